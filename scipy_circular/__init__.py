@@ -1,0 +1,20 @@
+"""Probability on the circle, as drop-in `scipy.stats` distributions."""
+
+from ._circle.base import rv_circular
+from ._circle.cauchy import circcauchy, wrapcauchy
+from ._circle.frozen import rv_circular_frozen
+from ._circle.uniform import circuniform
+from ._circle.vonmises import vonmises
+from ._circle.wrapnorm import wrapnorm
+from ._core.window import wrap
+
+__all__ = [
+    "circcauchy",
+    "circuniform",
+    "rv_circular",
+    "rv_circular_frozen",
+    "vonmises",
+    "wrap",
+    "wrapcauchy",
+    "wrapnorm",
+]

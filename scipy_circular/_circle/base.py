@@ -1,0 +1,587 @@
+"""The base class of the circular families: their public methods, and nothing else."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import CensoredData
+
+from .._core.blocks import BLOCK
+from .._core.checks import check_choice, check_integers, real
+from .._core.elementwise import INF, NAN, PI, Real, any_true
+from .._core.observations import Axis, Observations
+from .._core.scipy_private import check_random_state
+from .._core.window import Window
+from .binding import Batch, Bound, bind, valid
+from .expectation import expectation
+from .fit import Fitter, warn_of_failures
+from .fit_options import fixed_parameters
+from .frozen import rv_circular_frozen
+from .hooks import SciPyHooks
+from .law import Law
+from .placed import Placed
+
+_STATS = {"m": Placed.mean, "v": Placed.var, "s": Placed.skewness, "k": Placed.kurtosis}
+
+
+class rv_circular(SciPyHooks):
+    """A continuous distribution on the circle, as a `scipy.stats.rv_continuous`.
+
+    The support is a fixed window of one turn, and `loc` rotates the law inside it. `scale` is a
+    change of unit: it stretches the window and the law about zero, and `loc` stays in the data's
+    unit. In each method, ``*args`` and ``**kwds`` are the shapes, `loc` and `scale`, which
+    broadcast with the other arguments. Invalid parameters give NaN.
+
+    Parameters
+    ----------
+    a, b : float, optional
+        The ends of the window. The default is [-pi, pi).
+    name, shapes, seed
+        As for `scipy.stats.rv_continuous`.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> isinstance(sc.vonmises, sc.rv_circular)
+    True
+    >>> clock = sc.vonmises.on(0, 24)
+    >>> print(clock.prob(22, 2, 3.0, loc=23.5).round(3))
+    0.592
+    """
+
+    def __init__(self, *, a: float = -PI, b: float = PI, **options: Any) -> None:
+        self._window = self._home_window = Window.checked(a, b)
+        super().__init__(a=self._window.low, b=self._window.high, **options)
+        self._shape_names = self.shapes.split(", ") if self.shapes else []
+
+    def __repr__(self) -> str:
+        if (self.a, self.b) == (self._home_window.low, self._home_window.high):
+            return str(self.name)
+        return (
+            f"{self.name}.on({repr(self.a).removesuffix('.0')}, {repr(self.b).removesuffix('.0')})"
+        )
+
+    def _clone(self) -> Self:
+        clone = object.__new__(type(self))
+        clone.__dict__.update(self.__dict__)
+        return clone
+
+    def _bind(self, args: tuple[Any, ...], kwds: dict[str, Any]) -> Bound:
+        return bind(self._law, self._window, *self._parse_args(*args, **kwds))
+
+    def on(self, low: float, high: float) -> Self:
+        """Return this family in the window [low, high), whose length sets the unit.
+
+        Parameters
+        ----------
+        low, high : float
+            The ends of one turn: (0, 360) for degrees, (0, 24) for hours.
+
+        Returns
+        -------
+        rv_circular
+            Its data, `loc`, densities and results are all in the new unit.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.vonmises.on(0, 360).pdf(90, 2, loc=90).round(6))
+        0.009004
+        """
+        family = self._clone()
+        family._window = Window.checked(low, high)
+        family.a, family.b = family._window.low, family._window.high
+        family.vecentropy, family.generic_moment = family._entropy, family._munp
+        return family
+
+    def freeze(self, *args: Any, **kwds: Any) -> rv_circular_frozen:
+        """Fix the parameters, as calling the family does.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> sc.circcauchy.freeze(0.6, loc=3.0)
+        circcauchy(xi=0.6, loc=3.0)
+        """
+        return rv_circular_frozen(self, *args, **kwds)
+
+    __call__ = freeze
+
+    def wrap(self, x: ArrayLike) -> Real:
+        """Bring angles into this family's window.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> sc.vonmises.on(0, 24).wrap([-1, 25])
+        array([23.,  1.])
+        """
+        return Placed(Law(), 0.0, self._window).evaluate(Placed.wrap, x)
+
+    def support(self, *args: Any, **kwds: Any) -> tuple[Real, Real]:
+        """Return the ends of the window, which `loc` does not move.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(*sc.vonmises.on(0, 360).support(2.0, loc=90))
+        0.0 360.0
+        """
+        bound = self._bind(args, kwds)
+        return bound.compute(lambda p: p.window.low), bound.compute(lambda p: p.window.high)
+
+    def pdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
+        """Return the density at any finite angle `x`, per unit of the window.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> sc.circcauchy.on(0, 360).pdf([10, 370], 0.5).round(5)
+        array([0.00786, 0.00786])
+        """
+        return self._bind(args, kwds).evaluate(Placed.pdf, x)
+
+    def logpdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
+        """Return the log of the density, which stays finite where the density underflows.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.vonmises.logpdf(3, 2000).round(3))
+        -3977.104
+        """
+        return self._bind(args, kwds).evaluate(Placed.logpdf, x)
+
+    def cdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
+        """Return the integral of the density from the window's start to `x`.
+
+        It is 0 and 1 at the window's ends, and gains 1 with each further turn.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> sc.vonmises.on(0, 360).cdf([0, 180, 360, 540], 2.0).round(9)
+        array([0. , 0.5, 1. , 1.5])
+        """
+        return self._bind(args, kwds).evaluate(Placed.cdf, x)
+
+    def logcdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
+        """Return the log of `cdf`, which stays finite where `cdf` underflows.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.wrapnorm.logcdf(-1, 0.01).round(3))
+        -5005.524
+        """
+        return self._bind(args, kwds).evaluate(Placed.logcdf, x)
+
+    def sf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
+        """Return 1 - `cdf`, computed directly so that a small value keeps its digits.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(f"{sc.vonmises.sf(2.5, 40):.4e}")
+        5.8002e-33
+        """
+        return self._bind(args, kwds).evaluate(Placed.sf, x)
+
+    def logsf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
+        """Return the log of `sf`, which stays finite where `sf` underflows.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.wrapnorm.logsf(1, 0.01).round(3))
+        -5005.524
+        """
+        return self._bind(args, kwds).evaluate(Placed.logsf, x)
+
+    def prob(self, a: ArrayLike, b: ArrayLike, *args: Any, **kwds: Any) -> Real:
+        """Return the probability of the arc that runs upwards from `a` to `b`.
+
+        If `b` is below `a`, the arc goes round through the seam. Equal ends give 0, and a `b`
+        that is a turn or more above `a` gives 1.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.circcauchy.on(0, 360).prob(350, 20, 0.7, loc=8).round(4))
+        0.4038
+        """
+        return self._bind(args, kwds).compute(Placed.prob, a, b)
+
+    def ppf(self, q: ArrayLike, *args: Any, **kwds: Any) -> Real:
+        """Return the angle in the window at which `cdf` is `q`.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> sc.wrapnorm.on(0, 360).ppf([0.25, 0.75], 10).round(2)
+        array([  6.74, 353.26])
+        """
+        return self._bind(args, kwds).evaluate(Placed.ppf, q)
+
+    def isf(self, q: ArrayLike, *args: Any, **kwds: Any) -> Real:
+        """Return the angle in the window at which `sf` is `q`.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.wrapnorm.isf(1e-100, 0.1).round(4))
+        2.1273
+        """
+        return self._bind(args, kwds).evaluate(Placed.isf, q)
+
+    def rvs(self, *args: Any, **kwds: Any) -> Real:
+        """Draw angles in the window.
+
+        Parameters
+        ----------
+        *args, **kwds
+            The shapes, `loc` and `scale`.
+        size : int or tuple of int, optional
+            The shape of the result. The default is the parameters' broadcast shape.
+        random_state : int, Generator or RandomState, optional
+            The source of randomness. The default is this object's `random_state`.
+
+        Raises
+        ------
+        ValueError
+            If a parameter is invalid.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> x = sc.vonmises.on(0, 360).rvs(5.0, loc=355, size=1000, random_state=1)
+        >>> bool(((0 <= x) & (x < 360)).all())
+        True
+        """
+        seed = kwds.pop("random_state", None)
+        rng = self._random_state if seed is None else check_random_state(seed)
+        count = self.numargs + 2
+        size = kwds.pop("size", None) if len(args) != count + 1 else args[count]
+        args = args[:count] if len(args) == count + 1 else args
+        bound = self._bind(args, kwds)
+        if isinstance(bound, Batch):
+            self._require_valid(bound.parameters)
+            shapes, loc, scale, shape = self._parse_args_rvs(*bound.parameters, size=size)
+            # SciPy has stripped leading axes of length 1, so they cannot outnumber those of `size`.
+            stripped = [
+                p if type(p) is float else q
+                for p, q in zip(bound.parameters, (*shapes, loc, scale), strict=True)
+            ]
+            bound = Batch(self._law, self._window, stripped)
+            return bound.compute(
+                lambda p, slots: p.draw(rng, len(slots)), np.broadcast_to(0.0, shape)
+            )
+        if size is None:
+            return np.float64(bound.draw(rng, None))
+        result = np.empty(size)
+        flat = result.reshape(-1)
+        with np.errstate(all="ignore"):
+            for start in range(0, flat.size, BLOCK):
+                flat[start : start + BLOCK] = bound.draw(rng, min(BLOCK, flat.size - start))
+        return result[()]
+
+    def _require_valid(self, parameters: list[Real]) -> None:
+        good = np.asarray(valid(self._law, parameters))
+        if good.all():
+            return
+        names = [*self._shape_names, "loc", "scale"]
+        values = [np.broadcast_to(value, good.shape)[~good][0] for value in parameters]
+        domains = [
+            f"{name} in {'(['[closed[0]]}{low:g}, {high:g}{')]'[closed[1]]}, "
+            for name, ((low, high), closed) in zip(names, self._law.domains, strict=False)
+        ]
+        raise ValueError(
+            f"Domain error in arguments: {', '.join(map('{}={}'.format, names, values))}. "
+            f"{self.name} needs {''.join(domains)}a finite loc and a positive, finite scale."
+        )
+
+    def mean(self, *args: Any, **kwds: Any) -> Real:
+        """Return the mean direction: `loc` as it was given, not wrapped.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.wrapcauchy.mean(0.6, loc=0.1))
+        0.1
+        """
+        return self._bind(args, kwds).compute(Placed.mean)
+
+    def median(self, *args: Any, **kwds: Any) -> Real:
+        """Return the median on the turn centred on the mean direction; it is not ``ppf(0.5)``.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.vonmises.median(2.0, loc=3.0))
+        3.0
+        """
+        return self._bind(args, kwds).compute(Placed.mean)
+
+    def mode(self, *args: Any, **kwds: Any) -> Real:
+        """Return the direction of highest density, on the turn centred on the mean direction.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.vonmises.mode(2.0, loc=3.0))
+        3.0
+        """
+        return self._bind(args, kwds).compute(Placed.mean)
+
+    def stats(self, *args: Any, **kwds: Any) -> Real:
+        """Return the mean, variance, skewness or excess kurtosis, on the centred turn.
+
+        The keyword `moments` picks them by the letters "mvsk"; its default is "mv".
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(*(round(value, 6) for value in sc.wrapnorm.stats(0.1, loc=3, moments="mvs")))
+        3.0 0.01 0.0
+        """
+        shapes, loc, scale, moments = self._parse_args_stats(*args, **kwds)
+        bound = bind(self._law, self._window, shapes, loc, scale)
+        values = [bound.compute(kernel) for letter, kernel in _STATS.items() if letter in moments]
+        return values[0] if len(values) == 1 else tuple(values)
+
+    def moment(self, order: int, *args: Any, **kwds: Any) -> Real:
+        """Return the raw moment of a whole order, on the turn centred on the mean direction.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.wrapnorm.moment(2, 0.1, loc=3).round(6))
+        9.01
+        """
+        check_integers("order", order)
+        if order < 0:
+            raise ValueError(f"order must be at least 0, not {order}")
+        return self._bind(args, kwds).compute(lambda placed: placed.moment(int(order)))
+
+    def interval(self, confidence: ArrayLike, *args: Any, **kwds: Any) -> tuple[Real, Real]:
+        """Return the arc about the mean direction that has probability `confidence`.
+
+        Its ends are not wrapped, so the first is always the lower.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(*(end.round(1) for end in sc.wrapnorm.on(0, 360).interval(0.95, 10, loc=5)))
+        -14.6 24.6
+        """
+        level = real(confidence, "confidence")
+        if any_true((level < 0.0) | (level > 1.0)):
+            raise ValueError(f"confidence must be between 0 and 1 inclusive, not {level}")
+        bound = self._bind(args, kwds)
+        mean, half = bound.compute(Placed.mean), bound.evaluate(Placed.half_interval, level)
+        return mean - half, mean + half
+
+    def expect(
+        self,
+        func: Callable[[float], Any] | None = None,
+        args: tuple[Any, ...] = (),
+        loc: float = 0,
+        scale: float = 1,
+        lb: float | None = None,
+        ub: float | None = None,
+        conditional: bool = False,
+        **kwds: Any,
+    ) -> Real:
+        """Return the expectation of a function of the angle, for scalar parameters.
+
+        Parameters
+        ----------
+        func : callable, optional
+            Takes one angle. The default is the angle itself.
+        args, loc, scale
+            The parameters.
+        lb, ub : float, optional
+            The range of integration, at most 1000 turns long. The defaults are half a turn below
+            and above the mean direction.
+        conditional : bool, optional
+            Whether to divide by the probability of that range.
+        **kwds
+            Options for `scipy.integrate.quad`.
+
+        Examples
+        --------
+        >>> import numpy as np, scipy_circular as sc
+        >>> print(sc.circcauchy.expect(np.cos, (0.6,)).round(9))
+        0.6
+        """
+        bound = self._bind(tuple(args), {"loc": loc, "scale": scale})
+        if isinstance(bound, Placed):
+            return expectation(bound, func, lb, ub, conditional, kwds)
+        if any(np.ndim(value) for value in bound.parameters):
+            raise ValueError(
+                f"expect takes scalar parameters, not {bound.parameters}; loop over them"
+            )
+        return np.float64(NAN)
+
+    def entropy(self, *args: Any, **kwds: Any) -> Real:
+        """Return the differential entropy, for a density per unit of the window.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> sc.vonmises.entropy([5, 1000]).round(4)
+        array([ 0.6756, -2.0347])
+        """
+        return self._bind(args, kwds).compute(Placed.entropy)
+
+    def trig_moment(self, p: ArrayLike, *args: Any, **kwds: Any) -> Real:
+        """Return the complex moment E exp(i p angle), for whole p, with the angle in radians.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(abs(sc.circcauchy.trig_moment([-2, 1], 0.5, loc=1.0)).round(9))
+        [0.25 0.5 ]
+        """
+        check_integers("p", p)
+        return self._bind(args, kwds).compute(Placed.trig_moment, p, dtype=np.complex128)
+
+    def mean_resultant_length(self, *args: Any, **kwds: Any) -> Real:
+        """Return R, the length of the first trigonometric moment: 0 if uniform, 1 for a point.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.vonmises.mean_resultant_length(4).round(4))
+        0.8635
+        """
+        return self._bind(args, kwds).compute(Placed.mean_resultant_length)
+
+    def circvar(self, *args: Any, **kwds: Any) -> Real:
+        """Return the circular variance, 1 - R, which has no unit.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(f"{sc.vonmises.circvar(1e20):.3e}")
+        5.000e-21
+        """
+        return self._bind(args, kwds).compute(Placed.circvar)
+
+    def circstd(self, *args: Any, **kwds: Any) -> Real:
+        """Return the circular standard deviation, sqrt(-2 log R) radians, in the window's unit.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.vonmises.on(0, 360).circstd(4).round(2))
+        31.04
+        """
+        return self._bind(args, kwds).compute(Placed.circstd)
+
+    def nnlf(self, theta: Any, x: ArrayLike | CensoredData) -> Real:
+        """Return minus the log-likelihood of `x`, or infinity if it is undefined.
+
+        `theta` holds the shapes, `loc` and `scale`, as `fit` returns them.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.vonmises.nnlf((2.0, 3.0, 1.0), [2.9, -3.1]).round(4))
+        1.3672
+        """
+        loc, scale, shapes = self._unpack_loc_scale(theta)
+        bound = self._bind(shapes, {"loc": loc, "scale": scale})
+        if isinstance(x, CensoredData):
+            return self._censored_nnlf(bound, x) if isinstance(bound, Placed) else INF
+        total = -np.sum(np.atleast_1d(bound.evaluate(Placed.logpdf, x)), axis=0)
+        return np.where(np.isnan(total), INF, total)[()]
+
+    _penalized_nnlf = nnlf
+
+    def fit(
+        self,
+        data: ArrayLike | CensoredData,
+        *args: Any,
+        method: str = "MLE",
+        weights: ArrayLike | None = None,
+        axis: Axis = None,
+        nan_policy: str = "raise",
+        **kwds: Any,
+    ) -> tuple[Real, ...]:
+        """Estimate the shape and `loc`, at the global maximum of the likelihood.
+
+        Parameters
+        ----------
+        data : array_like or scipy.stats.CensoredData
+            Angles in the window's unit, in any turn. Masked values are left out. Write an
+            interval across the seam with its ends in order, as in (350, 380).
+        method : {"MLE", "MM"}, optional
+            Maximum likelihood, or matching the first trigonometric moment.
+        weights : array_like, optional
+            Weights or counts, with the shape of `data` or one for each position along `axis`.
+        axis : int or tuple of int, optional
+            Fit each slice along this axis. The default fits all the data as one sample.
+        nan_policy : {"raise", "omit", "propagate"}, optional
+            Whether NaN is an error, is left out, or makes the estimate NaN.
+        f0, f<shape>, fix_<shape>, floc : float, optional
+            Hold a parameter at this value, which is returned as it was given.
+        fscale : float, optional
+            The change of unit, 1 by default. It is never estimated.
+        *args, loc, scale, optimizer
+            SciPy's guesses and optimiser, which are accepted and not needed.
+
+        Returns
+        -------
+        tuple
+            The shape, `loc` (in the window) and `scale`; arrays if there is an `axis`.
+
+        Raises
+        ------
+        scipy.stats.FitError
+            If no estimate exists. With `axis`, such slices are NaN, with one warning.
+        ValueError
+            For empty or infinite data, NaN under the default policy, or unusable weights.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> xi, loc, scale = sc.circcauchy.on(0, 360).fit([350, 355, 358, 5, 60])
+        >>> print(xi.round(4), loc.round(2))
+        0.9139 356.61
+        """
+        check_choice("method", str(method).upper(), ("MLE", "MM"))
+        by_moments = method.upper() == "MM"
+        if by_moments and isinstance(data, CensoredData) and data.num_censored():
+            raise ValueError("method='MM' cannot fit censored data; use method='MLE'")
+        shapes, loc, scale = fixed_parameters(self._shape_names, args, kwds)
+        scale = 1.0 if scale is None else scale
+        if any(value is not None for value in (*shapes, loc)) or scale != 1.0:
+            stand_ins = [self._law.shape_from_spread(1.0) if s is None else s for s in shapes]
+            self._require_valid([*stand_ins, loc or 0.0, scale])
+        window = self._window if scale == 1.0 else self._window.scaled(scale)
+        observations = Observations(data, window, weights, axis, nan_policy)
+        observations.warn_if_degrees(stacklevel=2)
+
+        fitter = Fitter(self._law, self._window, by_moments, shapes[0] if shapes else None, loc)
+        if axis is None:
+            return (*fitter.fit_one(observations), scale)[1 - self.numargs :]
+        *estimates, causes = fitter.fit_rows(observations)
+        warn_of_failures(causes, stacklevel=2)
+        estimates.append(np.full(causes.size, scale))
+        return tuple(x.reshape(observations.shape)[()] for x in estimates[1 - self.numargs :])
+
+    def fit_loc_scale(self, data: ArrayLike, *args: Any) -> tuple[Real, Real]:
+        """Return the data's mean direction, and a scale of 1, whatever the shapes in `args`.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> loc, scale = sc.vonmises.on(0, 360).fit_loc_scale([350, 20], 2.0)
+        >>> print(loc.round(6), scale)
+        5.0 1.0
+        """
+        window = self._window
+        direction = Observations(data, window).sample(0).resultant().direction
+        return np.float64(window.wrap(window.from_radians(direction))), 1.0

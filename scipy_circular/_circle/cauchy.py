@@ -1,0 +1,263 @@
+"""The circular (wrapped) Cauchy law.
+
+The tangent of its half angle is a Cauchy variable on the line, of scale 1/k, and the formulas
+work with that tangent: unlike the textbook cosine forms, they do not cancel as xi nears 1.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from .._core.elementwise import (
+    EPS,
+    PI,
+    TAU,
+    Real,
+    any_true,
+    atan,
+    atan2,
+    copysign,
+    cos_sin,
+    exp,
+    log,
+    maximum,
+    minimum,
+    patch,
+    sqrt,
+    tan,
+    where,
+)
+from .._core.sample import Sample
+from .base import rv_circular
+from .law import UNIT_INTERVAL, Law, Seam
+
+_LARGEST_XI = 1.0 - 0.5 * EPS
+_MAX_NEWTON_STEPS = 500
+
+
+def draw_half_tangent(k: Real, rng: Any, size: int | None) -> Real:
+    """Draw tan(angle / 2) for the law with this k."""
+    u = rng.random(size)
+    u -= 0.5
+    u *= PI
+    t = tan(u)
+    t *= 1.0 / k
+    return t
+
+
+class Cauchy(Law):
+    domains = (UNIT_INTERVAL,)
+    heavy_tailed = True
+
+    def __init__(self, xi: Real) -> None:
+        self.xi = xi
+        self.k = (1.0 + xi) / (1.0 - xi)
+
+    @staticmethod
+    def valid(*shapes: Real) -> Any:
+        return (shapes[0] >= 0.0) & (shapes[0] < 1.0)
+
+    @property
+    def spread(self) -> Real:
+        return -log(self.xi)
+
+    def pdf(self, angle: Real) -> Real:
+        density = tan(0.5 * angle)
+        density *= density
+        denominator = density * (TAU * self.k)
+        denominator += TAU / self.k
+        density += 1.0
+        density /= denominator
+        return density
+
+    def logpdf(self, angle: Real) -> Real:
+        return log(self.pdf(angle))
+
+    def arc(self, start: Real, end: Real, width: Real) -> Real:
+        cos_a, sin_a = cos_sin(0.5 * start)
+        cos_b, sin_b = cos_sin(0.5 * end)
+        # If `end` is a turn away from start + width, its half angle points the other way.
+        sign = copysign(1.0, abs(abs(width - (end - start)) - TAU) - PI)
+        cosine = sign * (cos_a * cos_b + self.k * self.k * sin_a * sin_b)
+        # The width holds the digits of a short arc, and the ends those of an almost full one.
+        sine = where(width < PI, cos_sin(0.5 * width)[1], sin_b * cos_a - cos_b * sin_a)
+        return atan2(self.k * abs(sine), cosine) / PI
+
+    def _matrix(self, seam: Seam) -> tuple[Real, Real, Real, Real]:
+        """Return (a, b, c, d), which carry a probability p to the position x with that cdf.
+
+        (sin(x/2), cos(x/2)) is a positive multiple of (a S + b C, c S + d C), where S and C are
+        the sine and cosine of pi p.
+        """
+        cos_edge, sin_edge = seam.window.cos_half_bottom, seam.window.sin_half_bottom
+        cos_s, sin_s = cos_sin(0.5 * seam.start)
+        cos_m, sin_m = cos_sin(0.5 * seam.mean)
+        # `start` and `mean` add up to the edge only modulo a turn, so this is 1 or -1.
+        alignment = (cos_s * cos_m - sin_s * sin_m) * cos_edge
+        alignment += (sin_s * cos_m + cos_s * sin_m) * sin_edge
+        k = copysign(self.k, alignment)
+        narrow, wide = cos_s / k, sin_s * k
+        return narrow * cos_m - wide * sin_m, sin_edge, -wide * cos_m - narrow * sin_m, cos_edge
+
+    def cumulative(self, position: Real, seam: Seam, upper: bool) -> Real:
+        a, b, c, d = self._matrix(seam)
+        if upper:
+            a, c = -a, -c
+        # The half angle's sine and cosine are in the ratio of 2u to 1 - u**2.
+        u = tan(0.25 * position)
+        half_cosine = u * u
+        half_cosine -= 1.0
+        sine = half_cosine * b
+        sine += u * (2.0 * d)
+        half_cosine *= -a
+        u *= 2.0 * c
+        half_cosine -= u
+        p = atan2(abs(sine), half_cosine)
+        p *= 1.0 / PI
+        return p
+
+    def quantile(self, q: Real, seam: Seam, upper: bool) -> Real:
+        a, b, c, d = self._matrix(seam)
+        if upper:
+            b, d = -b, -d
+        # S and C are in the ratio of 2t to 1 - t**2.
+        t = tan(q * (0.5 * PI))
+        minus_cosine = t * t
+        minus_cosine -= 1.0
+        sine = t * (2.0 * a)
+        t *= 2.0 * c
+        if any_true(b):
+            sine -= minus_cosine * b
+        if any_true(d):
+            t -= minus_cosine * d
+        position = atan2(sine, t)
+        position += position
+        return position
+
+    def draw(self, rng: Any, size: int | None) -> Real:
+        angle = atan(draw_half_tangent(self.k, rng, size))
+        angle += angle
+        return angle
+
+    def trig_moment(self, order: Real) -> Real:
+        return self.xi**order
+
+    def entropy(self) -> Real:
+        return log(TAU * (1.0 - self.xi) * (1.0 + self.xi))
+
+    @staticmethod
+    def shape_from_spread(spread: Real) -> Real:
+        return minimum(exp(-spread), _LARGEST_XI)
+
+    @staticmethod
+    def shape_from_resultant(length: Real, variance: Real) -> Real:
+        return minimum(length, _LARGEST_XI)
+
+    @classmethod
+    def maximum_likelihood(cls, sample: Sample, fixed_direction: bool) -> tuple[Real, Real]:
+        tangents = np.tan(0.5 * sample.angles)
+        lower, median, upper = (tan(0.5 * x) for x in sample.quantiles(0.25, 0.5, 0.75))
+        centre = 0.0 * median if fixed_direction else median
+        scale = 0.5 * (abs(upper - centre) + abs(lower - centre))
+        if fixed_direction:
+            # The maximum is at xi = 0 unless the data lean towards the direction.
+            leaning = sample.versine_sine()[0] < 1.0
+            args = (sample, tangents, centre, minimum(scale, 1.0), True)
+            scale = patch(1.0 + centre, leaning, lambda *args: _fit_line(*args)[1], *args)
+        else:
+            centre, scale = _fit_line(sample, tangents, centre, scale, False)
+        # Back from the half plane: xi exp(i mu) = (1 - scale + i centre) / (1 + scale - i centre).
+        size = (1.0 + scale) ** 2 + centre * centre
+        xi = sqrt(((1.0 - scale) ** 2 + centre * centre) / size)
+        xi = where(xi > 0.5, 1.0 - 4.0 * scale / (size * (1.0 + xi)), xi)
+        direction = atan2(2.0 * centre, (1.0 - scale) * (1.0 + scale) - centre * centre)
+        return minimum(xi, _LARGEST_XI), direction
+
+
+def _disc_terms(y: Real) -> tuple[Real, Real, Real, Real]:
+    g = y * y
+    g += 1.0
+    np.reciprocal(g, out=g)
+    h = y * g
+    return g, h, h * h, g * h
+
+
+def _fit_line(
+    sample: Sample, tangents: Real, centre: Real, scale: Real, fixed_centre: bool
+) -> tuple[Real, Real]:
+    """Fit a Cauchy law on the line by Newton's method in the disc.
+
+    The standardised values y map to w = (1 + iy)/(1 - iy), and the estimate makes their mean zero.
+    The likelihood is concave along geodesics, and its third derivative is at most its second, so
+    shortening a step s to s/(1 + |s|) always gains: there is no line search.
+    """
+    y = (tangents - centre) / scale
+    for _ in range(_MAX_NEWTON_STEPS):
+        g, h, hh, gh = sample.means(_disc_terms, of=y)
+        real_1, real_2 = 2.0 * g - 1.0, 1.0 - 8.0 * hh
+        imag_1, imag_2 = (0.0, 0.0) if fixed_centre else (2.0 * h, 8.0 * gh - 4.0 * h)
+        # Two tight clusters of equal weight leave a ridge that is flat to rounding.
+        flatness = maximum(1.0 - real_2 * real_2 - imag_2 * imag_2, 1e-14)
+        real = (real_1 * (1.0 + real_2) + imag_1 * imag_2) / flatness
+        imag = (imag_1 * (1.0 - real_2) + real_1 * imag_2) / flatness
+        length = sqrt(real * real + imag * imag)
+        size = (1.0 + length + real) ** 2 + imag * imag
+        shift, stretch = 2.0 * imag * (1.0 + length) / size, (1.0 + 2.0 * length) / size
+        centre, scale = centre + scale * shift, scale * stretch
+        if not any_true((length > 1e-8) & (abs(real_1) + abs(imag_1) > 4.0 * EPS)):
+            break
+        # Updating y, not recomputing it, keeps the rounding of `centre` out of the iteration.
+        y -= shift
+        y /= stretch
+    return centre, scale
+
+
+class circcauchy_gen(rv_circular):
+    """The circular (wrapped) Cauchy distribution on [-pi, pi).
+
+    Its density is ``(1 - xi**2) / (2 pi (1 + xi**2 - 2 xi cos(x - loc)))``. It has heavy tails,
+    so its fit resists outliers.
+
+    Parameters
+    ----------
+    xi : array_like
+        The mean resultant length, in [0, 1). Zero is the uniform law.
+    loc : array_like, optional
+        The mean direction.
+    scale : array_like, optional
+        A change of unit; see `rv_circular`.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> print(sc.circcauchy.on(0, 360)(0.7, loc=8).prob(350, 20).round(4))
+    0.4038
+    """
+
+    _law = Cauchy
+
+
+class wrapcauchy_gen(rv_circular):
+    """The circular Cauchy distribution, with SciPy's name, shape name and window [0, 2 pi).
+
+    Parameters
+    ----------
+    c : array_like
+        The mean resultant length, in [0, 1): the `xi` of `circcauchy`.
+    loc : array_like, optional
+        The mean direction. Unlike SciPy's, it rotates the law within the window.
+    scale : array_like, optional
+        A change of unit; see `rv_circular`.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> print(sc.wrapcauchy.cdf(2, 0.6, loc=2).round(4))
+    0.4493
+    """
+
+    _law = Cauchy
+
+
+circcauchy = circcauchy_gen(name="circcauchy", shapes="xi")
+wrapcauchy = wrapcauchy_gen(name="wrapcauchy", shapes="c", a=0.0, b=TAU)

@@ -1,0 +1,170 @@
+"""Fitting one family to every slice of the data, and saying why a slice has no estimate."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy.stats import FitError
+
+from .._core.elementwise import NAN, PI, TAU, Real, any_true, remainder, select, where
+from .._core.observations import Observations
+from .._core.sample import Sample
+from .._core.window import Window
+from .law import Law
+from .search import fit_arcs, search_direction
+
+_FINE, _NO_DATA, _TOO_FEW, _IDENTICAL, _HALF, _OVERLAP = range(6)
+_UNBOUNDED = "so the likelihood rises for ever as the law narrows"
+_CAUSES = {
+    _NO_DATA: "no angle is left once masked, omitted and weightless ones are left out",
+    _TOO_FEW: "there are too few angles (a Cauchy fit needs 3, and the others 2); add data",
+    _IDENTICAL: f"the angles are all identical, {_UNBOUNDED}; fix the shape, or add data",
+    _HALF: (
+        f"one angle holds half the weight or more, {_UNBOUNDED}; if the data are rounded, pass "
+        "their intervals as CensoredData, or else use method='MM'"
+    ),
+    _OVERLAP: f"the intervals all share a point, {_UNBOUNDED}; fix the shape, or add data",
+}
+
+
+class Fitter:
+    """One kind of fit. The shape and `loc` are None if free, and otherwise in the user's unit."""
+
+    def __init__(
+        self,
+        law: type[Law],
+        window: Window,
+        by_moments: bool,
+        shape: float | None,
+        loc: float | None,
+    ) -> None:
+        self.law = law
+        # `scale` stretches the data's window, but leaves the shape in the family's own unit.
+        self.radians_per_shape = window.radians_per_unit if law.shape_is_angle else 1.0
+        self.by_moments = by_moments
+        self.shape = shape
+        self.loc = loc
+        self.fixed_direction = loc is not None
+        self.robust = law.heavy_tailed and not by_moments
+
+    @np.errstate(all="ignore")
+    def fit_one(self, data: Observations) -> tuple[Real, Real]:
+        """Return the shape and `loc` for data of one row, or raise."""
+        if data.spoiled[0]:
+            return NAN, NAN
+        if not data.counts[0]:
+            raise ValueError(f"{_CAUSES[_NO_DATA]}; pass at least one angle with weight")
+        sample = self._sample(data, 0)
+        if cause := int(np.asarray(self._obstacles(sample, int(data.counts[0]))).item()):
+            raise FitError(f"no estimate exists: {_CAUSES[cause]}")
+        shape, loc = self._in_units(data, *self._estimate(sample))
+        return np.float64(np.asarray(shape).item()), np.float64(np.asarray(loc).item())
+
+    @np.errstate(all="ignore")
+    def fit_rows(self, data: Observations) -> tuple[Real, Real, Real]:
+        """Return the shape, `loc` and obstacle of each row; NaN where there is no estimate."""
+        shapes, locs = np.full((2, len(data.counts)), NAN)
+        causes = np.where((data.counts == 0) & ~data.spoiled, _NO_DATA, _FINE)
+        for rows in data.batches((data.counts > 0) & ~data.spoiled):
+            sample = self._sample(data, rows)
+            causes[rows] = self._obstacles(sample, data.counts[rows])
+            fine = causes[rows] == _FINE
+            if fine.any():
+                estimate = self._estimate(sample if fine.all() else select(sample, fine))
+                shapes[rows[fine]], locs[rows[fine]] = self._in_units(data, *estimate)
+        return shapes, locs, causes
+
+    def _sample(self, data: Observations, rows: Any) -> Sample:
+        sample = data.sample(rows, self.loc)
+        if sample.half_widths is not None:
+            return sample.as_batch()
+        return sample.sorted() if self.robust else sample
+
+    def _obstacles(self, sample: Sample, counts: Real) -> Real:
+        if self.shape is not None:
+            return _FINE
+        if sample.half_widths is not None:
+            return self._arc_obstacles(sample) if self.law.domains else _FINE
+        if self.fixed_direction:
+            away = sample.weight_away_from(0.0) if self.law.domains else 1.0
+        elif self.robust:
+            # Half the weight cannot lie at one angle and miss both quartiles.
+            away = np.minimum(*map(sample.weight_away_from, sample.quantiles(0.25, 0.75)))
+        else:
+            away = sample.weight_away_from(sample.angles[0])
+        blocked = away <= 0.5 + 1e-14 if self.robust else away == 0.0
+        if not any_true(blocked):
+            return _FINE
+        cause = where(away == 0.0, _IDENTICAL, _HALF)
+        too_few = (counts == 1) | ((counts == 2) & (cause == _HALF))
+        return where(blocked, where(too_few, _TOO_FEW, cause), _FINE)
+
+    def _arc_obstacles(self, sample: Sample) -> Real:
+        return np.array(
+            [self._arc_obstacle(select(sample, i)) for i in range(len(sample.rounding))]
+        )
+
+    def _arc_obstacle(self, sample: Sample) -> int:
+        """Look for an angle that a narrowing law loses nothing by closing in on.
+
+        It loses on each observation that is away from that angle. A heavy-tailed law gains as
+        fast on each exact observation there, and a light-tailed one never makes up the loss.
+        """
+        angles, half_widths = sample.angles, sample.half_widths
+        weights = (
+            np.full(len(angles), 1.0 / len(angles)) if sample.weights is None else sample.weights
+        )
+        slack = sample.rounding + 4e-15 * half_widths
+        starts, ends = angles - half_widths - slack, angles + half_widths + slack
+        points = np.zeros(1) if self.fixed_direction else remainder(angles - half_widths)
+
+        def covering(weights: Real) -> Real:
+            def weight_below(edges: Real, side: Any) -> Real:
+                order = np.argsort(edges)
+                total = np.concatenate([[0.0], np.cumsum(weights[order])])
+                return total[np.searchsorted(edges[order], points + TAU * np.c_[[-1, 0, 1]], side)]
+
+            return (weight_below(starts, "right") - weight_below(ends, "left")).sum(axis=0)
+
+        partial = weights * (half_widths < PI)
+        if np.any(covering(1.0 * (partial > 0.0)) >= np.count_nonzero(partial)):
+            return _OVERLAP
+        away = partial.sum() - covering(partial)
+        exact = covering(weights * (half_widths == 0.0))
+        return _HALF if self.robust and np.any(exact >= away - 1e-12) else _FINE
+
+    def _estimate(self, sample: Sample) -> tuple[Real, Real]:
+        """Return the shape and the direction, in radians."""
+        law = self.law
+        if not law.domains or (self.shape is not None and self.fixed_direction):
+            return NAN, 0.0
+        if self.shape is not None:
+            if self.by_moments:
+                return NAN, sample.resultant().direction
+            fixed = law(self.shape * self.radians_per_shape)
+            direction = fixed.best_direction(sample) if sample.half_widths is None else None
+            return NAN, search_direction(
+                fixed, sample.as_batch()
+            ) if direction is None else direction
+        if self.by_moments:
+            return law.match_moments(sample, self.fixed_direction)
+        if sample.half_widths is not None:
+            return fit_arcs(law, sample, self.fixed_direction)
+        return law.maximum_likelihood(sample, self.fixed_direction)
+
+    def _in_units(self, data: Observations, shape: Real, direction: Real) -> tuple[Real, Real]:
+        window = data.window
+        shape = shape / self.radians_per_shape if self.shape is None else self.shape
+        return shape, window.wrap(window.from_radians(direction)) if self.loc is None else self.loc
+
+
+def warn_of_failures(causes: Real, stacklevel: int) -> None:
+    """Give one warning for all the slices that have no estimate."""
+    if failed := np.count_nonzero(causes):
+        found, counts = np.unique(causes[causes != _FINE], return_counts=True)
+        reasons = ". ".join(f"In {n}, {_CAUSES[c]}" for c, n in zip(found, counts, strict=True))
+        warnings.warn(
+            f"{failed} of {causes.size} slices have no estimate and are NaN. {reasons}.",
+            RuntimeWarning,
+            stacklevel=stacklevel + 1,
+        )

@@ -1,0 +1,124 @@
+"""A circular distribution with its parameters fixed."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._core.elementwise import Real
+from .._core.scipy_private import rv_continuous_frozen
+from .placed import Placed
+
+if TYPE_CHECKING:
+    from .base import rv_circular
+
+
+class rv_circular_frozen(rv_continuous_frozen):  # type: ignore[misc]
+    """A circular distribution with its parameters fixed, as made by calling a family.
+
+    It has the methods of `rv_circular`, without the parameters.
+
+    Attributes
+    ----------
+    dist : rv_circular
+        Its own copy of the family.
+    args, kwds : tuple, dict
+        The parameters as they were given.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> wind = sc.vonmises.on(0, 360)(4.0, loc=350)
+    >>> wind
+    vonmises.on(0, 360)(kappa=4.0, loc=350)
+    >>> print(wind.prob(315, 45).round(3))
+    0.838
+    """
+
+    def __init__(self, dist: "rv_circular", *args: Any, **kwds: Any) -> None:
+        # SciPy's version runs the family's whole constructor again.
+        self.args = args
+        self.kwds = kwds
+        self.dist = dist._clone()
+        self.a, self.b = dist.a, dist.b
+        self._bound = dist._bind(args, kwds)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self.dist, self.args, self.kwds
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        dist, args, kwds = state
+        rv_circular_frozen.__init__(self, dist, *args, **kwds)
+
+    def __repr__(self) -> str:
+        shapes, loc, scale = self.dist._parse_args(*self.args, **self.kwds)
+        named = {**dict(zip(self.dist._shape_names, shapes, strict=True)), "loc": loc}
+        if np.any(np.not_equal(scale, 1)):
+            named["scale"] = scale
+        return f"{self.dist!r}({', '.join(f'{name}={value}' for name, value in named.items())})"
+
+    def on(self, low: float, high: float) -> "rv_circular_frozen":
+        """Return the same law in the window [low, high), with its parameters in that unit."""
+        family = self.dist.on(low, high)
+        shapes, loc, scale = self.dist._parse_args(*self.args, **self.kwds)
+        old, new = self.dist._window.period, family._window.period
+
+        def converted(angle: Any) -> Real:
+            return np.asarray(angle, dtype=float) * (new / old)
+
+        if family._law.shape_is_angle:
+            shapes = (converted(shapes[0]),)
+        scale = np.asarray(scale, dtype=float)
+        return family(*shapes, loc=converted(loc) / np.where(scale > 0.0, scale, np.nan))
+
+    def pdf(self, x: ArrayLike) -> Real:
+        """Return the density; see `rv_circular.pdf`."""
+        return self._bound.evaluate(Placed.pdf, x)
+
+    def logpdf(self, x: ArrayLike) -> Real:
+        """Return the log density; see `rv_circular.logpdf`."""
+        return self._bound.evaluate(Placed.logpdf, x)
+
+    def cdf(self, x: ArrayLike) -> Real:
+        """Return the probability from the window's start; see `rv_circular.cdf`."""
+        return self._bound.evaluate(Placed.cdf, x)
+
+    def sf(self, x: ArrayLike) -> Real:
+        """Return the probability up to the window's end; see `rv_circular.sf`."""
+        return self._bound.evaluate(Placed.sf, x)
+
+    def ppf(self, q: ArrayLike) -> Real:
+        """Return the quantile; see `rv_circular.ppf`."""
+        return self._bound.evaluate(Placed.ppf, q)
+
+    def isf(self, q: ArrayLike) -> Real:
+        """Return the upper quantile; see `rv_circular.isf`."""
+        return self._bound.evaluate(Placed.isf, q)
+
+    def prob(self, a: ArrayLike, b: ArrayLike) -> Real:
+        """Return the probability of the arc upwards from a to b; see `rv_circular.prob`."""
+        return self._bound.compute(Placed.prob, a, b)
+
+    def trig_moment(self, p: ArrayLike) -> Real:
+        """Return the pth trigonometric moment; see `rv_circular.trig_moment`."""
+        return self.dist.trig_moment(p, *self.args, **self.kwds)
+
+    def mode(self) -> Real:
+        """Return the direction of highest density; see `rv_circular.mode`."""
+        return self.dist.mode(*self.args, **self.kwds)
+
+    def mean_resultant_length(self) -> Real:
+        """Return the mean resultant length; see `rv_circular.mean_resultant_length`."""
+        return self._bound.compute(Placed.mean_resultant_length)
+
+    def circvar(self) -> Real:
+        """Return the circular variance; see `rv_circular.circvar`."""
+        return self._bound.compute(Placed.circvar)
+
+    def circstd(self) -> Real:
+        """Return the circular standard deviation; see `rv_circular.circstd`."""
+        return self._bound.compute(Placed.circstd)
+
+    def wrap(self, x: ArrayLike) -> Real:
+        """Bring angles into the window; see `rv_circular.wrap`."""
+        return self._bound.evaluate(Placed.wrap, x)

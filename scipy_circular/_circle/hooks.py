@@ -1,0 +1,83 @@
+"""The private methods through which SciPy's own tools drive a distribution."""
+
+from typing import Any
+
+import numpy as np
+from scipy.stats import CensoredData, rv_continuous
+
+from .._core.elementwise import INF, Real
+from .._core.observations import Observations
+from .._core.scipy_private import ShapeInfo
+from .._core.window import Window
+from .law import Law
+from .search import mean_log_likelihood
+
+
+def _calling(public: str) -> Any:
+    """Make a hook that is the public method at the default `loc` and `scale`."""
+
+    def hook(self: Any, *args: Any, **kwds: Any) -> Any:
+        return getattr(self, public)(*args, **kwds)
+
+    return hook
+
+
+class SciPyHooks(rv_continuous):  # type: ignore[misc]
+    """Routes `make_distribution`, `stats.fit` and the like through the circular convention."""
+
+    _law: type[Law]
+    _window: Window
+    _shape_names: list[str]
+
+    _pdf = _calling("pdf")
+    _logpdf = _calling("logpdf")
+    _cdf = _calling("cdf")
+    _logcdf = _calling("logcdf")
+    _sf = _calling("sf")
+    _logsf = _calling("logsf")
+    _ppf = _calling("ppf")
+    _isf = _calling("isf")
+    _rvs = _calling("rvs")
+    _munp = _calling("moment")
+    _entropy = _calling("entropy")
+
+    def _construct_argparser(self, meths_to_inspect: Any, **templates: str) -> None:
+        # The hooks above take any arguments, so there is nothing to learn from their signatures.
+        super()._construct_argparser([], **templates)
+
+    def _stats(self, *args: Any, moments: str = "mv", **kwds: Any) -> tuple[Real, ...]:
+        return tuple(self.stats(*args, moments=m, **kwds) if m in moments else None for m in "mvsk")
+
+    def _argcheck(self, *shapes: Any) -> Any:
+        return self._law.valid(*map(np.asarray, shapes))
+
+    def _shape_info(self) -> list[Any]:
+        return [
+            ShapeInfo(name, False, *domain)
+            for name, domain in zip(self._shape_names, self._law.domains, strict=True)
+        ]
+
+    def _support_mask(self, x: Real, *shapes: Any) -> Any:
+        return np.isfinite(x)
+
+    def _fitstart(self, data: Any, args: Any = None) -> tuple[Real, ...]:
+        if isinstance(data, CensoredData):
+            data = Observations(data, self._window).angles
+        return self.fit(data, method="MM")  # type: ignore[no-any-return]
+
+    def _penalized_nlpsf(self, theta: Any, x: Real) -> Real:
+        """Return minus the log product of spacings, which go all the way round the circle."""
+        *shapes, loc, scale = theta
+        frozen = self(*shapes, loc=loc, scale=scale)
+        angles, ties = np.unique(frozen.wrap(x), return_counts=True)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            total = -ties @ np.log(frozen.prob(np.roll(angles, 1), angles) / ties)
+        return INF if np.isnan(total) else total
+
+    @np.errstate(all="ignore")
+    def _censored_nnlf(self, placed: Any, data: CensoredData) -> Real:
+        window = placed.window
+        sample = Observations(data, window).sample([0], placed.loc)
+        (mean,) = mean_log_likelihood(placed.law, sample, np.zeros(1, int), np.zeros(1))
+        exact = len(data) - data.num_censored()
+        return -(len(data) * mean + exact * np.log(window.radians_per_unit))

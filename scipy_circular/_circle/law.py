@@ -1,0 +1,182 @@
+"""What a family supplies: formulas in radians about its mean direction."""
+
+import math
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+
+from .._core.elementwise import (
+    INF,
+    PI,
+    Elementwise,
+    Real,
+    exp,
+    log,
+    log1p,
+    minimum,
+    remainder,
+    where,
+)
+from .._core.quadrature import gauss
+from .._core.sample import Sample
+from .._core.window import Window
+
+# Below this probability, intermediate results may have been subnormal.
+UNDERFLOW = 1e-290
+
+
+class Seam(Elementwise):
+    """Where a window cuts a law, in radians.
+
+    Attributes
+    ----------
+    start
+        The seam, measured from the mean direction, in [-pi, pi].
+    mean
+        The mean direction, measured from the window's origin, in [-pi, pi].
+    """
+
+    def __init__(self, window: Window, loc: Real) -> None:
+        self.window = window
+        loc = remainder(loc, window.period)
+        self.start = window.centred(window.seam - loc)
+        self.mean = window.centred(loc - window.origin)
+
+    def arc_to(self, position: Real, upper: bool) -> tuple[Real, Real, Real]:
+        """Return the start, end and width of the part of the window below or above `position`."""
+        angle = remainder(position - self.mean)
+        if upper:
+            return angle, self.start, self.window.top - position
+        return self.start, angle, position - self.window.bottom
+
+
+class Law(Elementwise):
+    """A circular law with mean direction zero, symmetric about it and falling away from it.
+
+    A law is built from its valid shapes, which are floats or arrays with one value for each
+    element of the arguments. Methods leave their arguments unchanged, and return fresh arrays.
+    """
+
+    # For each shape: its bounds, and whether each bound is allowed.
+    domains: ClassVar[tuple[tuple[tuple[float, float], tuple[bool, bool]], ...]] = ()
+    # Such a shape reaches the law in radians, whatever the user's unit.
+    shape_is_angle: ClassVar[bool] = False
+    # Whether half the weight on one angle is enough to leave the likelihood without a maximum.
+    heavy_tailed: ClassVar[bool] = False
+    # Maps (sample, direction, spread) to what `climb` needs. Without it, differences serve.
+    likelihood_derivatives: ClassVar[Callable[[Sample, Real, Real], Real] | None] = None
+
+    def __init__(self, *shapes: Real) -> None:
+        pass
+
+    @staticmethod
+    def valid(*shapes: Real) -> Any:
+        """Tell, element by element, whether the shapes lie in their domains."""
+        return True
+
+    @property
+    def spread(self) -> Real:
+        """The angle over which the density falls from its mode; infinite if it is uniform.
+
+        The log density never bends downwards faster than 2/spread**2.
+        """
+        raise NotImplementedError
+
+    # Densities take any finite angle.
+
+    def pdf(self, angle: Real) -> Real:
+        return exp(self.logpdf(angle))
+
+    def logpdf(self, angle: Real) -> Real:
+        raise NotImplementedError
+
+    # An arc runs upwards between two angles in [-pi, pi]. Its width, in [0, 2 pi], comes
+    # separately, because the ends of a short arc are too coarse to give it.
+
+    def arc(self, start: Real, end: Real, width: Real) -> Real:
+        """Return the probability of an arc."""
+        raise NotImplementedError
+
+    def log_tiny_arc(self, start: Real, end: Real, width: Real) -> Real:
+        """Return the log probability of an arc whose probability underflows."""
+        return log(width) + self.logpdf(start)
+
+    def cumulative(self, position: Real, seam: Seam, upper: bool) -> Real:
+        """Return the probability below (or above) a position strictly inside the window."""
+        return self.arc(*seam.arc_to(position, upper))
+
+    def quantile(self, q: Real, seam: Seam, upper: bool) -> Real:
+        """Invert `cumulative`, for 0 < q < 1."""
+        raise NotImplementedError
+
+    def draw(self, rng: Any, size: int | None) -> Real:
+        """Draw angles in [-pi, pi]; one float if `size` is None."""
+        raise NotImplementedError
+
+    # Summaries.
+
+    def trig_moment(self, order: Real) -> Real:
+        """Return E cos(order * angle), for a whole order >= 0."""
+        raise NotImplementedError
+
+    def circvar(self) -> Real:
+        return 1.0 - self.trig_moment(1.0)
+
+    def circstd(self) -> Real:
+        variance = self.circvar()
+        log_length = where(variance < 0.5, log1p(-variance), log(self.trig_moment(1.0)))
+        return (-2.0 * log_length) ** 0.5
+
+    def entropy(self) -> Real:
+        return self.expect_even(lambda angle, law: -law.logpdf(angle))
+
+    def central_moment(self, order: int) -> Real:
+        return 0.0 if order % 2 else self.expect_even(lambda angle, _: angle**order)
+
+    def expect_even(self, function: Any) -> Real:
+        """Average an even ``function(angle, law)``, over panels that double from the mode."""
+
+        def integrand(t: Real, law: Law, start: Real) -> Real:
+            density = law.pdf(start + t)
+            return np.where(density > 0.0, density * function(start + t, law), 0.0)
+
+        start, end, total = 0.0, minimum(self.spread, 1.0), 0.0
+        for _ in range(math.ceil(math.log2(PI) - math.log2(np.min(end))) + 1):
+            total = total + gauss(integrand, end - start, 28, self, start)
+            start, end = end, minimum(2.0 * end, PI)
+        return 2.0 * total
+
+    # Estimation, for a law with one shape. Samples are known to have an estimate.
+
+    @staticmethod
+    def shape_from_spread(spread: Real) -> Real:
+        raise NotImplementedError
+
+    @staticmethod
+    def shape_from_resultant(length: Real, variance: Real) -> Real:
+        """Return the shape with this mean resultant length, given also 1 minus that length."""
+        raise NotImplementedError
+
+    @classmethod
+    def match_moments(cls, sample: Sample, fixed_direction: bool) -> tuple[Real, Real]:
+        """Return the shape and the direction (zero, if fixed) with the sample's first moment."""
+        if fixed_direction:
+            variance = minimum(sample.versine_sine()[0], 1.0)
+            return cls.shape_from_resultant(1.0 - variance, variance), 0.0
+        direction, length, variance = sample.resultant()
+        return cls.shape_from_resultant(length, variance), direction
+
+    @classmethod
+    def maximum_likelihood(cls, sample: Sample, fixed_direction: bool) -> tuple[Real, Real]:
+        """Do the same by likelihood, for exact angles; sorted ones, if the law is heavy-tailed."""
+        raise NotImplementedError
+
+    def best_direction(self, sample: Sample) -> Real | None:
+        """Return the direction that fits exact angles best, or None to have it searched for."""
+        return None
+
+
+POSITIVE = ((0.0, INF), (False, True))
+NON_NEGATIVE = ((0.0, INF), (True, False))
+UNIT_INTERVAL = ((0.0, 1.0), (True, False))

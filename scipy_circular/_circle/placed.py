@@ -1,0 +1,208 @@
+"""A law placed at `loc` in a window: the convention, in the user's unit, for one block."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .._core.blocks import blockwise
+from .._core.checks import real, real_array
+from .._core.elementwise import (
+    INF,
+    NAN,
+    Elementwise,
+    Real,
+    branch,
+    clip,
+    copysign,
+    cos_sin,
+    inside,
+    log,
+    log1p,
+    maximum,
+    minimum,
+    patch,
+    remainder,
+    rint,
+    where,
+)
+from .._core.window import CENTRED, FROM_ZERO, Window
+from .law import UNDERFLOW, Law, Seam
+
+Kernel = Callable[..., Real]
+
+
+class Placed(Elementwise):
+    """A law, a direction and a window, whose parameters are all valid."""
+
+    def __init__(self, law: Law, loc: Real, window: Window) -> None:
+        self.law = law
+        self.loc = loc
+        self.window = window
+        self._seam: Seam | None = None
+
+    # These two serve scalar parameters. `Batch` has their counterparts for arrays.
+
+    def evaluate(self, kernel: Kernel, x: Any) -> Any:
+        """Apply one of the methods below to whatever the user passed."""
+        if isinstance(x, (float, int)) and -INF < x < INF:
+            return np.float64(kernel(self, float(x)))
+        return blockwise(lambda block: kernel(self, block), [real_array(x, "x")])
+
+    def compute(self, kernel: Kernel, *values: Any, dtype: type = np.float64) -> Any:
+        """Do as `evaluate` does, with any number of values."""
+        reals = [real(value, "the arguments") for value in values]
+        if all(type(value) is float and -INF < value < INF for value in reals):
+            return dtype(kernel(self, *reals))
+        return blockwise(lambda *blocks: kernel(self, *blocks), list(map(np.asarray, reals)), dtype)
+
+    def seam(self) -> Seam:
+        if self._seam is None:
+            self._seam = Seam(self.window, self.loc)
+        return self._seam
+
+    def wrap(self, x: Real) -> Real:
+        return self.window.wrap(x)
+
+    # Densities.
+
+    def pdf(self, x: Real) -> Real:
+        window = self.window
+        density = self.law.pdf(window.periodic(x - self.loc))
+        return density if window.in_radians else density * window.radians_per_unit
+
+    def logpdf(self, x: Real) -> Real:
+        window = self.window
+        log_density = self.law.logpdf(window.periodic(x - self.loc))
+        return log_density if window.in_radians else log_density + log(window.radians_per_unit)
+
+    # Probabilities.
+
+    def _arc(self, a: Real, b: Real, width: Real) -> tuple[Real, Real, Real]:
+        window = self.window
+        return window.centred(a - self.loc), window.centred(b - self.loc), window.to_radians(width)
+
+    def prob(self, a: Real, b: Real) -> Real:
+        span, period = b - a, self.window.period
+        return where(span >= period, 1.0, self.law.arc(*self._arc(a, b, span % period)))
+
+    def cdf(self, x: Real, upper: bool = False) -> Real:
+        window = self.window
+        if inside(x, window.low, window.high):
+            return self._cdf_inside(x, upper)
+        outside = (x <= window.low) | (x >= window.high)
+        return branch(outside, Placed._cdf_outside, Placed._cdf_inside, self, x, upper)
+
+    def _cdf_inside(self, x: Real, upper: bool) -> Real:
+        return self.law.cumulative(self.window.position(x), self.seam(), upper)
+
+    def _cdf_outside(self, x: Real, upper: bool) -> Real:
+        """Add or take away the integral from the nearer end of the window."""
+        window = self.window
+        above = x >= window.high
+        excess = x - where(above, window.high, window.low)
+        width = abs(excess) % window.period
+        turns = rint((abs(excess) - width) / window.period)
+        arc = self._arc(where(above, window.seam, x), where(above, x, window.seam), width)
+        integral = copysign(where(abs(x) == INF, INF, turns + self.law.arc(*arc)), excess)
+        return (1.0 - above) - integral if upper else above + integral
+
+    def sf(self, x: Real) -> Real:
+        return self.cdf(x, True)
+
+    def logcdf(self, x: Real, upper: bool = False) -> Real:
+        def from_complement(placed: Placed, x: Real) -> Real:
+            return log1p(-placed.cdf(x, not upper))
+
+        def from_underflow(placed: Placed, x: Real) -> Real:
+            return placed.law.log_tiny_arc(*placed.seam().arc_to(placed.window.position(x), upper))
+
+        p = self.cdf(x, upper)
+        result = log(p)
+        if not inside(p, UNDERFLOW, 0.98):
+            result = patch(result, p > 0.98, from_complement, self, x)
+            tiny = (p < UNDERFLOW) & (x > self.window.low) & (x < self.window.high)
+            result = patch(result, tiny, from_underflow, self, x)
+        return result
+
+    def logsf(self, x: Real) -> Real:
+        return self.logcdf(x, True)
+
+    # Quantiles and draws.
+
+    def ppf(self, q: Real, upper: bool = False) -> Real:
+        if inside(q, 0.0, 1.0):
+            return self._ppf_inside(q, upper)
+        return branch((q > 0.0) & (q < 1.0), Placed._ppf_inside, Placed._ppf_ends, self, q, upper)
+
+    def _ppf_inside(self, q: Real, upper: bool) -> Real:
+        window = self.window
+        x = window.angle_at(self.law.quantile(q, self.seam(), upper))
+        return clip(x, window.low, window.high)  # Rounding can overstep an end by an ulp.
+
+    def _ppf_ends(self, q: Real, upper: bool) -> Real:
+        return where(q == upper, self.window.low, where(q == (not upper), self.window.high, NAN))
+
+    def isf(self, q: Real) -> Real:
+        return self.ppf(q, True)
+
+    def half_interval(self, confidence: Real) -> Real:
+        """Return how far the central interval reaches on each side of the mean direction."""
+
+        def from_mode(law: Law, confidence: Real) -> Real:
+            return Placed(law, 0.0, FROM_ZERO).ppf(0.5 * confidence)
+
+        def from_antimode(law: Law, confidence: Real) -> Real:
+            return Placed(law, 0.0, CENTRED).isf(0.5 * (1.0 - confidence))
+
+        half = branch(confidence < 0.01, from_mode, from_antimode, self.law, confidence)
+        return self.window.from_radians(half)
+
+    def draw(self, rng: Any, size: int | None) -> Real:
+        window = self.window
+        x = window.from_radians(self.law.draw(rng, size))
+        x += remainder(self.loc, window.period)
+        return window.wrap(x)
+
+    # Summaries, on the turn centred on the mean direction.
+
+    def mean(self) -> Real:
+        return self.loc
+
+    def var(self) -> Real:
+        return self.law.central_moment(2) * self.window.units_per_radian**2
+
+    def skewness(self) -> Real:
+        return self.law.central_moment(3) / maximum(self.law.central_moment(2) ** 1.5, 1e-300)
+
+    def kurtosis(self) -> Real:
+        # In units of the spread, because a tiny spread's fourth power underflows.
+        def standardised(order: int) -> Real:
+            return self.law.expect_even(lambda x, law: (x / minimum(law.spread, 1.0)) ** order)
+
+        return standardised(4) / standardised(2) ** 2 - 3.0
+
+    @np.errstate(over="ignore")
+    def moment(self, order: int) -> Real:
+        total = np.power(self.loc, order)
+        for k in range(2, order + 1, 2):
+            central = self.law.central_moment(k) * np.power(self.window.units_per_radian, k)
+            total = total + math.comb(order, k) * central * np.power(self.loc, order - k)
+        return total
+
+    def entropy(self) -> Real:
+        return self.law.entropy() + log(self.window.units_per_radian)
+
+    def trig_moment(self, order: Real) -> Real:
+        cosine, sine = cos_sin(self.window.periodic(order * self.loc))
+        return self.law.trig_moment(abs(order)) * (cosine + 1j * sine)
+
+    def mean_resultant_length(self) -> Real:
+        return self.law.trig_moment(1.0)
+
+    def circvar(self) -> Real:
+        return self.law.circvar()
+
+    def circstd(self) -> Real:
+        return self.window.from_radians(self.law.circstd())

@@ -1,0 +1,191 @@
+"""Arcs and quantiles of light-tailed laws, from their Mills ratio.
+
+The Mills ratio at an angle is the probability beyond it, up to the antimode, over the density
+there. It neither underflows nor cancels, so arcs built from it keep their digits in the tails.
+"""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtri
+
+from .._core.elementwise import (
+    PI,
+    TAU,
+    Real,
+    any_true,
+    branch,
+    clip,
+    copysign,
+    exp,
+    log,
+    maximum,
+    minimum,
+    patch,
+    rint,
+    special,
+    where,
+)
+from .._core.interpolation import WORTH_A_TABLE, Interpolant
+from .._core.quadrature import gauss
+from .law import Law, Seam
+
+_CELLS_PER_E_FOLD = 32
+_MAX_NEWTON_STEPS = 50
+
+
+def below_peak(peak: Real, half_exponent: Real) -> Real:
+    """Return peak * exp(2 * half_exponent), in an order that cannot underflow early."""
+    root = exp(half_exponent)
+    root *= root * peak
+    return root
+
+
+class TailLaw(Law):
+    """A law with one shape, whose peak is close to a normal's of deviation `spread`."""
+
+    shape: Real
+
+    def mills_ratio(self, angle: Real) -> Real:
+        """Return the Mills ratio on [0, pi], to rounding in units of `reach`."""
+        raise NotImplementedError
+
+    def reach(self, angle: Real) -> Real:
+        """Return a distance from `angle` over which the density changes at most e-fold."""
+        raise NotImplementedError
+
+    def _mills(self, angle: Real) -> Real:
+        if type(self.shape) is float and type(angle) is np.ndarray and angle.size >= WORTH_A_TABLE:
+            family: Any = type(self)
+            return _mills_table(family, self.shape)(angle)
+        return self.mills_ratio(angle)
+
+    def _density(self, angle: Real, log_unit: Real) -> Real:
+        return self.pdf(angle) if log_unit is None else exp(self.logpdf(angle) - log_unit)
+
+    def _tail(self, angle: Real, log_unit: Real = None) -> Real:
+        """Return the probability between `angle` and the antimode, with the sign of `angle`."""
+        distance = abs(angle)
+        density = self._density(distance, log_unit)
+        density *= self._mills(distance)
+        return copysign(density, angle)
+
+    def _short_arc(self, start: Real, width: Real, log_unit: Real = None) -> Real:
+        def density(t: Real, law: TailLaw, start: Real, log_unit: Real) -> Real:
+            return law._density(start + t, log_unit)
+
+        return gauss(density, width, 6, self, start, log_unit)
+
+    def arc(self, start: Real, end: Real, width: Real) -> Real:
+        antimode_crossings = rint((width - (end - start)) * (1.0 / TAU))
+        mode_crossings = antimode_crossings + (copysign(0.5, end) - copysign(0.5, start))
+        mass = self._tail(start) - self._tail(end)
+        mass += mode_crossings
+        # The tails of a short arc cancel. Either end tells; a scalar one does so cheaply.
+        short = width < 0.5 * self.reach(end if type(end) is float else start)
+        return minimum(patch(mass, short, TailLaw._short_arc, self, start, width), 1.0)
+
+    def log_tiny_arc(self, start: Real, end: Real, width: Real) -> Real:
+        def long_arc(law: TailLaw, start: Real, end: Real, _: Real, log_unit: Real) -> Real:
+            return law._tail(start, log_unit) - law._tail(end, log_unit)
+
+        def short_arc(law: TailLaw, start: Real, _: Real, width: Real, log_unit: Real) -> Real:
+            return law._short_arc(start, width, log_unit)
+
+        nearest = minimum(abs(start), abs(end))
+        log_unit, reach = self.logpdf(nearest), self.reach(nearest)
+        mass = branch(width < 0.5 * reach, short_arc, long_arc, self, start, end, width, log_unit)
+        # Out here one ulp of the angle outruns `reach`, and only the size of the mass counts.
+        return log_unit + log(where(log_unit < -1e14, minimum(width, reach), mass))
+
+    def quantile(self, q: Real, seam: Seam, upper: bool) -> Real:
+        mass = -q if upper else q
+        start_tail = self._exact_tail(seam.start)
+        mode_crossings = rint(mass - start_tail)
+        tail = start_tail - (mass - mode_crossings)
+        angle = copysign(self._invert_tail(abs(tail)), tail)
+
+        edge = seam.window.top if upper else seam.window.bottom
+        turns = rint((edge - seam.start - seam.mean) * (1.0 / TAU)) + mode_crossings
+        turns += copysign(0.5, seam.start) - copysign(0.5, angle)
+        position = (seam.mean + TAU * turns) + angle
+
+        def near_edge(law: TailLaw, edge: Real, start: Real, mass: Real) -> Real:
+            return edge + law._short_step(start, mass)
+
+        far_edge = seam.window.bottom if upper else seam.window.top
+        for side, step in (edge, mass), (far_edge, mass - (-1.0 if upper else 1.0)):
+            short = self._is_short(seam.start, abs(step))
+            position = patch(position, short, near_edge, self, side, seam.start, step)
+        return position
+
+    def _exact_tail(self, angle: Real) -> Real:
+        """Do as `_tail` does, but to the last bit near the mode, where a quantile feels it."""
+
+        def near_mode(law: TailLaw, angle: Real) -> Real:
+            return copysign(0.5 - law._short_arc(0.0, abs(angle)), angle)
+
+        return branch(abs(angle) < 0.5 * self.reach(0.0), near_mode, TailLaw._tail, self, angle)
+
+    def _is_short(self, start: Real, mass: Real) -> Real:
+        return mass < 0.125 * self.pdf(start) * self.reach(start)
+
+    def _short_step(self, start: Real, mass: Real) -> Real:
+        """Return the signed width of the short arc from `start` that holds a signed mass."""
+        width = mass / self.pdf(start)
+        for _ in range(3):
+            width = width + (mass - self._short_arc(start, width)) / self.pdf(start + width)
+        return width
+
+    def _invert_tail(self, tail: Real) -> Real:
+        def near_mode(law: TailLaw, tail: Real) -> Real:
+            return law._short_step(0.0, 0.5 - tail)
+
+        return branch(self._is_short(0.0, 0.5 - tail), near_mode, TailLaw._solve_tail, self, tail)
+
+    def _solve_tail(self, tail: Real) -> Real:
+        """Apply Newton's method to log(tail + floor); the floor keeps it smooth at the antimode."""
+        log_floor = self.logpdf(PI) + log(self.reach(PI))
+        solvable = tail > 0.0
+        tail = where(solvable, tail, 0.25)
+        target = log(tail + exp(log_floor))
+        # The smaller of the normal law's answer and the uniform law's.
+        angle = minimum(-special(ndtri, tail) * self.spread, PI - TAU * tail)
+        for _ in range(_MAX_NEWTON_STEPS):
+            log_density = self.logpdf(angle)
+            ratio = self._mills(angle) + exp(log_floor - log_density)
+            error = log(ratio) + log_density - target
+            angle = clip(angle + ratio * error, 0.0, PI)
+            if not any_true(abs(error) > 1e-8):
+                break
+        return where(solvable, angle, PI)
+
+
+class _MillsTable:
+    """One law's Mills ratio, on a grid that is finest at the mode and the antimode."""
+
+    def __init__(self, law: TailLaw) -> None:
+        self._near = near = law.reach(0.0)
+        self._far = far = maximum(law.reach(PI), 1e-15)
+
+        def ratio(u: Real) -> Real:
+            odds = np.exp(u)
+            return law.mills_ratio(np.minimum((odds * (PI + far) - near) / (1.0 + odds), PI))
+
+        low, high = math.log(near / (PI + far)), math.log((PI + near) / far)
+        self._table = Interpolant(ratio, low, high, math.ceil(_CELLS_PER_E_FOLD * (high - low)))
+
+    def __call__(self, angle: Real) -> Real:
+        remaining = PI - angle
+        remaining += self._far
+        odds = angle + self._near
+        odds /= remaining
+        return self._table(np.log(odds, out=odds))
+
+
+@lru_cache(maxsize=32)
+def _mills_table(family: Callable[[float], TailLaw], shape: float) -> _MillsTable:
+    return _MillsTable(family(shape))

@@ -1,0 +1,162 @@
+"""The von Mises law."""
+
+from typing import Any
+
+import numpy as np
+
+from .._core import bessel
+from .._core.elementwise import (
+    INF,
+    PI,
+    TAU,
+    Real,
+    atan,
+    atan2,
+    cos_sin,
+    exp,
+    log,
+    maximum,
+    minimum,
+    patch,
+    reciprocal,
+    sqrt,
+    tan,
+    where,
+)
+from .._core.quadrature import gauss
+from .._core.sample import Sample
+from .base import rv_circular
+from .cauchy import draw_half_tangent
+from .law import NON_NEGATIVE
+from .tails import TailLaw, below_peak
+
+# A tail is integrated until the log density has dropped this far.
+_NEGLIGIBLE_DROP = 38.0
+
+
+class VonMises(TailLaw):
+    domains = (NON_NEGATIVE,)
+
+    def __init__(self, kappa: Real) -> None:
+        self.shape = kappa
+        self.peak = 1.0 / (TAU * bessel.scaled_i0(kappa))
+
+    @staticmethod
+    def valid(*shapes: Real) -> Any:
+        return (shapes[0] >= 0.0) & (shapes[0] < INF)
+
+    @property
+    def spread(self) -> Real:
+        return reciprocal(sqrt(self.shape))
+
+    def _half_exponent(self, angle: Real) -> Real:
+        # 1 - cos is 2t**2/(1 + t**2), with t the tangent of the half angle.
+        result = tan(0.5 * angle)
+        result *= result
+        result /= result + 1.0
+        result *= -self.shape
+        return result
+
+    def pdf(self, angle: Real) -> Real:
+        return below_peak(self.peak, self._half_exponent(angle))
+
+    def logpdf(self, angle: Real) -> Real:
+        result = self._half_exponent(angle)
+        result += result
+        result += log(self.peak)
+        return result
+
+    def reach(self, angle: Real) -> Real:
+        distance = abs(angle)
+        return 1.0 / (1.0 + sqrt(self.shape) + self.shape * minimum(distance, abs(PI - distance)))
+
+    def mills_ratio(self, angle: Real) -> Real:
+        def relative_density(step: Real, cosine: Real, sine: Real) -> Real:
+            # cos(angle) - cos(angle + step) is 2t(t cos(angle) + sin(angle))/(1 + t**2).
+            t = np.tan(0.5 * step)
+            exponent = t * cosine
+            exponent += sine
+            exponent *= t
+            t *= t
+            t += 1.0
+            exponent /= t
+            return np.exp(exponent, out=exponent)
+
+        kappa, (cosine, sine) = self.shape, cos_sin(angle)
+        drop = _NEGLIGIBLE_DROP / maximum(kappa, 1.0)
+        discriminant = sine * sine + drop * (2.0 * cosine - drop)
+        cut = 2.0 * atan2(drop, sine + sqrt(abs(discriminant)))
+        width = where(discriminant > 0.0, minimum(cut, PI - angle), PI - angle)
+        return gauss(relative_density, width, 28, -2.0 * kappa * cosine, -2.0 * kappa * sine)
+
+    def draw(self, rng: Any, size: int | None) -> Real:
+        """Reject from Best and Fisher's Cauchy envelope, in terms of the half angle's tangent."""
+        kappa = self.shape
+        floor = 0.5 + 0.5 / (np.hypot(1.0, 2.0 * kappa) + 2.0 * kappa)
+        floor = floor if type(kappa) is np.ndarray else float(floor)
+
+        def accepted_tangent(rate: Real, floor: Real, k: Real, slots: Real) -> Real:
+            count = None if size is None else len(slots)
+            t = draw_half_tangent(k, rng, count)
+            c = t * t
+            c /= c + 1.0
+            c *= rate
+            c += floor
+            rejected = rng.random(count) > c * exp(1.0 - c)
+            return patch(t, rejected, accepted_tangent, rate, floor, k, t)
+
+        k = sqrt(1.0 + 2.0 * kappa / floor)
+        angle = atan(accepted_tangent(2.0 * kappa, floor, k, range(size or 0)))
+        angle += angle
+        return angle
+
+    def trig_moment(self, order: Real) -> Real:
+        return bessel.ratio(order, self.shape)
+
+    def circvar(self) -> Real:
+        return bessel.first_ratio_complement(self.shape)
+
+    def entropy(self) -> Real:
+        return self.shape * self.circvar() - log(self.peak)
+
+    @staticmethod
+    def shape_from_spread(spread: Real) -> Real:
+        return 1.0 / (spread * spread)
+
+    @staticmethod
+    def shape_from_resultant(length: Real, variance: Real) -> Real:
+        return bessel.invert_first_ratio(length, variance)
+
+    @classmethod
+    def maximum_likelihood(cls, sample: Sample, fixed_direction: bool) -> tuple[Real, Real]:
+        return cls.match_moments(sample, fixed_direction)
+
+    def best_direction(self, sample: Sample) -> Real:
+        return sample.resultant().direction
+
+
+class vonmises_gen(rv_circular):
+    """The von Mises distribution on [-pi, pi).
+
+    Its density is ``exp(kappa cos(x - loc)) / (2 pi I0(kappa))``.
+
+    Parameters
+    ----------
+    kappa : array_like
+        The concentration, at least 0. Zero is the uniform law.
+    loc : array_like, optional
+        The mean direction.
+    scale : array_like, optional
+        A change of unit; see `rv_circular`.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> print(f"{sc.vonmises.sf(1, 100):.6e}")
+    5.101678e-22
+    """
+
+    _law = VonMises
+
+
+vonmises = vonmises_gen(name="vonmises", shapes="kappa")

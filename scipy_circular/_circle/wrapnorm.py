@@ -1,0 +1,180 @@
+"""The wrapped normal law: a sum over turns when narrow, a Fourier series when wide."""
+
+import math
+from typing import Any
+
+from scipy.special import erfcx
+
+from .._core.elementwise import (
+    PI,
+    TAU,
+    Real,
+    branch,
+    cos_sin,
+    exp,
+    expm1,
+    log,
+    log1p,
+    maximum,
+    minimum,
+    remainder,
+    special,
+    sqrt,
+    where,
+)
+from .._core.sample import Sample
+from . import wrapnorm_fit
+from .base import rv_circular
+from .law import POSITIVE
+from .tails import TailLaw, below_peak
+from .wrapnorm_fit import HARMONICS, TURNS, UNIFORM_SIGMA, WIDE_SIGMA
+
+
+class WrappedNormal(TailLaw):
+    domains = (POSITIVE,)
+    shape_is_angle = True
+    likelihood_derivatives = wrapnorm_fit.derivatives
+
+    def __init__(self, sigma: Real) -> None:
+        self.shape = sigma
+
+    @staticmethod
+    def valid(*shapes: Real) -> Any:
+        return shapes[0] > 0.0
+
+    @property
+    def spread(self) -> Real:
+        return self.shape
+
+    def pdf(self, angle: Real) -> Real:
+        return branch(self.shape < WIDE_SIGMA, _narrow_pdf, _wide_pdf, angle, self.shape)
+
+    def logpdf(self, angle: Real) -> Real:
+        return branch(self.shape < WIDE_SIGMA, _narrow_logpdf, _wide_logpdf, angle, self.shape)
+
+    def reach(self, angle: Real) -> Real:
+        sigma = minimum(self.shape, UNIFORM_SIGMA)
+        return sigma / (sigma + 1.0 + abs(angle) / sigma)
+
+    def mills_ratio(self, angle: Real) -> Real:
+        return branch(self.shape < WIDE_SIGMA, _narrow_mills, _wide_mills, angle, self.shape)
+
+    def draw(self, rng: Any, size: int | None) -> Real:
+        return remainder(rng.standard_normal(size) * minimum(self.shape, UNIFORM_SIGMA))
+
+    def trig_moment(self, order: Real) -> Real:
+        z = order * minimum(self.shape, 1e100)
+        return exp(-0.5 * z * z)
+
+    def circvar(self) -> Real:
+        return -expm1(-0.5 * self.shape * self.shape)
+
+    def circstd(self) -> Real:
+        return self.shape
+
+    @staticmethod
+    def shape_from_spread(spread: Real) -> Real:
+        return spread
+
+    @staticmethod
+    def shape_from_resultant(length: Real, variance: Real) -> Real:
+        return sqrt(-2.0 * where(variance < 0.5, log1p(-variance), log(length)))
+
+    @classmethod
+    def maximum_likelihood(cls, sample: Sample, fixed_direction: bool) -> tuple[Real, Real]:
+        return wrapnorm_fit.maximum_likelihood(cls, sample.as_batch(), fixed_direction)
+
+
+def _nearest_turn(angle: Real, sigma: Real) -> tuple[Real, Real]:
+    """Return the nearest turn's normal exponent, and the other turns' density relative to it."""
+    distance = abs(remainder(angle))
+    rate = minimum(TAU / sigma / sigma, 1e300)
+    # Stopping at exp(-300) changes nothing, and keeps the division below finite.
+    second = exp(maximum((distance - PI) * rate, -300.0))
+    coupling = exp(-TAU * rate)
+    others = second * second
+    others += 1.0 / second
+    others *= coupling
+    others += second
+    distance /= sigma
+    distance *= distance
+    distance *= -0.5
+    return distance, others
+
+
+def _narrow_pdf(angle: Real, sigma: Real) -> Real:
+    exponent, others = _nearest_turn(angle, sigma)
+    exponent *= 0.5
+    others += 1.0
+    others *= below_peak(1.0 / (math.sqrt(TAU) * sigma), exponent)
+    return others
+
+
+def _narrow_logpdf(angle: Real, sigma: Real) -> Real:
+    exponent, others = _nearest_turn(angle, sigma)
+    exponent += log1p(others)
+    exponent -= log(math.sqrt(TAU) * sigma)
+    return exponent
+
+
+def _narrow_mills(angle: Real, sigma: Real) -> Real:
+    """Each turn adds the normal tail beyond it; their tails beyond the antimode cancel in pairs."""
+    tails, density = 0.0, 0.0
+    for turn in TURNS:
+        weight = exp(-TAU * turn * (PI * turn - angle) / sigma / sigma)
+        tail = special(erfcx, abs(angle - TAU * turn) / (math.sqrt(2.0) * sigma))
+        tails += weight * tail if turn <= 0 else -weight * tail
+        density += weight
+    return tails / density * (math.sqrt(0.5 * PI) * sigma)
+
+
+def _clenshaw(cosine: Real, sigma: Real, integrated: bool) -> tuple[Real, Real]:
+    """Return the last two terms of Clenshaw's recurrence for the Fourier series or its integral."""
+    twice, current, previous = 2.0 * cosine, 0.0, 0.0
+    for p in reversed(HARMONICS):
+        coefficient = exp(-0.5 * p * p * sigma * sigma) / (PI * p if integrated else PI)
+        current, previous = twice * current + (coefficient - previous), current
+    return current, previous
+
+
+def _wide_pdf(angle: Real, sigma: Real) -> Real:
+    cosine = cos_sin(angle)[0]
+    first, second = _clenshaw(cosine, sigma, False)
+    return (first * cosine - second) + 1.0 / TAU
+
+
+def _wide_logpdf(angle: Real, sigma: Real) -> Real:
+    return log(_wide_pdf(angle, sigma))
+
+
+def _wide_mills(angle: Real, sigma: Real) -> Real:
+    cosine, sine = cos_sin(angle)
+    tail = (PI - angle) / TAU - _clenshaw(cosine, sigma, True)[0] * sine
+    return tail / _wide_pdf(angle, sigma)
+
+
+class wrapnorm_gen(rv_circular):
+    """The wrapped normal distribution on [-pi, pi): a normal variable, modulo a turn.
+
+    Parameters
+    ----------
+    sigma : array_like
+        The normal's standard deviation, above 0. It is an angle, in the window's unit.
+        Infinity is the uniform law.
+    loc : array_like, optional
+        The mean direction.
+    scale : array_like, optional
+        A change of unit; see `rv_circular`.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> wind = sc.wrapnorm.on(0, 360)(25, loc=350)
+    >>> print(wind.prob(350, 20).round(4))
+    0.3849
+    """
+
+    _law = WrappedNormal
+
+
+wrapnorm = wrapnorm_gen(name="wrapnorm", shapes="sigma")

@@ -1,0 +1,1 @@
+"""Windows, blocked evaluation, input checks and numerical tools that know no family."""

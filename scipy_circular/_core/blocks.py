@@ -1,0 +1,41 @@
+"""Evaluation in blocks that stay in the processor's cache."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from .elementwise import Real
+
+# Temporaries of this many floats stay below the size at which malloc maps fresh pages.
+BLOCK = 16000
+
+
+@np.errstate(all="ignore")
+def blockwise(
+    function: Callable[..., Real], operands: Sequence[Any], dtype: type = np.float64
+) -> Any:
+    """Broadcast the operands and apply `function` to flat float64 blocks of them.
+
+    The function must not write to its arguments. Floating-point flags are silent, because
+    formulas overflow and underflow on purpose, in elements that they go on to replace.
+    """
+    first = operands[0]
+    if len(operands) == 1 and 0 < first.size <= BLOCK and first.ndim == 1 and first.dtype == float:
+        result = function(first)
+        fresh = type(result) is np.ndarray and result is not first
+        return result if fresh else np.full(first.shape, result, dtype)
+    access: Any = [["readonly"]] * len(operands) + [["writeonly", "allocate"]]
+    blocks = np.nditer(
+        [*operands, None],
+        flags=["external_loop", "buffered", "zerosize_ok"],
+        op_flags=access,
+        op_dtypes=[np.float64] * len(operands) + [dtype],
+        order="C",
+        casting="same_kind",
+        buffersize=BLOCK,
+    )
+    with blocks:
+        for *inputs, output in blocks:
+            output[...] = function(*inputs)
+        return blocks.operands[-1][()]

@@ -1,0 +1,39 @@
+"""Conversion and checking of what users pass in."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .elementwise import Real
+
+
+def real_array(value: ArrayLike, name: str) -> NDArray[Any]:
+    """View `value` as an array of real numbers. Numeric arrays keep their dtype, uncopied."""
+    array = np.asarray(value)
+    if array.dtype.kind in "fiub":
+        return array
+    if array.dtype.kind == "O":
+        return np.asarray(value, dtype=np.float64)  # Lets pandas turn its NA into NaN.
+    raise TypeError(f"{name} must be real numbers, not dtype {array.dtype}; convert them to floats")
+
+
+def real(value: Any, name: str) -> Real:
+    """Return a Python float for a scalar, and an array of real numbers for anything else."""
+    if isinstance(value, (float, int)):
+        return float(value)
+    array = real_array(value, name)
+    return array if array.ndim else float(array)
+
+
+def check_choice(name: str, value: object, choices: Collection[object]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name}={value!r} is unknown; use one of {', '.join(map(repr, choices))}")
+
+
+def check_integers(name: str, value: Real) -> None:
+    values = np.asarray(value, dtype=float)
+    wrong = values[~np.isfinite(values) | (values != np.rint(values))]
+    if wrong.size:
+        raise ValueError(f"{name} must be a whole number, not {wrong[0]}")

@@ -1,0 +1,42 @@
+"""Gauss-Legendre quadrature of many integrals at once."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from scipy.special import roots_legendre
+
+from .blocks import BLOCK
+from .elementwise import Real, select
+
+
+@cache
+def _unit_rule(order: int) -> tuple[Real, Real]:
+    nodes = roots_legendre(order)[0].astype(np.longdouble)
+    # SciPy's weights are off by up to 1e-13 at the ends, where a decaying integrand has its mass.
+    legendre = np.polynomial.Legendre.basis(order)
+    slope = legendre.deriv()
+    nodes -= legendre(nodes) / slope(nodes)
+    weights = 1.0 / ((1.0 - nodes) * (1.0 + nodes) * slope(nodes) ** 2)
+    return (0.5 + 0.5 * nodes).astype(float), (weights / weights.sum()).astype(float)
+
+
+@np.errstate(all="ignore")
+def gauss(integrand: Callable[..., Real], width: Real, order: int, *args: Any) -> Real:
+    """Integrate ``integrand(t, *args)`` from 0 to `width`, for each element of `width`.
+
+    If any argument has elements, `width` must have them too. The nodes lie along the first
+    axis of `t`.
+    """
+    nodes, weights = _unit_rule(order)
+    if type(width) is not np.ndarray:
+        return width * float(weights.dot(integrand(nodes * width, *args)))
+    result = np.empty_like(width)
+    step = BLOCK // order
+    for start in range(0, width.size, step):
+        part = slice(start, start + step)
+        values = integrand(nodes[:, None] * width[part], *[select(arg, part) for arg in args])
+        result[part] = weights.dot(values)
+    result *= width
+    return result

@@ -1,0 +1,163 @@
+"""The circular laws in mpmath, from their textbook formulas, and the accuracy that we promise."""
+
+import math
+from functools import cache
+
+import mpmath
+
+mp = mpmath.mp.clone()
+mp.dps = 50
+
+RELATIVE = 1e-13
+ULPS = 4
+SMALLEST_NORMAL = 2.3e-308
+
+
+class Cauchy:
+    def __init__(self, xi):
+        self.xi = xi
+
+    def pdf(self, angle):
+        with mp.extradps(40):
+            return (1 - self.xi**2) / (2 * mp.pi * (1 + self.xi**2 - 2 * self.xi * mp.cos(angle)))
+
+    def piece(self, a, b):
+        k = (1 + self.xi) / (1 - self.xi)
+        with mp.extradps(40):
+            upper, lower = (mp.atan2(k * mp.sin(x / 2), mp.cos(x / 2)) for x in (b, a))
+            return (upper - lower) / mp.pi
+
+
+class WrappedNormal:
+    def __init__(self, sigma):
+        self.sigma = sigma
+        self.turns = range(-2 - int(3 * sigma), 3 + int(3 * sigma))
+
+    def pdf(self, angle):
+        return mp.fsum(mp.npdf(angle + 2 * mp.pi * j, 0, self.sigma) for j in self.turns)
+
+    def piece(self, a, b):
+        def tail(x):
+            return mp.erfc(abs(x) / (mp.sqrt(2) * self.sigma)) / 2
+
+        return mp.fsum(abs(tail(a + 2 * mp.pi * j) - tail(b + 2 * mp.pi * j)) for j in self.turns)
+
+
+@cache
+def _gauss_rule():
+    return mpmath.calculus.quadrature.GaussLegendre(mp).calc_nodes(4, 200)
+
+
+class VonMises:
+    def __init__(self, kappa):
+        self.kappa = kappa
+        self.normaliser = 2 * mp.pi * mp.besseli(0, kappa)
+
+    def pdf(self, angle):
+        return mp.exp(self.kappa * mp.cos(angle)) / self.normaliser
+
+    @cache  # noqa: B019
+    def piece(self, a, b):
+        total, kappa = mp.mpf(0), self.kappa
+        while a < b and self.pdf(a) > total * 1e-30:
+            end = min(b, a + 8 / (4 + mp.sqrt(kappa) + kappa * abs(mp.sin(a)) / 2))
+            half = (end - a) / 2
+            total += half * mp.fsum(w * self.pdf(a + half * (1 + x)) for x, w in _gauss_rule())
+            a = end
+        return total
+
+
+LAWS = {
+    "circcauchy": Cauchy,
+    "wrapcauchy": Cauchy,
+    "wrapnorm": WrappedNormal,
+    "vonmises": VonMises,
+}
+
+
+class Exact:
+    """One family at given parameters, on a circle whose turn is exactly high - low."""
+
+    def __init__(self, name, shape, loc, low, high):
+        self.parameters = name, shape, loc, low, high
+        self.loc, self.low, self.high = map(mp.mpf, (loc, low, high))
+        self.period = self.high - self.low
+        self.radians = 2 * mp.pi / self.period
+        self.law = LAWS[name](mp.mpf(shape) * (self.radians if name == "wrapnorm" else 1))
+
+    def _centred(self, x):
+        offset = x - self.loc
+        return (offset - self.period * mp.nint(offset / self.period)) * self.radians
+
+    def pdf(self, x):
+        return self.law.pdf(self._centred(x)) * self.radians
+
+    def integral(self, a, b):
+        """Integrate the density from a to b, in pieces between mode and antimode."""
+        a, b = mp.mpf(a), mp.mpf(b)
+        if b < a:
+            return -self.integral(b, a)
+        if b - a < 1e-35:
+            return (b - a) * self.pdf(a)
+        half, total = self.period / 2, mp.mpf(0)
+        for n in range(int(mp.floor((a - self.loc) / half)), int(mp.ceil((b - self.loc) / half))):
+            ends = max(a, self.loc + n * half), min(b, self.loc + (n + 1) * half)
+            total += self.law.piece(*sorted(abs(self._centred(x)) for x in ends))
+        return total
+
+    def cdf(self, x):
+        return self.integral(self.low, x)
+
+    def sf(self, x):
+        return self.integral(x, self.high)
+
+    def prob(self, a, b):
+        return self.integral(a, b if b >= a else b + self.period)
+
+    def logpdf(self, x):
+        return mp.log(self.pdf(x))
+
+    def logcdf(self, x):
+        return mp.log(p) if (p := self.cdf(x)) < 0.5 else mp.log1p(-self.sf(x))
+
+    def logsf(self, x):
+        return mp.log(p) if (p := self.sf(x)) < 0.5 else mp.log1p(-self.cdf(x))
+
+    def neighbours(self):
+        """Yield the laws whose loc or shape is a few ulps away. xi is held to its exact value."""
+        name, shape, loc, low, high = self.parameters
+        yield Exact(name, shape, nudged(loc), low, high)
+        if LAWS[name] is not Cauchy:
+            yield Exact(name, nudged(shape), loc, low, high)
+
+    def excess(self, method, values, *points):
+        """Return the worst error of `values` over its allowance; at most 1 passes."""
+        exact = getattr(self, method)(*points)
+        if mp.isinf(exact):
+            return 0 if all(value == exact for value in values) else math.inf
+        error = max(abs(value - exact) if math.isfinite(value) else math.inf for value in values)
+        allowance = RELATIVE * abs(exact) + SMALLEST_NORMAL
+        if error > allowance:
+            allowance += sum(
+                abs(getattr(law, method)(*points) - exact) for law in self.neighbours()
+            )
+            for i, x in enumerate(points):
+                inwards = 1 if x < (self.low + self.high) / 2 else -1
+                moved = (*points[:i], nudged(x, inwards), *points[i + 1 :])
+                allowance += abs(getattr(self, method)(*moved) - exact)
+        return float(error / allowance)
+
+    def brackets(self, method, value, q):
+        """Tell whether the true quantile is within the allowance of `value`."""
+        tail = "cdf" if method == "ppf" else "sf"
+        reach = RELATIVE * abs(value) + SMALLEST_NORMAL
+        ends = sorted(getattr(self, tail)(mp.mpf(value) + s) for s in (-reach, reach))
+        miss = max(ends[0] - q, q - ends[1]) - ULPS * math.ulp(q)
+        if miss <= 0:
+            return True
+        here = getattr(self, tail)(value)
+        return miss <= sum(abs(getattr(law, tail)(value) - here) for law in self.neighbours())
+
+
+def nudged(x, direction=1):
+    return mp.mpf(x) + direction * ULPS * mp.mpf(math.ulp(x))

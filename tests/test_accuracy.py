@@ -1,0 +1,137 @@
+"""Every evaluation against mpmath: 1e-13 relative, plus what four ulps of input would change."""
+
+import math
+import os
+
+import numpy as np
+import pytest
+
+import scipy_circular as sc
+
+from .oracle import Exact, mp
+
+PI = math.pi
+SHAPES = {
+    "circcauchy": [0.0, 1e-9, 0.3, 0.9, 1 - 1e-6, 1 - 1e-13],
+    "wrapnorm": [1e-8, 1e-3, 0.09, 0.5, 1.0, 1.39, 1.41, 2.5, 7.0],
+    "vonmises": [0.0, 1e-9, 0.4, 2.0, 6.3, 18.0, 50.0, 330.0, 1e5, 1e10],
+}
+WINDOWS = [(-PI, PI), (0.0, 2 * PI), (0.0, 360.0), (-6.0, 18.0), (-360.0, 0.0), (1000.0, 1024.0)]
+# Set ACCURACY_SEED to draw another grid.
+SEED = int(os.environ.get("ACCURACY_SEED", 0))
+
+cases = pytest.mark.parametrize(
+    ("name", "shape", "variant"),
+    [(name, shape, variant) for name in SHAPES for shape in SHAPES[name] for variant in range(4)],
+)
+
+
+def build(name, shape, variant):
+    """Return the family, its parameters, its oracle, and a generator for choosing points."""
+    rng = np.random.default_rng([SEED, variant, SHAPES[name].index(shape), len(name)])
+    low, high = WINDOWS[variant if variant < 3 else rng.integers(3, len(WINDOWS))]
+    period = high - low
+    tiny = period * 10 ** rng.uniform(-14, -3)
+    locs = [0.0, low, high, low + period / 2, tiny, -tiny, *rng.uniform(low - period, high, 4)]
+    loc = float(rng.choice(locs))
+    if name == "wrapnorm":
+        shape *= period / (2 * PI)
+    return getattr(sc, name).on(low, high), shape, loc, Exact(name, shape, loc, low, high), rng
+
+
+def angles(family, shape, loc, rng):
+    """Pick angles at the mode, in the flanks, at the antimode, at the seam and anywhere."""
+    low, high = family.support(shape)
+    period = high - low
+    spread = min(family.interval(0.6, shape)[1], period / 8)
+    near = period * 10 ** rng.uniform(-15, -1, 4)
+    about_loc = [0, *spread * rng.normal(size=2), *spread * rng.uniform(-40, 40, 2), period / 2]
+    x = [*family.wrap(loc + np.array([*about_loc, period / 2 + near[0]]))]
+    x += [low + near[1], high - near[2], low + spread * rng.random(), *rng.uniform(low, high, 2)]
+    return [float(value) for value in (*x, family.wrap(1e-200), low, high)]
+
+
+def every_route(family, method, shape, loc, *points):
+    """Evaluate as scalars, in a short array, in a long one, and with array parameters."""
+    function, count = getattr(family, method), len(points[0])
+    return np.transpose(
+        [
+            [function(*point, shape, loc) for point in zip(*points, strict=True)],
+            function(*points, shape, loc),
+            function(*(np.tile(x, 300) for x in points), shape, loc)[:count],
+            function(*points, np.full((300, 1), shape), np.full(count, loc))[0],
+        ]
+    ).tolist()
+
+
+@cases
+def test_densities_and_probabilities(name, shape, variant):
+    family, shape, loc, exact, rng = build(name, shape, variant)
+    x = angles(family, shape, loc, rng)
+    for method in ("pdf", "logpdf", "cdf", "sf", "logcdf", "logsf"):
+        for point, values in zip(x, every_route(family, method, shape, loc, x), strict=True):
+            assert exact.excess(method, values, point) <= 1, (method, point, exact.parameters)
+
+
+@cases
+def test_beyond_the_window(name, shape, variant):
+    family, shape, loc, exact, rng = build(name, shape, variant)
+    low, high = family.support(shape)
+    steps = (high - low) * np.array([10 ** rng.uniform(-13, -1), rng.uniform(0, 3)])
+    x = [*map(float, low - steps), *map(float, high + steps)]
+    for method in ("pdf", "cdf", "sf"):
+        for point, values in zip(x, every_route(family, method, shape, loc, x), strict=True):
+            assert exact.excess(method, values, point) <= 1, (method, point, exact.parameters)
+
+
+@cases
+def test_arcs(name, shape, variant):
+    family, shape, loc, exact, rng = build(name, shape, variant)
+    starts = np.array(angles(family, shape, loc, rng)[:-3])
+    short = starts + float(exact.period) * 10 ** rng.uniform(-13, -0.5, starts.size)
+    a, b = np.tile(starts, 2).tolist(), [*rng.permutation(starts).tolist(), *short.tolist()]
+    for *ends, values in zip(a, b, every_route(family, "prob", shape, loc, a, b), strict=True):
+        assert exact.excess("prob", values, *ends) <= 1, (ends, exact.parameters)
+
+
+@cases
+def test_quantiles(name, shape, variant):
+    family, shape, loc, exact, rng = build(name, shape, variant)
+    q = [0.5, 0.5 + 1e-9, *rng.random(2), *10 ** rng.uniform([-300, -20, -4], [-20, -4, -1])]
+    q = [*map(float, q), 1 - 10 ** rng.uniform(-15, -2)]
+    for method in ("ppf", "isf"):
+        for level, values in zip(q, every_route(family, method, shape, loc, q), strict=True):
+            assert exact.low <= min(values)
+            assert max(values) <= exact.high
+            for value in {min(values), max(values)}:
+                assert exact.brackets(method, value, level), (method, level, exact.parameters)
+
+
+@pytest.mark.parametrize(("name", "shape"), [(n, s) for n in SHAPES for s in SHAPES[n]])
+def test_summaries(name, shape):
+    frozen, law = getattr(sc, name)(shape), Exact(name, shape, 0, -PI, PI).law
+    points = [0, *frozen.interval(0.5)[1] * 4.0 ** np.arange(25)]
+    points = [x for x in points if x < PI] + [mp.pi]
+
+    def mean_of(function):
+        with mp.workdps(35):
+            return 2 * mp.quad(lambda x: function(x) * law.pdf(x), points, method="gauss-legendre")
+
+    variance = mean_of(lambda x: 2 * mp.sin(x / 2) ** 2)
+    second, fourth = (mean_of(lambda x, n=n: (x / points[1]) ** n) * points[1] ** n for n in (2, 4))
+    assert frozen.circvar() == pytest.approx(float(variance), rel=1e-13, abs=0)
+    assert frozen.mean_resultant_length() == pytest.approx(
+        float(1 - variance), rel=1e-13, abs=1e-25
+    )
+    if variance < 1 - 1e-12:
+        assert frozen.circstd() == pytest.approx(
+            float(mp.sqrt(-2 * mp.log1p(-variance))), rel=1e-13, abs=0
+        )
+    assert frozen.var() == pytest.approx(float(second), rel=1e-13, abs=0)
+    assert frozen.stats("k") + 3 == pytest.approx(float(fourth / second**2), rel=1e-13)
+    assert frozen.trig_moment(3) == pytest.approx(
+        float(mean_of(lambda x: mp.cos(3 * x))), rel=1e-13, abs=1e-25
+    )
+    assert frozen.entropy() == pytest.approx(
+        float(mean_of(lambda x: -mp.log(law.pdf(x)))), rel=1e-13
+    )
