@@ -3,12 +3,14 @@
 from ._circle.base import rv_circular
 from ._circle.cauchy import circcauchy, wrapcauchy
 from ._circle.frozen import rv_circular_frozen
+from ._circle.mobius import Mobius
 from ._circle.uniform import circuniform
 from ._circle.vonmises import vonmises
 from ._circle.wrapnorm import wrapnorm
 from ._core.window import wrap
 
 __all__ = [
+    "Mobius",
     "circcauchy",
     "circuniform",
     "rv_circular",

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import CensoredData
 
-from .._core.blocks import BLOCK
+from .._core.blocks import BLOCK, apply
 from .._core.checks import check_choice, check_integers, real
 from .._core.elementwise import INF, NAN, PI, Real, any_true
 from .._core.observations import Axis, Observations
@@ -19,7 +19,6 @@ from .fit import Fitter, warn_of_failures
 from .fit_options import fixed_parameters
 from .frozen import rv_circular_frozen
 from .hooks import SciPyHooks
-from .law import Law
 from .placed import Placed
 
 _STATS = {"m": Placed.mean, "v": Placed.var, "s": Placed.skewness, "k": Placed.kurtosis}
@@ -56,11 +55,8 @@ class rv_circular(SciPyHooks):
         self._shape_names = self.shapes.split(", ") if self.shapes else []
 
     def __repr__(self) -> str:
-        if (self.a, self.b) == (self._home_window.low, self._home_window.high):
-            return str(self.name)
-        return (
-            f"{self.name}.on({repr(self.a).removesuffix('.0')}, {repr(self.b).removesuffix('.0')})"
-        )
+        at_home = self._window.ends == self._home_window.ends
+        return f"{self.name}" if at_home else f"{self.name}.on{self._window!r}"
 
     def _clone(self) -> Self:
         clone = object.__new__(type(self))
@@ -68,7 +64,8 @@ class rv_circular(SciPyHooks):
         return clone
 
     def _bind(self, args: tuple[Any, ...], kwds: dict[str, Any]) -> Bound:
-        return bind(self._law, self._window, *self._parse_args(*args, **kwds))
+        shapes, loc, scale = self._parse_args(*args, **kwds)
+        return bind(self._law, self._window, shapes, loc, scale)
 
     def on(self, low: float, high: float) -> Self:
         """Return this family in the window [low, high), whose length sets the unit.
@@ -117,7 +114,7 @@ class rv_circular(SciPyHooks):
         >>> sc.vonmises.on(0, 24).wrap([-1, 25])
         array([23.,  1.])
         """
-        return Placed(Law(), 0.0, self._window).evaluate(Placed.wrap, x)
+        return apply(self._window.wrap, x)
 
     def support(self, *args: Any, **kwds: Any) -> tuple[Real, Real]:
         """Return the ends of the window, which `loc` does not move.
@@ -287,7 +284,7 @@ class rv_circular(SciPyHooks):
         return result[()]
 
     def _require_valid(self, parameters: list[Real]) -> None:
-        good = np.asarray(valid(self._law, parameters))
+        good = np.asarray(valid(self._law, parameters[:-2], *parameters[-2:]))
         if good.all():
             return
         names = [*self._shape_names, "loc", "scale"]

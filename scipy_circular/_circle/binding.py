@@ -1,5 +1,6 @@
 """Parameters as the user gave them, bound to a family's law and window."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,23 +15,22 @@ from .placed import Kernel, Placed
 
 def bind(law: type[Law], window: Window, shapes: Any, loc: Any, scale: Any) -> "Bound":
     """Return an object whose `evaluate` and `compute` apply the methods of `Placed`."""
-    parameters = [
-        value if type(value) is float else real(value, "parameters")
-        for value in (*shapes, loc, scale)
-    ]
-    if np.ndarray not in map(type, parameters) and valid(law, parameters):
-        return _place(law, window, parameters)
-    return Batch(law, window, parameters)
+    shapes = (*map(real, shapes),)
+    loc, scale = real(loc, "loc"), real(scale, "scale")
+    # Only scalars give a plain True.
+    if valid(law, shapes, loc, scale) is True:
+        return _place(law, window, shapes, loc, scale)
+    return Batch(law, window, [*shapes, loc, scale])
 
 
-def valid(law: type[Law], parameters: list[Real]) -> Any:
-    """Tell, element by element, whether shapes, `loc` and `scale` are all valid."""
-    *shapes, loc, scale = parameters
+def valid(law: type[Law], shapes: Sequence[Real], loc: Real, scale: Real) -> Any:
+    """Tell, element by element, whether the parameters are all valid."""
     return law.valid(*shapes) & ((abs(loc) < INF) & (scale > 0.0) & (scale < INF))
 
 
-def _place(law: type[Law], window: Window, parameters: list[Real]) -> Placed:
-    *shapes, loc, scale = parameters
+def _place(
+    law: type[Law], window: Window, shapes: Sequence[Real], loc: Real, scale: Real
+) -> Placed:
     if law.shape_is_angle:
         shapes = [window.to_radians(shapes[0])]
     if type(scale) is not float or scale != 1.0:
@@ -51,14 +51,15 @@ class Batch:
         varying = [i for i, value in enumerate(self.parameters) if type(value) is not float]
 
         def on_valid(*blocks: Real) -> Real:
-            return kernel(_place(self.law, self.window, list(blocks[:count])), *blocks[count:])
+            *shapes, loc, scale = blocks[:count]
+            return kernel(_place(self.law, self.window, shapes, loc, scale), *blocks[count:])
 
         def on_block(*blocks: Real) -> Real:
             parameters = self.parameters.copy()
             for i, block in zip(varying, blocks, strict=False):
                 parameters[i] = block
             arguments = (*parameters, *blocks[len(varying) :])
-            good = valid(self.law, parameters)
+            good = valid(self.law, parameters[:-2], *parameters[-2:])
             if any_true(np.logical_not(good)):
                 return patch(np.full(len(blocks[0]), NAN, dtype), good, on_valid, *arguments)
             return on_valid(*arguments)

@@ -14,11 +14,11 @@ from .._core.elementwise import (
     TAU,
     Real,
     any_true,
-    atan,
     atan2,
     copysign,
     cos_sin,
     exp,
+    full_like,
     log,
     maximum,
     minimum,
@@ -30,19 +30,11 @@ from .._core.elementwise import (
 from .._core.sample import Sample
 from .base import rv_circular
 from .law import UNIT_INTERVAL, Law, Seam
+from .mobius import contracted_angle, contraction_slope, uniform_half_tangent
 
 _LARGEST_XI = 1.0 - 0.5 * EPS
 _MAX_NEWTON_STEPS = 500
-
-
-def draw_half_tangent(k: Real, rng: Any, size: int | None) -> Real:
-    """Draw tan(angle / 2) for the law with this k."""
-    u = rng.random(size)
-    u -= 0.5
-    u *= PI
-    t = tan(u)
-    t *= 1.0 / k
-    return t
+_SHRINK = 2.0**-60
 
 
 class Cauchy(Law):
@@ -62,13 +54,8 @@ class Cauchy(Law):
         return -log(self.xi)
 
     def pdf(self, angle: Real) -> Real:
-        density = tan(0.5 * angle)
-        density *= density
-        denominator = density * (TAU * self.k)
-        denominator += TAU / self.k
-        density += 1.0
-        density /= denominator
-        return density
+        # The cdf is an expansion of the angle, the contraction by 1/k, in turns.
+        return contraction_slope(angle, 1.0 / self.k, TAU)
 
     def logpdf(self, angle: Real) -> Real:
         return log(self.pdf(angle))
@@ -79,8 +66,9 @@ class Cauchy(Law):
         # If `end` is a turn away from start + width, its half angle points the other way.
         sign = copysign(1.0, abs(abs(width - (end - start)) - TAU) - PI)
         cosine = sign * (cos_a * cos_b + self.k * self.k * sin_a * sin_b)
-        # The width holds the digits of a short arc, and the ends those of an almost full one.
-        sine = where(width < PI, cos_sin(0.5 * width)[1], sin_b * cos_a - cos_b * sin_a)
+        # The ends keep the sine consistent with the cosine, but cancel for a short arc.
+        short = width < 0.5 * abs(start)
+        sine = where(short, cos_sin(0.5 * width)[1], sin_b * cos_a - cos_b * sin_a)
         return atan2(self.k * abs(sine), cosine) / PI
 
     def _matrix(self, seam: Seam) -> tuple[Real, Real, Real, Real]:
@@ -120,24 +108,13 @@ class Cauchy(Law):
         a, b, c, d = self._matrix(seam)
         if upper:
             b, d = -b, -d
-        # S and C are in the ratio of 2t to 1 - t**2.
-        t = tan(q * (0.5 * PI))
-        minus_cosine = t * t
-        minus_cosine -= 1.0
-        sine = t * (2.0 * a)
-        t *= 2.0 * c
-        if any_true(b):
-            sine -= minus_cosine * b
-        if any_true(d):
-            t -= minus_cosine * d
-        position = atan2(sine, t)
+        tangent = tan(q * PI)
+        position = atan2(_plus_cotangents(a, b, tangent), _plus_cotangents(c, d, tangent))
         position += position
         return position
 
     def draw(self, rng: Any, size: int | None) -> Real:
-        angle = atan(draw_half_tangent(self.k, rng, size))
-        angle += angle
-        return angle
+        return contracted_angle(uniform_half_tangent(rng, size), self.k)
 
     def trig_moment(self, order: Real) -> Real:
         return self.xi**order
@@ -172,6 +149,15 @@ class Cauchy(Law):
         xi = where(xi > 0.5, 1.0 - 4.0 * scale / (size * (1.0 + xi)), xi)
         direction = atan2(2.0 * centre, (1.0 - scale) * (1.0 + scale) - centre * centre)
         return minimum(xi, _LARGEST_XI), direction
+
+
+def _plus_cotangents(constant: Real, count: Real, tangent: Real) -> Real:
+    """Return constant + count/tangent, shrunk so that it is finite for a subnormal tangent."""
+    if type(count) is float and not count:
+        return full_like(tangent, constant * _SHRINK)  # NumPy's vectorised atan2 takes no scalars.
+    total = (count * _SHRINK) / tangent
+    total += constant * _SHRINK
+    return total
 
 
 def _disc_terms(y: Real) -> tuple[Real, Real, Real, Real]:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .._core.blocks import blockwise
-from .._core.checks import real, real_array
+from .._core.blocks import apply, blockwise
+from .._core.checks import real
 from .._core.elementwise import (
     INF,
     NAN,
@@ -46,9 +46,7 @@ class Placed(Elementwise):
 
     def evaluate(self, kernel: Kernel, x: Any) -> Any:
         """Apply one of the methods below to whatever the user passed."""
-        if isinstance(x, (float, int)) and -INF < x < INF:
-            return np.float64(kernel(self, float(x)))
-        return blockwise(lambda block: kernel(self, block), [real_array(x, "x")])
+        return apply(kernel, x, self)
 
     def compute(self, kernel: Kernel, *values: Any, dtype: type = np.float64) -> Any:
         """Do as `evaluate` does, with any number of values."""
@@ -81,7 +79,10 @@ class Placed(Elementwise):
 
     def _arc(self, a: Real, b: Real, width: Real) -> tuple[Real, Real, Real]:
         window = self.window
-        return window.centred(a - self.loc), window.centred(b - self.loc), window.to_radians(width)
+        # Whole turns go before the subtraction, which would round to their size.
+        loc = remainder(self.loc, window.period)
+        start, end = (window.centred(remainder(x, window.period) - loc) for x in (a, b))
+        return start, end, window.to_radians(width)
 
     def prob(self, a: Real, b: Real) -> Real:
         span, period = b - a, self.window.period

@@ -10,7 +10,6 @@ from .._core.elementwise import (
     PI,
     TAU,
     Real,
-    atan,
     atan2,
     cos_sin,
     exp,
@@ -26,8 +25,8 @@ from .._core.elementwise import (
 from .._core.quadrature import gauss
 from .._core.sample import Sample
 from .base import rv_circular
-from .cauchy import draw_half_tangent
 from .law import NON_NEGATIVE
+from .mobius import contracted_angle, uniform_half_tangent
 from .tails import TailLaw, below_peak
 
 # A tail is integrated until the log density has dropped this far.
@@ -92,23 +91,21 @@ class VonMises(TailLaw):
     def draw(self, rng: Any, size: int | None) -> Real:
         """Reject from Best and Fisher's Cauchy envelope, in terms of the half angle's tangent."""
         kappa = self.shape
-        floor = 0.5 + 0.5 / (np.hypot(1.0, 2.0 * kappa) + 2.0 * kappa)
-        floor = floor if type(kappa) is np.ndarray else float(floor)
+        floor = 0.5 + 0.5 / (sqrt(1.0 + 4.0 * kappa * kappa) + 2.0 * kappa)
+        k_squared = 1.0 + 2.0 * kappa / floor
 
-        def accepted_tangent(rate: Real, floor: Real, k: Real, slots: Real) -> Real:
+        def accepted(kappa: Real, floor: Real, k_squared: Real, slots: Real) -> Real:
             count = None if size is None else len(slots)
-            t = draw_half_tangent(k, rng, count)
+            t = uniform_half_tangent(rng, count)
             c = t * t
-            c /= c + 1.0
-            c *= rate
+            c /= c + k_squared
+            c *= 2.0 * kappa
             c += floor
             rejected = rng.random(count) > c * exp(1.0 - c)
-            return patch(t, rejected, accepted_tangent, rate, floor, k, t)
+            return patch(t, rejected, accepted, kappa, floor, k_squared, t)
 
-        k = sqrt(1.0 + 2.0 * kappa / floor)
-        angle = atan(accepted_tangent(2.0 * kappa, floor, k, range(size or 0)))
-        angle += angle
-        return angle
+        tangent = accepted(kappa, floor, k_squared, range(size or 0))
+        return contracted_angle(tangent, sqrt(k_squared))
 
     def trig_moment(self, order: Real) -> Real:
         return bessel.ratio(order, self.shape)

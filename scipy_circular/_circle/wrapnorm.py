@@ -27,7 +27,13 @@ from . import wrapnorm_fit
 from .base import rv_circular
 from .law import POSITIVE
 from .tails import TailLaw, below_peak
-from .wrapnorm_fit import HARMONICS, TURNS, UNIFORM_SIGMA, WIDE_SIGMA
+
+# On either side of this sigma, the turns or the harmonics below leave out less than 1e-17.
+WIDE_SIGMA = 1.4
+TURNS = (0, 1, -1, 2)
+HARMONICS = (1, 2, 3, 4, 5, 6)
+# From here on, no float tells the law from the uniform one.
+UNIFORM_SIGMA = 10.0
 
 
 class WrappedNormal(TailLaw):

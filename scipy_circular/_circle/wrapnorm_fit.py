@@ -11,20 +11,21 @@ from typing import Any
 import numpy as np
 
 from .._core.climb import best_in_group, step_unit
-from .._core.elementwise import PI, TAU, Real, branch, cos_sin, remainder, select
+from .._core.elementwise import INF, PI, TAU, Real, branch, cos_sin, remainder, select
 from .._core.sample import Sample
 from .law import Law
 from .search import Starts, climb_from
 
-# On either side of this sigma, the turns or the harmonics below leave out less than 1e-17.
-WIDE_SIGMA = 1.4
-TURNS = (0, 1, -1, 2)
-HARMONICS = (1, 2, 3, 4, 5, 6)
-# From here on, no float tells the law from the uniform one.
-UNIFORM_SIGMA = 10.0
+# Below this sigma, two turns make up the density. Above it, the Fourier series keeps 12 digits at
+# the antimode, which is enough to steer by.
+_FOURIER_SIGMA = 0.7
+
+# Longer matrix products wake BLAS's threads, which costs far more than the product.
+_UNTHREADED = 3500
 
 _BINS = 64
-# Below the first of these, the likelihood has features finer than a bin.
+# Narrower fits have features finer than a bin, so their starts come from the cuts.
+_NARROW_SIGMA = 0.75
 _GRID_SIGMAS = np.sqrt(-2.0 * np.log([*np.arange(0.78, 0.1, -0.04), 0.07, 0.04, 0.02, 0.01]))
 _STARTS = 4
 # A start may fall this far short of the best, in mean log-likelihood, and still be tried.
@@ -33,47 +34,62 @@ _MARGIN = 0.02
 
 def _narrow_ratios(angle: Real, sigma: Real) -> Real:
     """Return log f, and sigma**k times its kth derivative over f for k = 1 to 4."""
-    angle = remainder(angle)
-    z, gap = angle / sigma, np.copysign(TAU / sigma, angle)
-    turns = TURNS[1:] if sigma.max() > 1.0 else TURNS[1:3]
-    sums = np.empty((5, *z.shape[::-1])).transpose(0, 2, 1)
-    sums[0], sums[1] = 1.0, z
-    for k in (2, 3, 4):
-        np.multiply(sums[k - 1], z, out=sums[k])
-    exponent = -0.5 * sums[2]
-    for turn in turns:
-        shifted = z - turn * gap
-        term = np.exp(np.maximum(-0.5 * shifted * shifted - exponent, -100.0))
-        sums[0] += term
-        for k in (1, 2, 3, 4):
-            term *= shifted
-            sums[k] += term
-    sums[1:] /= sums[0]
-    sums[0] = np.log(sums[0]) + exponent - np.log(math.sqrt(TAU) * sigma)
-    # From the moments of z to those of its Hermite polynomials.
-    sums[4] += 3.0 - 6.0 * sums[2]
-    sums[3] = 3.0 * sums[1] - sums[3]
-    sums[2] -= 1.0
-    sums[1] *= -1.0
-    return sums
+    near = remainder(angle) / sigma
+    far = near - np.copysign(TAU / sigma, near)
+    exponent = -0.5 * near * near
+    term = np.exp((-0.5 * far * far - exponent).clip(-100.0, 0.0))
+    ratios = np.empty((5, *angle.shape[::-1])).transpose(0, 2, 1)
+    ratios[0] = np.log1p(term) + exponent - np.log(math.sqrt(TAU) * sigma)
+    near_term = 1.0 / (1.0 + term)
+    term *= near_term
+    for k in (1, 2, 3, 4):
+        near_term *= near
+        term *= far
+        np.add(near_term, term, out=ratios[k])
+    # From the moments of the standardised angle to those of its Hermite polynomials.
+    ratios[4] += 3.0 - 6.0 * ratios[2]
+    ratios[3] = 3.0 * ratios[1] - ratios[3]
+    ratios[2] -= 1.0
+    ratios[1] *= -1.0
+    return ratios
+
+
+@cache
+def _harmonic_polynomials(degree: int) -> Real:
+    """Return the kth derivative of 2 cos(p angle) by k, p and power of cos(angle).
+
+    Odd derivatives leave out a factor sin(angle).
+    """
+    table = np.zeros((5, degree, degree + 1))
+    for p in range(1, degree + 1):
+        cosine = np.polynomial.chebyshev.cheb2poly([0.0] * p + [2.0])
+        for k in range(5):
+            powers = -np.polynomial.polynomial.polyder(cosine) if k % 2 else cosine
+            table[k, p - 1, : len(powers)] = powers * (-p * p) ** (k // 2)
+    return table
 
 
 def _wide_ratios(angle: Real, sigma: Real) -> Real:
     """Return the same from the Fourier series."""
-    cosine, sine = cos_sin(angle)
-    sums = np.zeros((5, *angle.shape[::-1])).transpose(0, 2, 1)
-    cos_p, sin_p = cosine, sine
-    for p in HARMONICS:
-        rate = p * np.minimum(sigma, 100.0)
-        weight = 2.0 * np.exp(-0.5 * rate * rate)
-        for k, (sign, wave) in enumerate(
-            [(1, cos_p), (-1, sin_p), (-1, cos_p), (1, sin_p), (1, cos_p)]
-        ):
-            sums[k] += (sign * weight * rate**k) * wave
-        cos_p, sin_p = cos_p * cosine - sin_p * sine, sin_p * cosine + cos_p * sine
-    sums[1:] /= 1.0 + sums[0]
-    sums[0] = np.log1p(sums[0]) - math.log(TAU)
-    return sums
+    degree = max(2, int(9.0 / sigma.min()))
+    sigma = np.minimum(sigma, 100.0)[:, None]
+    lengths = np.exp(-0.5 * (sigma * np.arange(1, degree + 1)) ** 2)
+    coefficients = np.einsum(
+        "sp,kpj,sk->skj", lengths, _harmonic_polynomials(degree), sigma ** np.arange(5)
+    )
+    cosine, sine = cos_sin(angle.T)
+    ratios = np.empty((5, *cosine.shape))
+    for start in range(0, len(angle), _UNTHREADED):
+        part = cosine[:, start : start + _UNTHREADED]
+        powers = np.ones((degree + 1, *part.shape))
+        for j in range(degree):
+            np.multiply(powers[j], part, out=powers[j + 1])
+        out = ratios[..., start : start + _UNTHREADED]
+        np.matmul(coefficients, powers.swapaxes(0, 1), out=out.swapaxes(0, 1))
+    ratios[1::2] *= sine
+    ratios[1:] *= 1.0 / (1.0 + ratios[0])
+    ratios[0] = np.log1p(ratios[0]) - math.log(TAU)
+    return ratios.swapaxes(1, 2)
 
 
 def derivatives(sample: Sample, direction: Real, sigma: Real) -> Real:
@@ -83,7 +99,9 @@ def derivatives(sample: Sample, direction: Real, sigma: Real) -> Real:
     """
 
     def terms(angles: Real) -> tuple[Real, ...]:
-        ratios = branch(sigma < WIDE_SIGMA, _narrow_ratios, _wide_ratios, angles - direction, sigma)
+        ratios = branch(
+            sigma < _FOURIER_SIGMA, _narrow_ratios, _wide_ratios, angles - direction, sigma
+        )
         return *ratios, ratios[1] * ratios[1], ratios[1] * ratios[2], ratios[2] * ratios[2]
 
     value, r1, r2, r3, r4, r11, r12, r22 = sample.means(terms)
@@ -170,7 +188,17 @@ def _grid_starts(law: type[Law], sample: Sample, fixed_direction: bool) -> Start
     profile = heights.max(axis=1)
     samples, bins = _peaks(profile, np.roll(profile, 1, axis=1), np.roll(profile, -1, axis=1))
     levels = heights[samples, :, bins].argmax(axis=1)
-    return samples, remainder(bins * (TAU / _BINS)), _GRID_SIGMAS[levels]
+    # Starting between the grid's points saves a Newton step.
+    turns = bins + _vertex(*(heights[samples, levels, (bins + i) % _BINS] for i in (-1, 0, 1)))
+    inner = levels.clip(1, len(_GRID_SIGMAS) - 2)
+    place = inner + _vertex(*(heights[samples, inner + i, bins] for i in (-1, 0, 1)))
+    sigmas = np.interp(place, np.arange(len(_GRID_SIGMAS)), _GRID_SIGMAS)
+    return samples, remainder(turns * (TAU / _BINS)), sigmas
+
+
+def _vertex(before: Real, at: Real, after: Real) -> Real:
+    """Return where the parabola through three equally spaced heights peaks, within a step."""
+    return (0.5 * (after - before) / np.maximum(2.0 * at - before - after, 1e-300)).clip(-1.0, 1.0)
 
 
 def maximum_likelihood(law: type[Law], sample: Sample, fixed_direction: bool) -> tuple[Real, Real]:
@@ -179,19 +207,19 @@ def maximum_likelihood(law: type[Law], sample: Sample, fixed_direction: bool) ->
     everyone = np.arange(count)
     moment_sigmas, moment_directions = law.match_moments(sample, fixed_direction)
     moment_directions = moment_directions + np.zeros(count)
-    starts = []
-
-    def add(chosen: Real, found: Starts) -> None:
-        starts.append((everyone[chosen][found[0]], *found[1:]))
-
-    narrow = moment_sigmas < 1.0
+    starts, wide = [], np.ones(count, dtype=bool)
     if fixed_direction:
         starts.append((everyone, np.zeros(count), _rms(sample, 0.0)))
-    elif narrow.any():
-        add(narrow, _cut_starts(select(sample, narrow)))
-    wide = moment_sigmas > 0.6
+        wide = moment_sigmas > 0.6
+    elif (maybe_narrow := everyone[moment_sigmas < 1.1 * _NARROW_SIGMA]).size:
+        samples, directions, sigmas = _cut_starts(select(sample, maybe_narrow))
+        narrow = sigmas < _NARROW_SIGMA
+        starts.append((maybe_narrow[samples[narrow]], directions[narrow], sigmas[narrow]))
+        wide[starts[0][0]] = False
     if wide.any():
-        add(wide, _grid_starts(law, select(sample, wide), fixed_direction))
-    faint = (moment_sigmas > 2.0) & (moment_sigmas < UNIFORM_SIGMA)
+        samples, directions, sigmas = _grid_starts(law, select(sample, wide), fixed_direction)
+        starts.append((everyone[wide][samples], directions, sigmas))
+    # Beyond the grid the law is nearly uniform, and the first moment is nearly all that counts.
+    faint = (moment_sigmas > _GRID_SIGMAS[-2]) & (moment_sigmas < INF)
     starts.append((everyone[faint], moment_directions[faint], moment_sigmas[faint]))
     return climb_from(law, sample, starts, fixed_direction)

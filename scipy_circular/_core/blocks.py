@@ -1,11 +1,13 @@
 """Evaluation in blocks that stay in the processor's cache."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .elementwise import Real
+from .checks import SCALARS, real_array
+from .elementwise import INF, Real
 
 # Temporaries of this many floats stay below the size at which malloc maps fresh pages.
 BLOCK = 16000
@@ -39,3 +41,10 @@ def blockwise(
         for *inputs, output in blocks:
             output[...] = function(*inputs)
         return blocks.operands[-1][()]
+
+
+def apply(function: Callable[..., Real], x: Any, *leading: Any) -> Any:
+    """Return ``function(*leading, x)`` for a user's scalar or array of any shape."""
+    if isinstance(x, SCALARS) and -INF < x < INF:
+        return np.float64(function(*leading, float(x)))
+    return blockwise(partial(function, *leading), [real_array(x, "x")])

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from .elementwise import Real
 
+SCALARS = (float, int)
+
 
 def real_array(value: ArrayLike, name: str) -> NDArray[Any]:
     """View `value` as an array of real numbers. Numeric arrays keep their dtype, uncopied."""
@@ -19,9 +21,9 @@ def real_array(value: ArrayLike, name: str) -> NDArray[Any]:
     raise TypeError(f"{name} must be real numbers, not dtype {array.dtype}; convert them to floats")
 
 
-def real(value: Any, name: str) -> Real:
+def real(value: Any, name: str = "parameters") -> Real:
     """Return a Python float for a scalar, and an array of real numbers for anything else."""
-    if isinstance(value, (float, int)):
+    if isinstance(value, SCALARS):
         return float(value)
     array = real_array(value, name)
     return array if array.ndim else float(array)

@@ -86,6 +86,14 @@ def where(condition: Any, x: Real, y: Real) -> Real:
     return np.where(condition, x, y) if type(condition) is np.ndarray else x if condition else y
 
 
+def full_like(x: Real, value: Real) -> Real:
+    if type(x) is not np.ndarray:
+        return value
+    result = np.empty_like(x)
+    result[...] = value
+    return result
+
+
 def any_true(condition: Any) -> Any:
     return np.count_nonzero(condition) if type(condition) is np.ndarray else condition
 
@@ -97,7 +105,9 @@ def special(ufunc: Callable[[Real], Real], x: Real) -> Real:
 
 def cos_sin(x: Real) -> tuple[Real, Real]:
     """Return cosine and sine; NumPy vectorises float64 `tan`, but neither of these."""
-    t = tan(0.5 * x)
+    if type(x) is float:
+        return math.cos(x), math.sin(x)
+    t = np.tan(0.5 * x)
     weight = 1.0 / (1.0 + t * t)
     return (1.0 - t) * (1.0 + t) * weight, 2.0 * t * weight
 

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import cosdg, sindg
 
-from .blocks import blockwise
-from .checks import real, real_array
+from .blocks import apply
+from .checks import real
 from .elementwise import (
     INF,
     PI,
@@ -54,6 +54,13 @@ class Window(Elementwise):
                 "for example 0 and 360 for degrees"
             )
         return cls(start, end)
+
+    @property
+    def ends(self) -> tuple[Real, Real]:
+        return self.low, self.high
+
+    def __repr__(self) -> str:
+        return f"({', '.join(repr(end).removesuffix('.0') for end in self.ends)})"
 
     def scaled(self, scale: Real) -> "Window":
         return Window(self.low * scale, self.high * scale)
@@ -126,4 +133,4 @@ def wrap(x: ArrayLike, low: float = -np.pi, high: float = np.pi) -> Real:
     >>> sc.wrap([-10, 360, 725], 0, 360)
     array([350.,   0.,   5.])
     """
-    return blockwise(Window.checked(low, high).wrap, [real_array(x, "x")])
+    return apply(Window.checked(low, high).wrap, x)

@@ -1,0 +1,88 @@
+"""Speed of the circular families. Run as ``python -m benchmarks.circle``."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from pycircstat2 import distributions as pycircstat2
+from scipy import special, stats
+
+import scipy_circular as sc
+
+from .timing import Row, main
+
+MILLION = 1_000_000
+
+
+def against_scipy(
+    work: str, goal: float, name: str, method: str, *args: object, **kwds: object
+) -> Row:
+    ours, peer = (partial(getattr(getattr(m, name), method), *args, **kwds) for m in (sc, stats))
+    return Row(f"{name}.{method}, {work}", ours, peer, goal=goal)
+
+
+def evaluations(rng: np.random.Generator) -> Iterator[Row]:
+    q, xi, kappa = rng.random(MILLION), rng.uniform(0.2, 0.9), rng.uniform(1, 8)
+    turn, centred = 2 * np.pi * q, 2 * np.pi * q - np.pi
+    for work, goal, part in [
+        ("1e6 values", 6, ...),
+        ("1000 values", 4, slice(1000)),
+        ("scalar", 10, 0),
+    ]:
+        for method in ("pdf", "logpdf", "cdf", "sf", "ppf"):
+            x = (q if method == "ppf" else turn)[part]
+            yield against_scipy(work, goal, "wrapcauchy", method, x, xi)
+    yield against_scipy("scalar", 30, "wrapcauchy", "freeze", xi)
+    shapes = rng.uniform(0.01, 0.99, MILLION)
+    yield against_scipy("1e6 shapes", 3, "wrapcauchy", "pdf", turn, shapes)
+    yield against_scipy("1e6 shapes", 3, "vonmises", "pdf", centred, 20 * shapes)
+    for method, goal in ("pdf", 12), ("logpdf", 12), ("cdf", 3):
+        yield against_scipy("1e6 values", goal, "vonmises", method, centred, kappa)
+        yield against_scipy("1000 values", goal, "vonmises", method, centred[:1000], kappa)
+    yield against_scipy("1000 values", 300, "vonmises", "ppf", q[:1000], kappa)
+    draws = {"size": MILLION, "random_state": rng}
+    yield against_scipy("1e6 draws", 2.5, "wrapcauchy", "rvs", xi, **draws)
+    yield against_scipy("1e6 draws", 2, "vonmises", "rvs", kappa, **draws)
+
+    for sigma in (0.5, 2.0):
+        ours, peer = (
+            sc.wrapnorm.on(0, 2 * np.pi)(sigma, 1),
+            pycircstat2.wrapnorm(1, np.exp(-(sigma**2) / 2)),
+        )
+        work = f"1e6 values, σ = {sigma:g}"
+        for method, x, goal in ("pdf", turn, 30), ("ppf", q, 10):
+            calls = partial(getattr(ours, method), x), partial(getattr(peer, method), x[:50_000])
+            yield Row(f"wrapnorm.{method}, {work}", *calls, "pycircstat2", goal, 0.05)
+        calls = partial(ours.cdf, turn), partial(special.ndtr, centred / sigma)
+        yield Row(f"wrapnorm.cdf, {work}", *calls, "`special.ndtr`", 0.25)
+
+
+def fits(rng: np.random.Generator) -> Iterator[Row]:
+    for n in (100, 10_000, MILLION):
+        x = sc.wrapcauchy.rvs(0.6, size=n, random_state=rng)
+        yield against_scipy(f"n = {n:,}", 8, "wrapcauchy", "fit", x, fscale=1)
+        yield against_scipy(f"n = {n:,}", 2, "vonmises", "fit", x)
+    table = sc.wrapcauchy.rvs(0.6, size=(10_000, 50), random_state=rng)
+    for name, goal in ("wrapcauchy", 100), ("vonmises", 2):
+        yield Row(
+            f"{name}.fit, 10,000 fits of 50",
+            partial(getattr(sc, name).fit, table, axis=1),
+            lambda name=name: [getattr(stats, name).fit(x, fscale=1) for x in table[:100]],
+            "a loop over SciPy",
+            goal,
+            0.01,
+        )
+    for sigma in (0.4, 0.9, 1.6):
+        x = sc.wrapnorm.on(0, 2 * np.pi).rvs(sigma, 1, size=10_000, random_state=rng)
+        calls = partial(sc.wrapnorm.fit, x), partial(pycircstat2.wrapnorm.fit, x)
+        yield Row(f"wrapnorm.fit, n = 10,000, σ = {sigma}", *calls, "pycircstat2", 20)
+
+
+def rows(rng: np.random.Generator) -> Iterator[Row]:
+    """Time the circular families beside SciPy and pycircstat2."""
+    yield from evaluations(rng)
+    yield from fits(rng)
+
+
+if __name__ == "__main__":
+    main(rows)

@@ -1,0 +1,66 @@
+"""Time our code beside a peer in the same run, and print the ratios."""
+
+import argparse
+import platform
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+
+@dataclass
+class Row:
+    """One piece of work. `peer_share` is the part of it that the peer is timed on."""
+
+    work: str
+    ours: Callable[[], object]
+    peer: Callable[[], object]
+    peer_name: str = "SciPy"
+    goal: float = 2.0
+    peer_share: float = 1.0
+
+
+def seconds(*functions: Callable[[], object], budget: float = 0.2) -> list[float]:
+    """Return each function's best time for one call, from rounds in which they take turns."""
+
+    def timed(function: Callable[[], object], calls: int) -> float:
+        function()  # Untimed: the other function has left the caches and the heap in its own state.
+        start = time.perf_counter()
+        for _ in range(calls):
+            function()
+        return (time.perf_counter() - start) / calls
+
+    first = [timed(function, 1) for function in functions]
+    calls = [max(1, int(0.002 / once)) for once in first]
+    round_length = sum(once * n for once, n in zip(first, calls, strict=True))
+    rounds = [
+        [timed(function, n) for function, n in zip(functions, calls, strict=True)]
+        for _ in range(max(2, int(budget / round_length)))
+    ]
+    return np.min(rounds, axis=0).tolist()
+
+
+def readable(time_in_seconds: float) -> str:
+    for unit, size in ("s", 1.0), ("ms", 1e-3):
+        if time_in_seconds >= 0.9995 * size:
+            return f"{time_in_seconds / size:.3g} {unit}"
+    return f"{time_in_seconds / 1e-6:.3g} µs"
+
+
+def main(rows: Callable[[np.random.Generator], Iterable[Row]]) -> None:
+    """Run a benchmark from the command line and print a Markdown table."""
+    parser = argparse.ArgumentParser(description=rows.__doc__)
+    parser.add_argument("--seed", type=int, default=0, help="seed of the inputs")
+    parser.add_argument("--only", default="", help="run the rows whose name contains this text")
+    options = parser.parse_args()
+    print(f"Python {platform.python_version()}, NumPy {np.__version__}, SciPy {scipy.__version__}")
+    print("\n| Work | Our time | Peer | Times faster | Goal |\n|---|---|---|---|---|")
+    for row in rows(np.random.default_rng(options.seed)):
+        if options.only in row.work:
+            ours, peer = seconds(row.ours, row.peer)
+            ratio = peer / row.peer_share / ours
+            goal = f"{row.goal:g}" + (" (missed)" if ratio < row.goal else "")
+            shown = f"{ratio:.2g}" if ratio < 10 else f"{ratio:.0f}"
+            print(f"| {row.work} | {readable(ours)} | {row.peer_name} | {shown} | {goal} |")

@@ -1,0 +1,35 @@
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, settings
+
+# Seeded and quick by default. HYPOTHESIS_PROFILE=thorough has fresh seeds and 50 times as many.
+settings.register_profile(
+    "quick",
+    max_examples=30,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.register_profile(
+    "thorough", settings.get_profile("quick"), max_examples=1500, derandomize=False, print_blob=True
+)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+@pytest.fixture
+def data_folder():
+    """The folder of real data, which its licences keep out of this repository."""
+    default = Path(__file__).resolve().parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("SCIPY_CIRCULAR_DATA", default))
+    if not folder.is_dir():
+        pytest.skip("set SCIPY_CIRCULAR_DATA to the folder of real data")
+    return folder
+
+
+@pytest.fixture
+def real_data(data_folder):
+    return lambda name: pd.read_csv(data_folder / f"{name}.csv")
