@@ -1,6 +1,7 @@
 """The base class of the circular families: their public methods, and nothing else."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -32,6 +33,10 @@ class rv_circular(SciPyHooks):
     unit. In each method, ``*args`` and ``**kwds`` are the shapes, `loc` and `scale`, which
     broadcast with the other arguments. Invalid parameters give NaN.
 
+    To add a family, subclass it with ``_pdf(self, x, *shapes)`` or ``_logpdf``: the normalised
+    density at `x` radians from `loc`, in [-pi, pi]. Add ``_argcheck(self, *shapes)`` unless the
+    shapes are simply positive.
+
     Parameters
     ----------
     a, b : float, optional
@@ -48,6 +53,8 @@ class rv_circular(SciPyHooks):
     >>> print(clock.prob(22, 2, 3.0, loc=23.5).round(3))
     0.592
     """
+
+    _frozen = rv_circular_frozen
 
     def __init__(self, *, a: float = -PI, b: float = PI, **options: Any) -> None:
         self._window = self._home_window = Window.checked(a, b)
@@ -101,7 +108,7 @@ class rv_circular(SciPyHooks):
         >>> sc.circcauchy.freeze(0.6, loc=3.0)
         circcauchy(xi=0.6, loc=3.0)
         """
-        return rv_circular_frozen(self, *args, **kwds)
+        return self._frozen(self, *args, **kwds)
 
     __call__ = freeze
 
@@ -289,17 +296,17 @@ class rv_circular(SciPyHooks):
             return
         names = [*self._shape_names, "loc", "scale"]
         values = [np.broadcast_to(value, good.shape)[~good][0] for value in parameters]
-        domains = [
-            f"{name} in {'(['[closed[0]]}{low:g}, {high:g}{')]'[closed[1]]}, "
+        needs = [
+            f"{name} in {'(['[closed[0]]}{low:g}, {high:g}{')]'[closed[1]]}"
             for name, ((low, high), closed) in zip(names, self._law.domains, strict=False)
-        ]
+        ] or ["shapes that pass its _argcheck"][: self.numargs]
         raise ValueError(
             f"Domain error in arguments: {', '.join(map('{}={}'.format, names, values))}. "
-            f"{self.name} needs {''.join(domains)}a finite loc and a positive, finite scale."
+            f"{self.name} needs {', '.join([*needs, 'a finite loc'])} and a positive, finite scale."
         )
 
     def mean(self, *args: Any, **kwds: Any) -> Real:
-        """Return the mean direction: `loc` as it was given, not wrapped.
+        """Return the mean direction, not wrapped: for a symmetric law, `loc` as it was given.
 
         Examples
         --------
@@ -318,7 +325,7 @@ class rv_circular(SciPyHooks):
         >>> print(sc.vonmises.median(2.0, loc=3.0))
         3.0
         """
-        return self._bind(args, kwds).compute(Placed.mean)
+        return self._bind(args, kwds).compute(Placed.median)
 
     def mode(self, *args: Any, **kwds: Any) -> Real:
         """Return the direction of highest density, on the turn centred on the mean direction.
@@ -329,7 +336,7 @@ class rv_circular(SciPyHooks):
         >>> print(sc.vonmises.mode(2.0, loc=3.0))
         3.0
         """
-        return self._bind(args, kwds).compute(Placed.mean)
+        return self._bind(args, kwds).compute(Placed.mode)
 
     def stats(self, *args: Any, **kwds: Any) -> Real:
         """Return the mean, variance, skewness or excess kurtosis, on the centred turn.
@@ -362,7 +369,7 @@ class rv_circular(SciPyHooks):
         return self._bind(args, kwds).compute(lambda placed: placed.moment(int(order)))
 
     def interval(self, confidence: ArrayLike, *args: Any, **kwds: Any) -> tuple[Real, Real]:
-        """Return the arc about the mean direction that has probability `confidence`.
+        """Return the arc with probability `confidence` and equal tails on the centred turn.
 
         Its ends are not wrapped, so the first is always the lower.
 
@@ -376,8 +383,8 @@ class rv_circular(SciPyHooks):
         if any_true((level < 0.0) | (level > 1.0)):
             raise ValueError(f"confidence must be between 0 and 1 inclusive, not {level}")
         bound = self._bind(args, kwds)
-        mean, half = bound.compute(Placed.mean), bound.evaluate(Placed.half_interval, level)
-        return mean - half, mean + half
+        low, high = (partial(Placed.interval_end, upper=upper) for upper in (False, True))
+        return bound.evaluate(low, level), bound.evaluate(high, level)
 
     def expect(
         self,
@@ -527,7 +534,8 @@ class rv_circular(SciPyHooks):
         fscale : float, optional
             The change of unit, 1 by default. It is never estimated.
         *args, loc, scale, optimizer
-            SciPy's guesses and optimiser, which are accepted and not needed.
+            SciPy's guesses and optimiser. Only a user's own family has a use for any of them:
+            its search starts from the shapes in `args`.
 
         Returns
         -------
@@ -555,19 +563,24 @@ class rv_circular(SciPyHooks):
         shapes, loc, scale = fixed_parameters(self._shape_names, args, kwds)
         scale = 1.0 if scale is None else scale
         if any(value is not None for value in (*shapes, loc)) or scale != 1.0:
-            stand_ins = [self._law.shape_from_spread(1.0) if s is None else s for s in shapes]
-            self._require_valid([*stand_ins, loc or 0.0, scale])
+            self._require_valid_fixed(shapes, loc or 0.0, scale)
         window = self._window if scale == 1.0 else self._window.scaled(scale)
         observations = Observations(data, window, weights, axis, nan_policy)
         observations.warn_if_degrees(stacklevel=2)
 
-        fitter = Fitter(self._law, self._window, by_moments, shapes[0] if shapes else None, loc)
+        fitter = Fitter(self._law, self._window, by_moments, shapes, loc, args)
         if axis is None:
-            return (*fitter.fit_one(observations), scale)[1 - self.numargs :]
-        *estimates, causes = fitter.fit_rows(observations)
+            return *fitter.fit_one(observations), scale
+        estimates, causes = fitter.fit_rows(observations)
         warn_of_failures(causes, stacklevel=2)
-        estimates.append(np.full(causes.size, scale))
-        return tuple(x.reshape(observations.shape)[()] for x in estimates[1 - self.numargs :])
+        estimates = np.vstack([estimates, np.full(causes.size, scale)])
+        return tuple(row.reshape(observations.shape)[()] for row in estimates)
+
+    def _require_valid_fixed(self, shapes: list[float | None], loc: float, scale: float) -> None:
+        if None not in shapes:
+            self._require_valid([*shapes, loc, scale])
+        elif not (abs(loc) < INF and 0.0 < scale < INF):
+            raise ValueError(f"floc={loc} must be finite, and fscale={scale} positive and finite")
 
     def fit_loc_scale(self, data: ArrayLike, *args: Any) -> tuple[Real, Real]:
         """Return the data's mean direction, and a scale of 1, whatever the shapes in `args`.

@@ -9,11 +9,11 @@ from .._core.blocks import blockwise
 from .._core.checks import real, real_array
 from .._core.elementwise import INF, NAN, Real, any_true, patch
 from .._core.window import Window
-from .law import Law
+from .law import LawFactory
 from .placed import Kernel, Placed
 
 
-def bind(law: type[Law], window: Window, shapes: Any, loc: Any, scale: Any) -> "Bound":
+def bind(law: LawFactory, window: Window, shapes: Any, loc: Any, scale: Any) -> "Bound":
     """Return an object whose `evaluate` and `compute` apply the methods of `Placed`."""
     shapes = (*map(real, shapes),)
     loc, scale = real(loc, "loc"), real(scale, "scale")
@@ -23,13 +23,13 @@ def bind(law: type[Law], window: Window, shapes: Any, loc: Any, scale: Any) -> "
     return Batch(law, window, [*shapes, loc, scale])
 
 
-def valid(law: type[Law], shapes: Sequence[Real], loc: Real, scale: Real) -> Any:
+def valid(law: LawFactory, shapes: Sequence[Real], loc: Real, scale: Real) -> Any:
     """Tell, element by element, whether the parameters are all valid."""
     return law.valid(*shapes) & ((abs(loc) < INF) & (scale > 0.0) & (scale < INF))
 
 
 def _place(
-    law: type[Law], window: Window, shapes: Sequence[Real], loc: Real, scale: Real
+    law: LawFactory, window: Window, shapes: Sequence[Real], loc: Real, scale: Real
 ) -> Placed:
     if law.shape_is_angle:
         shapes = [window.to_radians(shapes[0])]
@@ -41,7 +41,7 @@ def _place(
 class Batch:
     """Parameters that are arrays, or invalid. They are placed anew for each block."""
 
-    def __init__(self, law: type[Law], window: Window, parameters: list[Real]) -> None:
+    def __init__(self, law: LawFactory, window: Window, parameters: list[Real]) -> None:
         self.law = law
         self.window = window
         self.parameters = parameters

@@ -7,6 +7,7 @@ work with that tangent: unlike the textbook cosine forms, they do not cancel as 
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._core.elementwise import (
     EPS,
@@ -29,6 +30,7 @@ from .._core.elementwise import (
 )
 from .._core.sample import Sample
 from .base import rv_circular
+from .frozen import rv_circular_frozen
 from .law import UNIT_INTERVAL, Law, Seam
 from .mobius import contracted_angle, contraction_slope, uniform_half_tangent
 
@@ -143,12 +145,17 @@ class Cauchy(Law):
             scale = patch(1.0 + centre, leaning, lambda *args: _fit_line(*args)[1], *args)
         else:
             centre, scale = _fit_line(sample, tangents, centre, scale, False)
-        # Back from the half plane: xi exp(i mu) = (1 - scale + i centre) / (1 + scale - i centre).
-        size = (1.0 + scale) ** 2 + centre * centre
-        xi = sqrt(((1.0 - scale) ** 2 + centre * centre) / size)
-        xi = where(xi > 0.5, 1.0 - 4.0 * scale / (size * (1.0 + xi)), xi)
-        direction = atan2(2.0 * centre, (1.0 - scale) * (1.0 + scale) - centre * centre)
-        return minimum(xi, _LARGEST_XI), direction
+        return from_half_plane(centre, scale)
+
+
+def from_half_plane(centre: Real, scale: Real) -> tuple[Real, Real]:
+    """Return xi and the direction, given the half angle's tangent as a Cauchy law on the line."""
+    # xi exp(i direction) = (1 - scale + i centre) / (1 + scale - i centre)
+    size = (1.0 + scale) ** 2 + centre * centre
+    xi = sqrt(((1.0 - scale) ** 2 + centre * centre) / size)
+    xi = where(xi > 0.5, 1.0 - 4.0 * scale / (size * (1.0 + xi)), xi)
+    direction = atan2(2.0 * centre, (1.0 - scale) * (1.0 + scale) - centre * centre)
+    return minimum(xi, _LARGEST_XI), direction
 
 
 def _plus_cotangents(constant: Real, count: Real, tangent: Real) -> Real:
@@ -198,7 +205,44 @@ def _fit_line(
     return centre, scale
 
 
-class circcauchy_gen(rv_circular):
+class cauchy_frozen(rv_circular_frozen):
+    """A frozen circular Cauchy law, which also knows its complex parameter."""
+
+    @property
+    def phi(self) -> Any:
+        """The point xi exp(i loc) of the unit disc, with `loc` in radians."""
+        return self.trig_moment(1)
+
+
+class _cauchy_gen(rv_circular):
+    _law = Cauchy
+    _frozen = cauchy_frozen
+
+    def from_phi(self, phi: ArrayLike) -> rv_circular_frozen:
+        """Freeze the law with the complex parameter phi = xi exp(i loc).
+
+        Parameters
+        ----------
+        phi : complex or array_like
+            Inside the unit disc. The frozen law reports it as its attribute `phi`.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> sc.circcauchy.on(0, 360).from_phi(0.5j)
+        circcauchy.on(0, 360)(xi=0.5, loc=90.0)
+        """
+        points = np.asarray(phi, dtype=complex)
+        outside = points[~(abs(points) < 1.0)]
+        if outside.size:
+            raise ValueError(
+                f"phi must have |phi| < 1, not {outside[0]}; for a Poisson kernel with a point "
+                "outside the disc, pass 1/conj(phi)"
+            )
+        return self(abs(points), loc=self.wrap(self._window.from_radians(np.angle(points))))
+
+
+class circcauchy_gen(_cauchy_gen):
     """The circular (wrapped) Cauchy distribution on [-pi, pi).
 
     Its density is ``(1 - xi**2) / (2 pi (1 + xi**2 - 2 xi cos(x - loc)))``. It has heavy tails,
@@ -220,10 +264,8 @@ class circcauchy_gen(rv_circular):
     0.4038
     """
 
-    _law = Cauchy
 
-
-class wrapcauchy_gen(rv_circular):
+class wrapcauchy_gen(_cauchy_gen):
     """The circular Cauchy distribution, with SciPy's name, shape name and window [0, 2 pi).
 
     Parameters
@@ -241,8 +283,6 @@ class wrapcauchy_gen(rv_circular):
     >>> print(sc.wrapcauchy.cdf(2, 0.6, loc=2).round(4))
     0.4493
     """
-
-    _law = Cauchy
 
 
 circcauchy = circcauchy_gen(name="circcauchy", shapes="xi")

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.integrate import quad
 
-from .._core.elementwise import INF, PI, TAU
+from .._core.elementwise import INF, PI, TAU, exp
+from .law import Law
 from .placed import Placed
 
 _MAX_TURNS = 1000
@@ -24,41 +25,44 @@ def expectation(
     """Integrate func times the periodic density from lb to ub, by default on the centred turn."""
     law, loc, window = placed.law, placed.loc, placed.window
     # An infinite bound is no bound, as it is for a law on the line.
-    low = -PI if lb is None or lb == -INF else window.to_radians(float(lb) - loc)
-    high = PI if ub is None or ub == INF else window.to_radians(float(ub) - loc)
+    low = law.centre() - PI if lb is None or lb == -INF else window.to_radians(float(lb) - loc)
+    high = law.centre() + PI if ub is None or ub == INF else window.to_radians(float(ub) - loc)
     sign, (low, high) = math.copysign(1.0, high - low), sorted((low, high))
     if not high - low <= _MAX_TURNS * TAU:
         raise ValueError(f"lb={lb} and ub={ub} must be numbers at most {_MAX_TURNS} turns apart")
 
-    total, mass = 0.0, 0.0
+    turns = range(round(low / TAU), round(high / TAU) + 1)
+    pieces = [_break_points(law, max(low - n * TAU, -PI), min(high - n * TAU, PI)) for n in turns]
     # Dividing by the range's highest density keeps a conditional mean finite in the far tails.
-    nearest = min(max(TAU * round(0.5 * (low + high) / TAU), low), high)
-    log_unit = law.logpdf(nearest) if conditional else 0.0
-    for turn in range(round(low / TAU), round(high / TAU) + 1):
-        mode = loc + turn * window.period
-        start, end = max(low - turn * TAU, -PI), min(high - turn * TAU, PI)
+    logs = [value for piece in pieces for x in piece if (value := law.logpdf(x)) < INF]
+    log_unit = min(max(*logs, -1e300), 0.0) if conditional else 0.0
 
-        def density(angle: float) -> float:
-            return math.exp(law.logpdf(angle) - log_unit)
+    def density(angle: float) -> Any:
+        return exp(law.logpdf(angle) - log_unit)
 
-        def integrand(angle: float, mode: float = mode) -> Any:
-            x = mode + window.from_radians(angle)
-            return (x if func is None else func(x)) * density(angle)
+    def integrand(angle: float, origin: float) -> Any:
+        x = origin + window.from_radians(angle)
+        return (x if func is None else func(x)) * density(angle)
 
-        points = _break_points(start, end, min(law.spread, 1.0))
-        settings = {"points": points, "limit": 100 + 2 * len(points), "epsrel": 1e-11}
-        total += quad(integrand, start, end, **{**settings, "epsabs": 1e-12, **options})[0]
+    total, mass = 0.0, 0.0
+    for n, (start, *points, end) in zip(turns, pieces, strict=True):
+        settings = {"points": points, "limit": 200 + 2 * len(points), "epsrel": 1e-11}
+        origin = loc + n * window.period
+        total += quad(integrand, start, end, (origin,), **{**settings, "epsabs": 1e-12, **options})[
+            0
+        ]
         if conditional:
             mass += quad(density, start, end, **settings, epsabs=0.0)[0]
     return (np.asarray(total) / mass if conditional else sign * np.asarray(total))[()]
 
 
-def _break_points(start: float, end: float, spread: float) -> list[float]:
-    """Space points geometrically about the densest angle, so that no narrow peak is missed."""
-    densest = min(max(0.0, start), end)
-    step = max(spread * spread / (spread + abs(densest)), 1e3 * math.ulp(densest))
-    points = [densest]
-    while step < PI:
-        points += [densest - step, densest + step]
+def _break_points(law: Law, start: float, end: float) -> list[float]:
+    """Return the ends, and between them points that let no narrow peak be missed."""
+    points = set(law.landmarks().tolist())
+    # Past the mode, the density is highest at the nearer end, and falls much faster than there.
+    nearest, spread = min(max(0.0, start), end), min(law.spread, 1.0)
+    step = max(spread * spread / (spread + abs(nearest)), 1e3 * math.ulp(nearest))
+    while step < 1.0:
+        points |= {nearest - step, nearest + step}
         step *= 4.0
-    return sorted(point for point in points if start < point < end)
+    return [start, *sorted(point for point in points if start < point < end), max(start, end)]

@@ -1,6 +1,7 @@
 """Fitting one family to every slice of the data, and saying why a slice has no estimate."""
 
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from .._core.elementwise import NAN, PI, TAU, Real, any_true, remainder, select,
 from .._core.observations import Observations
 from .._core.sample import Sample
 from .._core.window import Window
-from .law import Law
+from .fit_any import fit_any
 from .search import fit_arcs, search_direction
 
 _FINE, _NO_DATA, _TOO_FEW, _IDENTICAL, _HALF, _OVERLAP = range(6)
@@ -28,51 +29,57 @@ _CAUSES = {
 
 
 class Fitter:
-    """One kind of fit. The shape and `loc` are None if free, and otherwise in the user's unit."""
+    """One kind of fit. Shapes and `loc` are None if free, and otherwise in the user's unit."""
 
     def __init__(
         self,
-        law: type[Law],
+        law: Any,
         window: Window,
         by_moments: bool,
-        shape: float | None,
+        shapes: list[float | None],
         loc: float | None,
+        guesses: tuple[Any, ...] = (),
     ) -> None:
         self.law = law
+        self.has_formulas = isinstance(law, type)
         # `scale` stretches the data's window, but leaves the shape in the family's own unit.
         self.radians_per_shape = window.radians_per_unit if law.shape_is_angle else 1.0
         self.by_moments = by_moments
-        self.shape = shape
+        self.shapes = shapes
         self.loc = loc
+        self.guesses = guesses
+        self.free_shape = None in shapes
         self.fixed_direction = loc is not None
-        self.robust = law.heavy_tailed and not by_moments
+        self.robust = self.has_formulas and law.heavy_tailed and not by_moments
 
     @np.errstate(all="ignore")
-    def fit_one(self, data: Observations) -> tuple[Real, Real]:
-        """Return the shape and `loc` for data of one row, or raise."""
+    def fit_one(self, data: Observations) -> list[Real]:
+        """Return the shapes and `loc` for data of one row, or raise."""
         if data.spoiled[0]:
-            return NAN, NAN
+            return [NAN] * (len(self.shapes) + 1)
         if not data.counts[0]:
             raise ValueError(f"{_CAUSES[_NO_DATA]}; pass at least one angle with weight")
         sample = self._sample(data, 0)
         if cause := int(np.asarray(self._obstacles(sample, int(data.counts[0]))).item()):
             raise FitError(f"no estimate exists: {_CAUSES[cause]}")
-        shape, loc = self._in_units(data, *self._estimate(sample))
-        return np.float64(np.asarray(shape).item()), np.float64(np.asarray(loc).item())
+        return [
+            np.float64(np.asarray(x).item()) for x in self._in_units(data, self._estimate(sample))
+        ]
 
     @np.errstate(all="ignore")
-    def fit_rows(self, data: Observations) -> tuple[Real, Real, Real]:
-        """Return the shape, `loc` and obstacle of each row; NaN where there is no estimate."""
-        shapes, locs = np.full((2, len(data.counts)), NAN)
+    def fit_rows(self, data: Observations) -> tuple[Real, Real]:
+        """Return the shapes and `loc` of each row, NaN where there are none, and its obstacle."""
+        estimates = np.full((len(self.shapes) + 1, len(data.counts)), NAN)
         causes = np.where((data.counts == 0) & ~data.spoiled, _NO_DATA, _FINE)
         for rows in data.batches((data.counts > 0) & ~data.spoiled):
             sample = self._sample(data, rows)
             causes[rows] = self._obstacles(sample, data.counts[rows])
             fine = causes[rows] == _FINE
             if fine.any():
-                estimate = self._estimate(sample if fine.all() else select(sample, fine))
-                shapes[rows[fine]], locs[rows[fine]] = self._in_units(data, *estimate)
-        return shapes, locs, causes
+                found = self._estimate(sample if fine.all() else select(sample, fine))
+                for estimate, values in zip(estimates, self._in_units(data, found), strict=True):
+                    estimate[rows[fine]] = values
+        return estimates, causes
 
     def _sample(self, data: Observations, rows: Any) -> Sample:
         sample = data.sample(rows, self.loc)
@@ -81,12 +88,13 @@ class Fitter:
         return sample.sorted() if self.robust else sample
 
     def _obstacles(self, sample: Sample, counts: Real) -> Real:
-        if self.shape is not None:
+        # Identical angles are refused even by a family with no shape, which they rule out.
+        if not self.free_shape and (self.shapes or self.fixed_direction):
             return _FINE
         if sample.half_widths is not None:
-            return self._arc_obstacles(sample) if self.law.domains else _FINE
+            return self._arc_obstacles(sample) if self.free_shape else _FINE
         if self.fixed_direction:
-            away = sample.weight_away_from(0.0) if self.law.domains else 1.0
+            away = sample.weight_away_from(0.0)
         elif self.robust:
             # Half the weight cannot lie at one angle and miss both quartiles.
             away = np.minimum(*map(sample.weight_away_from, sample.quantiles(0.25, 0.75)))
@@ -133,29 +141,39 @@ class Fitter:
         exact = covering(weights * (half_widths == 0.0))
         return _HALF if self.robust and np.any(exact >= away - 1e-12) else _FINE
 
-    def _estimate(self, sample: Sample) -> tuple[Real, Real]:
-        """Return the shape and the direction, in radians."""
-        law = self.law
-        if not law.domains or (self.shape is not None and self.fixed_direction):
-            return NAN, 0.0
-        if self.shape is not None:
-            if self.by_moments:
-                return NAN, sample.resultant().direction
-            fixed = law(self.shape * self.radians_per_shape)
-            direction = fixed.best_direction(sample) if sample.half_widths is None else None
-            return NAN, search_direction(
-                fixed, sample.as_batch()
-            ) if direction is None else direction
+    def _estimate(self, sample: Sample) -> Sequence[Real]:
+        """Return the shapes and the direction, in radians."""
+        law, fixed_direction = self.law, self.fixed_direction
+        if not self.has_formulas:
+            options = self.shapes, self.guesses, fixed_direction, self.by_moments
+            return fit_any(law, sample.as_batch(), *options)
+        if not self.free_shape:
+            free = self.shapes and not fixed_direction
+            return *self.shapes, self._direction(sample) if free else 0.0
         if self.by_moments:
-            return law.match_moments(sample, self.fixed_direction)
+            return law.match_moments(sample, fixed_direction)  # type: ignore[no-any-return]
         if sample.half_widths is not None:
-            return fit_arcs(law, sample, self.fixed_direction)
-        return law.maximum_likelihood(sample, self.fixed_direction)
+            return fit_arcs(law, sample, fixed_direction)
+        return law.maximum_likelihood(sample, fixed_direction)  # type: ignore[no-any-return]
 
-    def _in_units(self, data: Observations, shape: Real, direction: Real) -> tuple[Real, Real]:
+    def _direction(self, sample: Sample) -> Real:
+        if self.by_moments:
+            return sample.resultant().direction
+        law = self.law(*(shape * self.radians_per_shape for shape in self.shapes))  # type: ignore[operator]
+        direction = law.best_direction(sample) if sample.half_widths is None else None
+        return search_direction(law, sample.as_batch()) if direction is None else direction
+
+    def _in_units(self, data: Observations, estimate: Sequence[Real]) -> list[Real]:
+        *found, direction = estimate
+        shapes = [
+            value / self.radians_per_shape if fixed is None else fixed
+            for value, fixed in zip(found, self.shapes, strict=True)
+        ]
         window = data.window
-        shape = shape / self.radians_per_shape if self.shape is None else self.shape
-        return shape, window.wrap(window.from_radians(direction)) if self.loc is None else self.loc
+        return [
+            *shapes,
+            window.wrap(window.from_radians(direction)) if self.loc is None else self.loc,
+        ]
 
 
 def warn_of_failures(causes: Real, stacklevel: int) -> None:

@@ -16,7 +16,7 @@ def fixed_parameters(
             f"fit got {len(guesses)} guesses for {len(shape_names)} shape(s); "
             "pass every other option by keyword"
         )
-    # The fits find the global maximum, so guesses and optimisers have nothing to add.
+    # The fits look all round the circle, so these have nothing to add.
     options = {k: v for k, v in options.items() if k not in ("loc", "scale", "optimizer")}
 
     def take(*spellings: str) -> float | None:

@@ -5,18 +5,30 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._core.checks import real
 from .._core.elementwise import Real
 from .._core.scipy_private import rv_continuous_frozen
 from .placed import Placed
 
 if TYPE_CHECKING:
     from .base import rv_circular
+    from .mobius import Mobius
+
+
+def _algebra(operation: str, *operands: Any) -> "rv_circular_frozen":
+    # Imported late: its results are families, whose base class needs this module.
+    from . import algebra
+
+    result: rv_circular_frozen = getattr(algebra, operation)(*operands)
+    return result
 
 
 class rv_circular_frozen(rv_continuous_frozen):  # type: ignore[misc]
     """A circular distribution with its parameters fixed, as made by calling a family.
 
-    It has the methods of `rv_circular`, without the parameters.
+    It has the methods of `rv_circular`, without the parameters. It also stands for a random
+    angle: ``X + Y`` and ``X - Y`` (for independent X and Y), ``X + angle``, ``-X``, ``n * X`` and
+    ``X.transform(mobius)`` are frozen laws too.
 
     Attributes
     ----------
@@ -35,6 +47,9 @@ class rv_circular_frozen(rv_continuous_frozen):  # type: ignore[misc]
     0.838
     """
 
+    # Makes NumPy's scalars and arrays leave ``2 * X`` and ``angle + X`` to the methods below.
+    __array_ufunc__ = None
+
     def __init__(self, dist: "rv_circular", *args: Any, **kwds: Any) -> None:
         # SciPy's version runs the family's whole constructor again.
         self.args = args
@@ -49,6 +64,10 @@ class rv_circular_frozen(rv_continuous_frozen):  # type: ignore[misc]
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         dist, args, kwds = state
         rv_circular_frozen.__init__(self, dist, *args, **kwds)
+
+    def _parameters(self) -> list[Real]:
+        shapes, loc, scale = self.dist._parse_args(*self.args, **self.kwds)
+        return [real(value) for value in (*shapes, loc, scale)]
 
     def __repr__(self) -> str:
         shapes, loc, scale = self.dist._parse_args(*self.args, **self.kwds)
@@ -122,3 +141,32 @@ class rv_circular_frozen(rv_continuous_frozen):  # type: ignore[misc]
     def wrap(self, x: ArrayLike) -> Real:
         """Bring angles into the window; see `rv_circular.wrap`."""
         return self._bound.evaluate(Placed.wrap, x)
+
+    def transform(self, mobius: "Mobius") -> "rv_circular_frozen":
+        """Return the law of this angle's image under a Möbius map, in the same window.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.circcauchy(0.5).transform(sc.Mobius(beta=0.5)).phi.round(9))
+        (0.8+0j)
+        """
+        return _algebra("transform", self, mobius)
+
+    def __add__(self, other: Any) -> "rv_circular_frozen":
+        return _algebra("add", self, other)
+
+    def __sub__(self, other: Any) -> "rv_circular_frozen":
+        return _algebra("subtract", self, other)
+
+    def __mul__(self, n: Any) -> "rv_circular_frozen":
+        return _algebra("multiply", self, n)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __neg__(self) -> "rv_circular_frozen":
+        return _algebra("multiply", self, -1)
+
+    def __rsub__(self, other: Any) -> "rv_circular_frozen":
+        return _algebra("add", -self, other)

@@ -9,7 +9,7 @@ from .._core.elementwise import INF, Real
 from .._core.observations import Observations
 from .._core.scipy_private import ShapeInfo
 from .._core.window import Window
-from .law import Law
+from .custom import CustomFamily
 from .search import mean_log_likelihood
 
 
@@ -25,7 +25,7 @@ def _calling(public: str) -> Any:
 class SciPyHooks(rv_continuous):  # type: ignore[misc]
     """Routes `make_distribution`, `stats.fit` and the like through the circular convention."""
 
-    _law: type[Law]
+    _law: Any  # A LawFactory.
     _window: Window
     _shape_names: list[str]
 
@@ -41,20 +41,34 @@ class SciPyHooks(rv_continuous):  # type: ignore[misc]
     _munp = _calling("moment")
     _entropy = _calling("entropy")
 
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        """Set a user's density aside: it is in radians, and the hooks are in the window's unit."""
+        super().__init_subclass__(**kwargs)
+        for name in ("_pdf", "_logpdf"):
+            if name in vars(cls):
+                cls._own_density, cls._own_is_log = vars(cls)[name], name == "_logpdf"
+                delattr(cls, name)
+
     def _construct_argparser(self, meths_to_inspect: Any, **templates: str) -> None:
-        # The hooks above take any arguments, so there is nothing to learn from their signatures.
-        super()._construct_argparser([], **templates)
+        # The hooks above take any arguments, so only a user's density can name the shapes.
+        own = [self._own_density] if hasattr(self, "_own_density") else []
+        super()._construct_argparser(own, **templates)
+        if own:
+            self._law = CustomFamily(self)
 
     def _stats(self, *args: Any, moments: str = "mv", **kwds: Any) -> tuple[Real, ...]:
         return tuple(self.stats(*args, moments=m, **kwds) if m in moments else None for m in "mvsk")
 
     def _argcheck(self, *shapes: Any) -> Any:
+        if isinstance(self._law, CustomFamily):
+            return super()._argcheck(*shapes)
         return self._law.valid(*map(np.asarray, shapes))
 
     def _shape_info(self) -> list[Any]:
+        unknown = [((-INF, INF), (False, False))] * len(self._shape_names)
         return [
             ShapeInfo(name, False, *domain)
-            for name, domain in zip(self._shape_names, self._law.domains, strict=True)
+            for name, domain in zip(self._shape_names, self._law.domains or unknown, strict=True)
         ]
 
     def _support_mask(self, x: Real, *shapes: Any) -> Any:

@@ -1,8 +1,8 @@
-"""What a family supplies: formulas in radians about its mean direction."""
+"""What a family supplies: formulas in radians, with `loc` at zero."""
 
 import math
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -32,9 +32,9 @@ class Seam(Elementwise):
     Attributes
     ----------
     start
-        The seam, measured from the mean direction, in [-pi, pi].
+        The seam, measured from `loc`, in [-pi, pi].
     mean
-        The mean direction, measured from the window's origin, in [-pi, pi].
+        `loc`, measured from the window's origin, in [-pi, pi].
     """
 
     def __init__(self, window: Window, loc: Real) -> None:
@@ -52,7 +52,9 @@ class Seam(Elementwise):
 
 
 class Law(Elementwise):
-    """A circular law with mean direction zero, symmetric about it and falling away from it.
+    """A circular law, in radians from `loc`.
+
+    The defaults here suit a law that is symmetric about zero and falls away from it.
 
     A law is built from its valid shapes, which are floats or arrays with one value for each
     element of the arguments. Methods leave their arguments unchanged, and return fresh arrays.
@@ -60,6 +62,7 @@ class Law(Elementwise):
 
     # For each shape: its bounds, and whether each bound is allowed.
     domains: ClassVar[tuple[tuple[tuple[float, float], tuple[bool, bool]], ...]] = ()
+    symmetric: ClassVar[bool] = True
     # Such a shape reaches the law in radians, whatever the user's unit.
     shape_is_angle: ClassVar[bool] = False
     # Whether half the weight on one angle is enough to leave the likelihood without a maximum.
@@ -82,6 +85,12 @@ class Law(Elementwise):
         The log density never bends downwards faster than 2/spread**2.
         """
         raise NotImplementedError
+
+    def landmarks(self) -> Real:
+        """Return angles that close in on each peak and mark each jump, for scalar shapes."""
+        spread = minimum(self.spread, 1.0)
+        steps = spread * 8.0 ** np.arange(math.ceil(-math.log(spread, 8.0)))
+        return np.concatenate([-steps, [0.0], steps])
 
     # Densities take any finite angle.
 
@@ -116,8 +125,15 @@ class Law(Elementwise):
 
     # Summaries.
 
+    def centre(self) -> Real:
+        """Return the mean direction."""
+        return 0.0
+
+    def mode(self) -> Real:
+        return 0.0
+
     def trig_moment(self, order: Real) -> Real:
-        """Return E cos(order * angle), for a whole order >= 0."""
+        """Return E exp(i order angle), for a whole order >= 0."""
         raise NotImplementedError
 
     def circvar(self) -> Real:
@@ -125,25 +141,26 @@ class Law(Elementwise):
 
     def circstd(self) -> Real:
         variance = self.circvar()
-        log_length = where(variance < 0.5, log1p(-variance), log(self.trig_moment(1.0)))
+        log_length = where(variance < 0.5, log1p(-variance), log(abs(self.trig_moment(1.0))))
         return (-2.0 * log_length) ** 0.5
 
     def entropy(self) -> Real:
-        return self.expect_even(lambda angle, law: -law.logpdf(angle))
+        return self._expect_even(lambda angle, law: -law.logpdf(angle))
 
-    def central_moment(self, order: int) -> Real:
-        return 0.0 if order % 2 else self.expect_even(lambda angle, _: angle**order)
+    def centred_moment(self, order: int, unit: Real) -> Real:
+        """Return E (angle/unit)**order, on the turn centred on the mean direction."""
+        return 0.0 if order % 2 else self._expect_even(lambda x, _, unit: (x / unit) ** order, unit)
 
-    def expect_even(self, function: Any) -> Real:
-        """Average an even ``function(angle, law)``, over panels that double from the mode."""
+    def _expect_even(self, function: Callable[..., Real], *args: Real) -> Real:
+        """Average an even ``function(angle, law, *args)``, on panels doubling from the mode."""
 
-        def integrand(t: Real, law: Law, start: Real) -> Real:
+        def integrand(t: Real, law: Law, start: Real, *args: Real) -> Real:
             density = law.pdf(start + t)
-            return np.where(density > 0.0, density * function(start + t, law), 0.0)
+            return np.where(density > 0.0, density * function(start + t, law, *args), 0.0)
 
         start, end, total = 0.0, minimum(self.spread, 1.0), 0.0
         for _ in range(math.ceil(math.log2(PI) - math.log2(np.min(end))) + 1):
-            total = total + gauss(integrand, end - start, 28, self, start)
+            total = total + gauss(integrand, end - start, 28, self, start, *args)
             start, end = end, minimum(2.0 * end, PI)
         return 2.0 * total
 
@@ -175,6 +192,17 @@ class Law(Elementwise):
     def best_direction(self, sample: Sample) -> Real | None:
         """Return the direction that fits exact angles best, or None to have it searched for."""
         return None
+
+
+class LawFactory(Protocol):
+    """Builds a family's laws. A `Law` subclass is one; numerical families have their own."""
+
+    shape_is_angle: bool
+    domains: Any
+
+    def valid(self, *shapes: Real) -> Any: ...
+
+    def __call__(self, *shapes: Real) -> Law: ...
 
 
 POSITIVE = ((0.0, INF), (False, True))

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from .._core.blocks import apply
 from .._core.checks import real
-from .._core.elementwise import INF, PI, Real, atan, remainder, tan
+from .._core.elementwise import INF, PI, Real, atan, cos_sin, remainder, tan
 from .._core.window import CENTRED, Window
 
 
@@ -130,6 +130,15 @@ class Mobius:
         array([0.3333, 3.    ])
         """
         return apply(lambda x: contraction_slope(self._from_axis(x), self._k), x)
+
+    def _about(self, angle: Real) -> tuple[Real, Real]:
+        """Return (a, b) such that offsets d from `angle`, in radians, map by t -> t/(a + b t).
+
+        Here t = tan(d/2), and the new offset is measured from the image of `angle`.
+        """
+        cosine, sine = cos_sin(0.5 * (angle - cmath.phase(self._beta)))
+        k = self._k
+        return k * cosine * cosine + sine * sine / k, sine * cosine * (1.0 / k - k)
 
     def map_point(self, z: ArrayLike) -> Any:
         """Map complex points of the closed unit disc.

@@ -17,10 +17,10 @@ from .._core.elementwise import (
     clip,
     copysign,
     cos_sin,
+    full_like,
     inside,
     log,
     log1p,
-    maximum,
     minimum,
     patch,
     remainder,
@@ -148,17 +148,19 @@ class Placed(Elementwise):
     def isf(self, q: Real) -> Real:
         return self.ppf(q, True)
 
-    def half_interval(self, confidence: Real) -> Real:
-        """Return how far the central interval reaches on each side of the mean direction."""
+    def interval_end(self, confidence: Real, upper: bool) -> Real:
+        """Return an end of the equal-tailed interval on the centred turn."""
 
         def from_mode(law: Law, confidence: Real) -> Real:
-            return Placed(law, 0.0, FROM_ZERO).ppf(0.5 * confidence)
+            return (1.0 if upper else -1.0) * Placed(law, 0.0, FROM_ZERO).ppf(0.5 * confidence)
 
-        def from_antimode(law: Law, confidence: Real) -> Real:
-            return Placed(law, 0.0, CENTRED).isf(0.5 * (1.0 - confidence))
+        def from_antipode(law: Law, confidence: Real) -> Real:
+            return Placed(law, -law.centre(), CENTRED).ppf(0.5 * (1.0 - confidence), upper)
 
-        half = branch(confidence < 0.01, from_mode, from_antimode, self.law, confidence)
-        return self.window.from_radians(half)
+        # 1 - confidence would round away the digits of a narrow interval.
+        narrow = self.law.symmetric and confidence < 0.01
+        offset = branch(narrow, from_mode, from_antipode, self.law, confidence)
+        return self.mean() + self.window.from_radians(offset)
 
     def draw(self, rng: Any, size: int | None) -> Real:
         window = self.window
@@ -169,41 +171,62 @@ class Placed(Elementwise):
     # Summaries, on the turn centred on the mean direction.
 
     def mean(self) -> Real:
-        return self.loc
+        return self.loc + self.window.from_radians(self.law.centre())
+
+    def median(self) -> Real:
+        return (
+            self.loc
+            if self.law.symmetric
+            else self.interval_end(full_like(self.mean(), 0.0), False)
+        )
+
+    def mode(self) -> Real:
+        return self.loc + self.window.from_radians(self.law.mode())
+
+    def _central_moment(self, order: int) -> Real:
+        """Return it in units of the spread, since a tiny spread's powers underflow."""
+        unit = minimum(self.law.spread, 1.0)
+        if self.law.symmetric:
+            return self.law.centred_moment(order, unit)
+        return _shifted_moment(self.law, order, unit, -self.law.centred_moment(1, unit))
 
     def var(self) -> Real:
-        return self.law.central_moment(2) * self.window.units_per_radian**2
+        unit = self.window.from_radians(minimum(self.law.spread, 1.0))
+        return self._central_moment(2) * unit * unit
 
     def skewness(self) -> Real:
-        return self.law.central_moment(3) / maximum(self.law.central_moment(2) ** 1.5, 1e-300)
+        return self._central_moment(3) / self._central_moment(2) ** 1.5
 
     def kurtosis(self) -> Real:
-        # In units of the spread, because a tiny spread's fourth power underflows.
-        def standardised(order: int) -> Real:
-            return self.law.expect_even(lambda x, law: (x / minimum(law.spread, 1.0)) ** order)
+        return self._central_moment(4) / self._central_moment(2) ** 2 - 3.0
 
-        return standardised(4) / standardised(2) ** 2 - 3.0
-
-    @np.errstate(over="ignore")
     def moment(self, order: int) -> Real:
-        total = np.power(self.loc, order)
-        for k in range(2, order + 1, 2):
-            central = self.law.central_moment(k) * np.power(self.window.units_per_radian, k)
-            total = total + math.comb(order, k) * central * np.power(self.loc, order - k)
-        return total
+        return _shifted_moment(self.law, order, self.window.radians_per_unit, self.mean())
 
     def entropy(self) -> Real:
         return self.law.entropy() + log(self.window.units_per_radian)
 
     def trig_moment(self, order: Real) -> Real:
         cosine, sine = cos_sin(self.window.periodic(order * self.loc))
-        return self.law.trig_moment(abs(order)) * (cosine + 1j * sine)
+        moment = self.law.trig_moment(abs(order))
+        return where(order < 0.0, moment.conjugate(), moment) * (cosine + 1j * sine)
 
     def mean_resultant_length(self) -> Real:
-        return self.law.trig_moment(1.0)
+        return abs(self.law.trig_moment(1.0))
 
     def circvar(self) -> Real:
         return self.law.circvar()
 
     def circstd(self) -> Real:
         return self.window.from_radians(self.law.circstd())
+
+
+@np.errstate(over="ignore")
+def _shifted_moment(law: Law, order: int, unit: Real, shift: Real) -> Real:
+    """Return E (shift + angle/unit)**order, with the angle measured from the mean direction."""
+    total = np.power(shift, order)
+    for k in range(1, order + 1):
+        total = total + math.comb(order, k) * law.centred_moment(k, unit) * np.power(
+            shift, order - k
+        )
+    return total

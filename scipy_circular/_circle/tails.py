@@ -47,7 +47,7 @@ def below_peak(peak: Real, half_exponent: Real) -> Real:
 class TailLaw(Law):
     """A law with one shape, whose peak is close to a normal's of deviation `spread`."""
 
-    shape: Real
+    parameter: Real
 
     def mills_ratio(self, angle: Real) -> Real:
         """Return the Mills ratio on [0, pi], to rounding in units of `reach`."""
@@ -58,9 +58,13 @@ class TailLaw(Law):
         raise NotImplementedError
 
     def _mills(self, angle: Real) -> Real:
-        if type(self.shape) is float and type(angle) is np.ndarray and angle.size >= WORTH_A_TABLE:
+        if (
+            type(self.parameter) is float
+            and type(angle) is np.ndarray
+            and angle.size >= WORTH_A_TABLE
+        ):
             family: Any = type(self)
-            return _mills_table(family, self.shape)(angle)
+            return _mills_table(family, self.parameter)(angle)
         return self.mills_ratio(angle)
 
     def _density(self, angle: Real, log_unit: Real) -> Real:

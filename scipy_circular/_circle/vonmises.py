@@ -37,7 +37,7 @@ class VonMises(TailLaw):
     domains = (NON_NEGATIVE,)
 
     def __init__(self, kappa: Real) -> None:
-        self.shape = kappa
+        self.parameter = kappa
         self.peak = 1.0 / (TAU * bessel.scaled_i0(kappa))
 
     @staticmethod
@@ -46,14 +46,14 @@ class VonMises(TailLaw):
 
     @property
     def spread(self) -> Real:
-        return reciprocal(sqrt(self.shape))
+        return reciprocal(sqrt(self.parameter))
 
     def _half_exponent(self, angle: Real) -> Real:
         # 1 - cos is 2t**2/(1 + t**2), with t the tangent of the half angle.
         result = tan(0.5 * angle)
         result *= result
         result /= result + 1.0
-        result *= -self.shape
+        result *= -self.parameter
         return result
 
     def pdf(self, angle: Real) -> Real:
@@ -67,7 +67,9 @@ class VonMises(TailLaw):
 
     def reach(self, angle: Real) -> Real:
         distance = abs(angle)
-        return 1.0 / (1.0 + sqrt(self.shape) + self.shape * minimum(distance, abs(PI - distance)))
+        return 1.0 / (
+            1.0 + sqrt(self.parameter) + self.parameter * minimum(distance, abs(PI - distance))
+        )
 
     def mills_ratio(self, angle: Real) -> Real:
         def relative_density(step: Real, cosine: Real, sine: Real) -> Real:
@@ -81,7 +83,7 @@ class VonMises(TailLaw):
             exponent /= t
             return np.exp(exponent, out=exponent)
 
-        kappa, (cosine, sine) = self.shape, cos_sin(angle)
+        kappa, (cosine, sine) = self.parameter, cos_sin(angle)
         drop = _NEGLIGIBLE_DROP / maximum(kappa, 1.0)
         discriminant = sine * sine + drop * (2.0 * cosine - drop)
         cut = 2.0 * atan2(drop, sine + sqrt(abs(discriminant)))
@@ -90,7 +92,7 @@ class VonMises(TailLaw):
 
     def draw(self, rng: Any, size: int | None) -> Real:
         """Reject from Best and Fisher's Cauchy envelope, in terms of the half angle's tangent."""
-        kappa = self.shape
+        kappa = self.parameter
         floor = 0.5 + 0.5 / (sqrt(1.0 + 4.0 * kappa * kappa) + 2.0 * kappa)
         k_squared = 1.0 + 2.0 * kappa / floor
 
@@ -108,13 +110,13 @@ class VonMises(TailLaw):
         return contracted_angle(tangent, sqrt(k_squared))
 
     def trig_moment(self, order: Real) -> Real:
-        return bessel.ratio(order, self.shape)
+        return bessel.ratio(order, self.parameter)
 
     def circvar(self) -> Real:
-        return bessel.first_ratio_complement(self.shape)
+        return bessel.first_ratio_complement(self.parameter)
 
     def entropy(self) -> Real:
-        return self.shape * self.circvar() - log(self.peak)
+        return self.parameter * self.circvar() - log(self.peak)
 
     @staticmethod
     def shape_from_spread(spread: Real) -> Real:

@@ -42,7 +42,7 @@ class WrappedNormal(TailLaw):
     likelihood_derivatives = wrapnorm_fit.derivatives
 
     def __init__(self, sigma: Real) -> None:
-        self.shape = sigma
+        self.parameter = sigma
 
     @staticmethod
     def valid(*shapes: Real) -> Any:
@@ -50,33 +50,37 @@ class WrappedNormal(TailLaw):
 
     @property
     def spread(self) -> Real:
-        return self.shape
+        return self.parameter
 
     def pdf(self, angle: Real) -> Real:
-        return branch(self.shape < WIDE_SIGMA, _narrow_pdf, _wide_pdf, angle, self.shape)
+        return branch(self.parameter < WIDE_SIGMA, _narrow_pdf, _wide_pdf, angle, self.parameter)
 
     def logpdf(self, angle: Real) -> Real:
-        return branch(self.shape < WIDE_SIGMA, _narrow_logpdf, _wide_logpdf, angle, self.shape)
+        return branch(
+            self.parameter < WIDE_SIGMA, _narrow_logpdf, _wide_logpdf, angle, self.parameter
+        )
 
     def reach(self, angle: Real) -> Real:
-        sigma = minimum(self.shape, UNIFORM_SIGMA)
+        sigma = minimum(self.parameter, UNIFORM_SIGMA)
         return sigma / (sigma + 1.0 + abs(angle) / sigma)
 
     def mills_ratio(self, angle: Real) -> Real:
-        return branch(self.shape < WIDE_SIGMA, _narrow_mills, _wide_mills, angle, self.shape)
+        return branch(
+            self.parameter < WIDE_SIGMA, _narrow_mills, _wide_mills, angle, self.parameter
+        )
 
     def draw(self, rng: Any, size: int | None) -> Real:
-        return remainder(rng.standard_normal(size) * minimum(self.shape, UNIFORM_SIGMA))
+        return remainder(rng.standard_normal(size) * minimum(self.parameter, UNIFORM_SIGMA))
 
     def trig_moment(self, order: Real) -> Real:
-        z = order * minimum(self.shape, 1e100)
+        z = order * minimum(self.parameter, 1e100)
         return exp(-0.5 * z * z)
 
     def circvar(self) -> Real:
-        return -expm1(-0.5 * self.shape * self.shape)
+        return -expm1(-0.5 * self.parameter * self.parameter)
 
     def circstd(self) -> Real:
-        return self.shape
+        return self.parameter
 
     @staticmethod
     def shape_from_spread(spread: Real) -> Real:

@@ -140,12 +140,15 @@ def remainder(x: Real, period: Real = TAU) -> Real:
 class Elementwise:
     """An object whose attributes are scalars, or arrays with one entry for each element."""
 
+    # A subclass that holds arrays of its own, the same for all elements, turns this off.
+    has_elements = True
+
 
 def select(value: Any, index: Any) -> Any:
     """Keep some elements of an array or an `Elementwise` object. Scalars pass through."""
     if type(value) is np.ndarray:
         return value[..., index]
-    if isinstance(value, Elementwise):
+    if isinstance(value, Elementwise) and value.has_elements:
         part = object.__new__(type(value))
         part.__dict__ = {name: select(item, index) for name, item in vars(value).items()}
         return part

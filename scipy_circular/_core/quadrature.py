@@ -12,7 +12,8 @@ from .elementwise import Real, select
 
 
 @cache
-def _unit_rule(order: int) -> tuple[Real, Real]:
+def unit_rule(order: int) -> tuple[Real, Real]:
+    """Return the nodes and weights on [0, 1]."""
     nodes = roots_legendre(order)[0].astype(np.longdouble)
     # SciPy's weights are off by up to 1e-13 at the ends, where a decaying integrand has its mass.
     legendre = np.polynomial.Legendre.basis(order)
@@ -29,7 +30,7 @@ def gauss(integrand: Callable[..., Real], width: Real, order: int, *args: Any) -
     If any argument has elements, `width` must have them too. The nodes lie along the first
     axis of `t`.
     """
-    nodes, weights = _unit_rule(order)
+    nodes, weights = unit_rule(order)
     if type(width) is not np.ndarray:
         return width * float(weights.dot(integrand(nodes * width, *args)))
     result = np.empty_like(width)

@@ -1,0 +1,146 @@
+"""A density on [-pi, pi] as piecewise polynomials, with its integral and its quantiles."""
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from .._core.elementwise import PI, TAU, Real
+from .._core.panels import DEGREE, Panels
+from .._core.quadrature import unit_rule
+
+_CELLS = 4096
+
+
+def _as_powers(series: Real) -> Real:
+    return np.pad(powers := chebyshev.cheb2poly(series), (0, DEGREE + 1 - len(powers)))[::-1]
+
+
+# From a Chebyshev series in s to powers of s: for the density, and for its mean from -1 to s.
+_TO_POWERS = np.array([_as_powers(row) for row in np.eye(DEGREE + 1)])
+_TO_MEAN_POWERS = np.array(
+    [
+        _as_powers(chebyshev.chebdiv(chebyshev.chebint(row, lbnd=-1), [1.0, 1.0])[0])
+        for row in np.eye(DEGREE + 1)
+    ]
+)
+
+
+def _horner(powers: Real, panel: Real, s: Real) -> Real:
+    result = powers[0].take(panel)
+    for coefficient in powers[1:]:
+        result *= s
+        result += coefficient.take(panel)
+    return result
+
+
+class Table:
+    """Normalised panels. All methods take flat arrays.
+
+    Probability is counted from a cut at the lowest density, upwards and downwards, so that the
+    tails on both sides of the cut keep their digits.
+    """
+
+    def __init__(self, panels: Panels) -> None:
+        self.total = float(panels.masses.sum())
+        self.edges, self.rough = panels.edges, panels.rough
+        self.widths = np.diff(self.edges)
+        self.masses = panels.masses / self.total
+        series = panels.series / self.total
+        self._powers = np.einsum("pn,nk->kp", series, _TO_POWERS, order="C")
+        self._mean_powers = np.einsum("pn,nk->kp", series, _TO_MEAN_POWERS, order="C")
+        self._cut = int(np.argmin(self.masses / self.widths))
+        from_cut = np.roll(self.masses, -self._cut)
+        self._rising = np.concatenate([[0.0], np.cumsum(from_cut)])
+        self._falling = np.concatenate([[0.0], np.cumsum(from_cut[::-1])])
+        self._below = np.roll(self._rising[:-1], self._cut)
+        self._above = np.roll(self._falling[-2::-1], self._cut)
+        # A binary search is slow, so most angles find their panel through a uniform cell.
+        self._cell_panels = self._search(np.arange(_CELLS + 1) * (TAU / _CELLS) - (PI + 1e-14))
+        self._next_edges = np.append(self.edges[1:-1], np.inf)
+
+    def _search(self, angles: Real) -> Real:
+        return np.searchsorted(self.edges[1:-1], angles, side="right")
+
+    def locate(self, angles: Real) -> tuple[Real, Real]:
+        """Return each angle's panel, and its distance from that panel's start."""
+        panel = self._cell_panels.take(
+            ((angles + PI) * (_CELLS / TAU)).astype(np.intp), mode="clip"
+        )
+        (beyond,) = (angles >= self._next_edges.take(panel)).nonzero()
+        panel[beyond] = self._search(angles[beyond])
+        return panel, angles - self.edges.take(panel)
+
+    def density(self, panel: Real, offset: Real) -> Real:
+        return _horner(self._powers, panel, 2.0 * offset / self.widths.take(panel) - 1.0)
+
+    def _part(self, panel: Real, offset: Real) -> Real:
+        s = 2.0 * offset / self.widths.take(panel) - 1.0
+        return offset * _horner(self._mean_powers, panel, s)
+
+    def _tails(self, panel: Real, offset: Real) -> tuple[Real, Real]:
+        part = self._part(panel, offset)
+        rest = np.maximum(self.masses.take(panel) - part, 0.0)
+        return self._below.take(panel) + part, self._above.take(panel) + rest
+
+    def _from_cut(self, angles: Real, panel: Real) -> Real:
+        return angles + TAU * (panel < self._cut)
+
+    def arc(self, start: Real, end: Real, width: Real) -> Real:
+        (first, offset), (last, end_offset) = self.locate(start), self.locate(end)
+        below_start, above_start = self._tails(first, offset)
+        below_end, above_end = self._tails(last, end_offset)
+        cuts = np.rint((width - self._from_cut(end, last) + self._from_cut(start, first)) / TAU)
+        mass = np.where(below_end < 0.5, below_end - below_start, above_start - above_end)
+        mass = np.where(cuts > 0.0, above_start + below_end + (cuts - 1.0), mass + cuts)
+        (short,) = (
+            width <= np.minimum(0.01 * self.widths[first], self.widths[first] - offset)
+        ).nonzero()
+        if short.size:
+            first, offset = (np.broadcast_to(x, width.shape)[short] for x in (first, offset))
+            mass[short] = width[short] * sum(
+                weight * self.density(first, offset + node * width[short])
+                for node, weight in zip(*unit_rule(3), strict=True)
+            )
+        return mass.clip(0.0, 1.0)  # The sums can overstep by rounding.
+
+    def advance(self, start: Real, mass: Real) -> tuple[Real, Real]:
+        """Return the end and the signed width of the arc from `start` that holds a signed mass."""
+        first, offset = self.locate(start)
+        below, above = self._tails(first, offset)
+        signed = np.where(below < 0.5, below, -above)
+        turns = np.rint(signed + mass)
+        target = signed + (mass - turns)
+        rising = target >= 0.0
+        count = len(self.masses)
+        rank = np.where(
+            rising,
+            np.searchsorted(self._rising[1:-1], target, side="right"),
+            count - 1 - np.searchsorted(self._falling[1:-1], -target, side="left"),
+        )
+        panel = (rank + self._cut) % count
+        part = np.where(
+            rising, target - self._below[panel], self.masses[panel] + (target + self._above[panel])
+        )
+        end = self.edges[panel] + self._invert_part(panel, part)
+        cuts = turns + (below >= 0.5) - ~rising
+        return end, self._from_cut(end, panel) - self._from_cut(start, first) + TAU * cuts
+
+    def _invert_part(self, panel: Real, part: Real) -> Real:
+        widths = self.widths[panel]
+        offset = np.nan_to_num(widths * part / self.masses[panel]).clip(0.0, widths)
+        for _ in range(30):
+            step = np.nan_to_num((part - self._part(panel, offset)) / self.density(panel, offset))
+            offset, before = (offset + step).clip(0.0, widths), offset
+            if not (abs(offset - before) > 1e-8 * widths).any():
+                break
+        return offset
+
+    def rule(self, breaks: Real = ()) -> tuple[Real, Real]:
+        """Return nodes and weights for the mean of a function that is smooth between `breaks`."""
+        edges = np.union1d(self.edges, breaks)
+        panel, offset = self.locate(edges[:-1])
+        nodes, weights = unit_rule(DEGREE + 1)
+        steps = np.diff(edges)[:, None]
+        densities = self.density(
+            np.repeat(panel, len(nodes)), (offset[:, None] + steps * nodes).ravel()
+        )
+        return (edges[:-1, None] + steps * nodes).ravel(), (steps * weights).ravel() * densities
