@@ -109,7 +109,7 @@ class Fitter:
 
     def _arc_obstacles(self, sample: Sample) -> Real:
         return np.array(
-            [self._arc_obstacle(select(sample, i)) for i in range(len(sample.rounding))]
+            [self._arc_obstacle(select(sample, i)) for i in range(sample.angles.shape[1])]
         )
 
     def _arc_obstacle(self, sample: Sample) -> int:

@@ -67,7 +67,8 @@ def _debye_ratio(order: Real, kappa: Real) -> Real:
 def ratio(order: Real, kappa: Real) -> Real:
     """Return I_order/I0, for order >= 0."""
     # `ive` gives NaN from about 1e9. From 1e8, Debye's first term is exact to rounding.
-    return branch(kappa > 1e8, _debye_ratio, lambda p, k: ive(p, k) / ive(0, k), order, kappa)
+    value = branch(kappa > 1e8, _debye_ratio, lambda p, k: ive(p, k) / ive(0, k), order, kappa)
+    return value if type(value) is np.ndarray else float(value)
 
 
 def invert_first_ratio(value: Real, complement: Real) -> Real:

@@ -1,0 +1,184 @@
+"""Strategies for the circle. Each builds valid values directly, and shrinks to simple ones."""
+
+import cmath
+import math
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from .._circle.cauchy import circcauchy, wrapcauchy
+from .._circle.frozen import rv_circular_frozen
+from .._circle.mobius import Mobius
+from .._circle.uniform import circuniform
+from .._circle.vonmises import vonmises
+from .._circle.wrapnorm import wrapnorm
+from .._core.checks import check_choice
+from .._core.elementwise import PI, TAU
+from .._core.window import Window
+
+Ends = tuple[float, float]
+
+_FAMILIES = {f.name: f for f in (circuniform, circcauchy, wrapcauchy, vonmises, wrapnorm)}
+_USUAL_WINDOWS = [(-PI, PI), (0.0, TAU), (0.0, 360.0), (-180.0, 180.0), (0.0, 24.0), (0.0, 1.0)]
+
+
+def powers_of_ten(low: float, high: float) -> st.SearchStrategy[float]:
+    """Spread values evenly over the decades from 10**low to 10**high."""
+    return st.integers(round(1000 * low), round(1000 * high)).map(lambda n: 10.0 ** (n / 1000))
+
+
+def lengths(moderate: float, digits: float | None) -> st.SearchStrategy[float]:
+    """Draw from [0, moderate] and, if `digits` is given, from up to that many nines."""
+    plain = st.floats(0.0, moderate)
+    return plain if digits is None else plain | powers_of_ten(-digits, -1).map(lambda gap: 1 - gap)
+
+
+def windows() -> st.SearchStrategy[Ends]:
+    """Generate (low, high) pairs: the usual windows and units, and arbitrary ones.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> from scipy_circular.testing import windows
+    >>> find(windows(), lambda ends: ends[1] > 100)
+    (0.0, 360.0)
+    """
+    arbitrary = st.builds(
+        lambda start, period: (start * period, (start + 1.0) * period),
+        st.floats(-3.0, 3.0),
+        powers_of_ten(-2, 5),
+    )
+    return st.sampled_from(_USUAL_WINDOWS) | arbitrary
+
+
+def angles(low: float = -PI, high: float = PI, *, turns: int = 100) -> st.SearchStrategy[float]:
+    """Generate angles, with many on the seam, a hair from it, and whole turns away.
+
+    Parameters
+    ----------
+    low, high : float, optional
+        The window, which sets the unit and the seam.
+    turns : int, optional
+        How many turns beyond the window an angle may lie. With 0, all are in [low, high).
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> from scipy_circular.testing import angles
+    >>> find(angles(0, 360), lambda x: x < 0) < 0
+    True
+    """
+    window = Window.checked(low, high)
+    if turns < 0:
+        raise ValueError(f"turns must be at least 0, not {turns}")
+    hairs = st.just(0.0) | powers_of_ten(-16, -2)
+    near_marks = st.builds(
+        lambda mark, side, hair: window.low + window.period * (mark + side * hair),
+        st.sampled_from([0.0, 1.0, 0.5, 0.25]),
+        st.sampled_from([1.0, -1.0]),
+        hairs,
+    )
+    one_turn = st.floats(window.low, window.high, exclude_max=True) | near_marks.map(window.wrap)
+    if turns == 0:
+        return one_turn
+    return one_turn | st.builds(
+        lambda x, n: x + n * window.period, one_turn, st.integers(-turns, turns)
+    )
+
+
+def samples(
+    low: float = -PI,
+    high: float = PI,
+    *,
+    min_size: int = 3,
+    max_size: int = 50,
+    distinct: bool = True,
+) -> st.SearchStrategy[Any]:
+    """Generate arrays of angles in the window: scattered, or in a cluster that may span the seam.
+
+    Parameters
+    ----------
+    low, high : float, optional
+        The window.
+    min_size, max_size : int, optional
+        The range of lengths.
+    distinct : bool, optional
+        Whether the angles must differ, so that every family has an estimate. Otherwise they are
+        those of `angles`, with many ties.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> from scipy_circular.testing import samples
+    >>> find(samples(0, 360), lambda x: True).shape
+    (3,)
+    """
+    window, anywhere = Window.checked(low, high), angles(low, high, turns=0)
+    if not distinct:
+        return arrays(float, st.integers(min_size, max_size), elements=anywhere)
+
+    def placed(gaps: list[float], start: float, share: float) -> Any:
+        steps = np.cumsum(gaps) / (sum(gaps) + 0.5)
+        return window.wrap(start + share * window.period * steps)
+
+    gaps = st.lists(powers_of_ten(-2, 1), min_size=min_size, max_size=max_size)
+    return st.builds(placed, gaps, anywhere, st.just(1.0) | powers_of_ten(-3, 0))
+
+
+def mobius_maps(*, extreme: bool = False) -> st.SearchStrategy[Mobius]:
+    """Generate Möbius maps with |beta| up to 0.9, or if `extreme` up to 1 - 1e-9.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> from scipy_circular.testing import mobius_maps
+    >>> find(mobius_maps(), lambda m: True)
+    Mobius(rotation=0.0, beta=0j)
+    """
+    betas = st.builds(cmath.rect, lengths(0.9, 9 if extreme else None), angles(turns=0))
+    return st.builds(Mobius, angles(turns=2), betas)
+
+
+def _shapes(name: str, extreme: bool, period: float) -> list[st.SearchStrategy[float]]:
+    if name == "vonmises":
+        return [st.floats(0.0, 50.0) | powers_of_ten(*(-12, 10) if extreme else (-2, 1))]
+    if name == "wrapnorm":
+        sigmas = powers_of_ten(*(-8, 2) if extreme else (-1, math.log10(4.0)))
+        return [sigmas.map(lambda sigma: sigma * (period / TAU))]
+    return [] if name == "circuniform" else [lengths(0.95, 13 if extreme else None)]
+
+
+def circular_laws(
+    family: Any = None, *, extreme: bool = False, window: Ends | None = None
+) -> st.SearchStrategy[rv_circular_frozen]:
+    """Generate valid frozen laws on the circle.
+
+    Parameters
+    ----------
+    family : rv_circular or str, optional
+        One of the five families, or its name. The default draws from all.
+    extreme : bool, optional
+        Moderate laws have xi <= 0.95, kappa <= 50 and sigma from 0.1 to 4 radians. Extreme ones
+        reach xi = 1 - 1e-13, kappa = 1e10 and sigma = 1e-8.
+    window : (float, float), optional
+        The default draws from `windows`.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> from scipy_circular.testing import circular_laws
+    >>> find(circular_laws("vonmises"), lambda dist: True)
+    vonmises(kappa=0.0, loc=0.0)
+    """
+    names = list(_FAMILIES) if family is None else [getattr(family, "name", family)]
+    check_choice("family", names[0], _FAMILIES)
+
+    @st.composite
+    def laws(draw: st.DrawFn) -> Any:
+        name, (low, high) = draw(st.sampled_from(names)), window or draw(windows())
+        shapes = [draw(shape) for shape in _shapes(name, extreme, high - low)]
+        return _FAMILIES[name].on(low, high)(*shapes, loc=draw(angles(low, high, turns=1)))
+
+    return laws()

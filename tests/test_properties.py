@@ -1,0 +1,96 @@
+"""Properties of every circular family, over windows, directions and concentrations."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from scipy_circular import testing
+
+from .families import each_family, each_shaped_family, gap
+
+CHECKS = [
+    testing.check_normalisation,
+    testing.check_periodicity,
+    testing.check_cdf,
+    testing.check_quantiles,
+    testing.check_draws,
+]
+
+
+@each_family
+@pytest.mark.parametrize("check", CHECKS)
+@pytest.mark.parametrize("extreme", [False, True])
+@given(data=st.data())
+def test_law(family, check, extreme, data):
+    check(data.draw(testing.circular_laws(family, extreme=extreme)))
+
+
+@each_family
+@given(data=st.data())
+def test_rotation_moves_everything(family, data):
+    law = data.draw(testing.circular_laws(family))
+    low, high = law.support()
+    turn, a = (data.draw(testing.angles(low, high, turns=2)) for _ in range(2))
+    b = a + (high - low) * data.draw(st.floats(0.01, 0.99))
+    turned = law.dist(*law.args, loc=law.mean() + turn)
+    assert_allclose(turned.pdf(a + turn), law.pdf(a), rtol=1e-10)
+    assert_allclose(turned.prob(a + turn, b + turn), law.prob(a, b), rtol=1e-10)
+    assert_allclose(
+        turned.interval(0.8), np.add(law.interval(0.8), turn), atol=1e-13 * (high - low)
+    )
+    phase = np.exp(2j * np.pi * turn / (high - low))
+    assert_allclose(turned.trig_moment(2), law.trig_moment(2) * phase**2, atol=1e-12)
+
+
+@each_family
+@given(data=st.data(), window=testing.windows(), q=st.floats(0.01, 0.99))
+def test_change_of_unit(family, data, window, q):
+    law = data.draw(testing.circular_laws(family))
+    low, high = law.support()
+    factor = (window[1] - window[0]) / (high - low)
+    a = data.draw(testing.angles(low, high))
+    b = a + q * (high - low)
+    scaled = law.dist(*law.args, loc=law.mean() * factor, scale=factor)
+    for other in law.on(*window), scaled, scaled.on(*window):
+        assert_allclose(other.pdf(a * factor) * factor, law.pdf(a), rtol=1e-9)
+        assert_allclose(other.prob(a * factor, b * factor), law.prob(a, b), rtol=1e-9)
+        assert_allclose(other.std() / factor, law.std(), rtol=1e-12)
+        assert_allclose(other.circstd() / factor, law.circstd(), rtol=1e-12)
+        assert_allclose(other.entropy() - np.log(factor), law.entropy(), atol=1e-12)
+    assert_allclose(scaled.support(), (low * factor, high * factor))
+    assert_allclose(law.cdf(scaled.ppf(q) / factor), q, atol=1e-11)
+
+
+@each_shaped_family
+@pytest.mark.parametrize("fixed", [None, "floc", "f0"])
+@given(data=st.data(), window=testing.windows())
+def test_no_nearby_parameter_beats_a_fit(family, fixed, data, window):
+    x = data.draw(testing.samples(*window))
+    law = data.draw(testing.circular_laws(family, window=window))
+    options = {} if fixed is None else {fixed: law.mean() if fixed == "floc" else law.args[0]}
+    shape, loc, _ = law.dist.fit(x, **options)
+    best = law.dist.logpdf(x, shape, loc).mean()
+    reach = law.dist.interval(0.5, shape)[1]
+    steps = np.array([-1e-1, -1e-3, -1e-5, 0, 1e-5, 1e-3, 1e-1])
+    shapes = shape * (1 + steps * (fixed != "f0"))
+    locs = loc + reach * steps * (fixed != "floc")
+    rivals = law.dist.logpdf(x, shapes[:, None, None], locs[:, None]).mean(axis=-1)
+    assert np.nanmax(rivals) <= best + 1e-11 * max(1, abs(best))
+    assert law.dist.logpdf(x, *law.args, law.mean()).mean() <= best + 1e-11 * max(1, abs(best))
+
+
+@each_shaped_family
+@pytest.mark.parametrize("method", ["MLE", "MM"])
+@given(data=st.data(), window=testing.windows(), turn=testing.angles(turns=0))
+def test_fits_follow_rotation_and_unit(family, method, data, window, turn):
+    seed = data.draw(st.integers(0, 10_000))
+    x = family.rvs(0.7, size=20, random_state=seed)
+    factor = (window[1] - window[0]) / (2 * np.pi)
+    moved = family.on(*window)
+    first = family(*family.fit(x, method=method))
+    second = moved(*moved.fit(moved.wrap((x + turn) * factor), method=method))
+    assert window[0] <= second.mean() < window[1]
+    assert gap(second.mean() / factor, first.mean() + turn) < 1e-7
+    assert_allclose(second.circvar(), first.circvar(), rtol=1e-8)

@@ -1,0 +1,134 @@
+"""SciPy's own generic tests and tools, run on our families."""
+
+import warnings
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+from scipy.optimize import differential_evolution
+
+import scipy_circular as sc
+
+from .families import each_member, each_shaped_member, gap
+
+with warnings.catch_warnings(action="ignore", category=pytest.PytestUnknownMarkWarning):
+    from scipy.stats.tests import test_continuous_basic as generic
+
+EXEMPT = {
+    "check_retrieving_support": "it wants loc to move the support, and here loc rotates the law",
+    "check_cmplx_deriv": "angles are real; SciPy exempts its own vonmises",
+}
+EXEMPT_OFF_CENTRE = {
+    "check_sample_meanvar_": "draws lie in [0, 2 pi), while moments use the turn centred on loc",
+}
+
+
+@pytest.fixture
+def name(family, monkeypatch):
+    """Lodge the family in SciPy, where the generic tests look it up."""
+    name = f"circular_{family.name}"
+    for module in stats, stats.distributions:
+        monkeypatch.setattr(module, name, family, raising=False)
+    for check in EXEMPT | (EXEMPT_OFF_CENTRE if family.a == 0 else {}):
+        monkeypatch.setattr(generic, check, lambda *args: None)
+    return name
+
+
+@each_member
+def test_generic_basics(family, shapes, name):
+    test = generic.test_cont_basic
+    threads = [1] * ("num_parallel_threads" in test.__code__.co_varnames)
+    sizes = [500, *[200] * ("n_fit_samples" in test.__code__.co_varnames)]
+    test(name, shapes, *sizes, *threads)
+    generic.test_rvs_scalar(name, shapes)
+
+
+@each_member
+def test_generic_moments(family, shapes, name):
+    generic.test_moments(name, shapes, True, True, True, False)
+
+
+@each_member
+@pytest.mark.parametrize("method", ["MLE", "MM"])
+def test_generic_fits(family, shapes, method):
+    x = family.rvs(*shapes, size=200, random_state=1)
+    generic.check_fit_args(family, shapes, x, method)
+    generic.check_fit_args_fix(family, shapes, x, method)
+
+
+@each_member
+def test_generic_broadcasting(family, shapes, name):
+    for method in ["pdf", "logpdf", "cdf", "logcdf", "sf", "logsf", "ppf", "isf"]:
+        generic.test_methods_with_lists(method, name, shapes)
+    parameters = [*(shape * np.ones((4, 1, 1)) for shape in shapes), np.zeros(2), np.ones((3, 1))]
+    # Rejection takes random numbers in another order for arrays; SciPy exempts such samplers too.
+    shape_only = family is sc.vonmises
+    generic.check_rvs_broadcast(
+        family, name, parameters, [4] * len(shapes) + [3, 2], shape_only, "d"
+    )
+
+
+@each_shaped_member
+def test_kstest_and_probplot(family, shapes):
+    x = family.rvs(*shapes, loc=3, size=500, random_state=0)
+    assert stats.kstest(x, family.cdf, args=(*shapes, 3)).pvalue > 0.01
+    assert stats.kstest(x, family.cdf, args=(*shapes, 2)).pvalue < 1e-4
+    assert stats.probplot(x, dist=family(*shapes, loc=3))[1][2] > 0.99
+
+
+@each_shaped_member
+@pytest.mark.parametrize("statistic", ["ad", "ks", "cvm", "filliben"])
+def test_goodness_of_fit(family, shapes, statistic):
+    rng = np.random.default_rng(1)
+    options = {"known_params": {"scale": 1}, "statistic": statistic, "n_mc_samples": 99, "rng": rng}
+    x = family.rvs(*shapes, loc=2, size=200, random_state=rng)
+    assert stats.goodness_of_fit(family, x, **options).pvalue > 0.02
+    clumped = family.wrap(rng.choice([0.5, 2.0, 3.0], 200) + rng.normal(0, 0.05, 200))
+    assert stats.goodness_of_fit(family, clumped, **options).pvalue <= 0.02
+
+
+@each_shaped_member
+@pytest.mark.parametrize(("method", "tolerance"), [("mle", 1e-3), ("mse", 0.1)])
+def test_stats_fit(family, shapes, method, tolerance):
+    x = family.rvs(*shapes, loc=3, size=300, random_state=0)
+    bounds = {family.shapes: (0.05, 2 * shapes[0] if shapes[0] > 0.7 else 0.95), "loc": (0, 6)}
+
+    def optimizer(*args, **kwds):
+        return differential_evolution(*args, **kwds, rng=0, tol=1e-6)
+
+    result = stats.fit(family, x, bounds, method=method, optimizer=optimizer)
+    shape, loc, _ = family.fit(x)
+    assert result.params[0] == pytest.approx(shape, rel=tolerance)
+    assert gap(result.params[1], loc) < tolerance
+    assert result.nllf() == pytest.approx(family.nnlf(result.params, x))
+
+
+@each_member
+@pytest.mark.parametrize("window", [(-np.pi, np.pi), (-180, 180)])
+def test_make_distribution(family, shapes, window):
+    family = family.on(*window)
+    variable = stats.make_distribution(family)(**dict(zip([family.shapes], shapes, strict=False)))
+    law, x, q = family(*shapes), np.linspace(*window, 7)[1:-1], [0.1, 0.7]
+    assert_allclose(variable.pdf(x), law.pdf(x))
+    assert_allclose(variable.logccdf(x), law.logsf(x))
+    assert_allclose(variable.icdf(q), law.ppf(q))
+    assert_allclose([variable.variance(), variable.entropy()], [law.var(), law.entropy()])
+    assert stats.kstest(variable.sample(500, rng=np.random.default_rng(0)), law.cdf).pvalue > 0.01
+
+
+@each_shaped_member
+def test_bootstrap_through_axis(family, shapes):
+    x = family.rvs(*shapes, loc=3, size=200, random_state=0)
+    result = stats.bootstrap(
+        (x,), lambda x, axis: family.fit(x, axis=axis)[0], n_resamples=499, rng=0
+    )
+    assert result.confidence_interval.low < shapes[0] < result.confidence_interval.high
+
+
+def test_same_as_scipy_where_its_convention_is_ours():
+    x = np.linspace(0.1, 3, 9)
+    for method in ["pdf", "cdf"]:
+        for name, shape in ("vonmises", 2.0), ("wrapcauchy", 0.4):
+            ours, theirs = (getattr(getattr(module, name), method) for module in (sc, stats))
+            assert_allclose(ours(x, shape), theirs(x, shape), rtol=1e-11)
