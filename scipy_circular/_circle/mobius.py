@@ -73,11 +73,20 @@ class Mobius:
             raise ValueError(f"rotation must be one finite angle in radians, not {turn}")
         if np.ndim(beta) or not abs(beta) < 1.0:
             raise ValueError(f"beta must be one point of the disc, with |beta| < 1, not {beta}")
-        self._rotation = turn
-        self._beta = complex(beta)
-        # Kept apart from beta, which cannot hold 1 - |beta| for a composition of strong maps.
-        self._k = (1.0 + abs(self._beta)) / (1.0 - abs(self._beta))
         self._window = CENTRED
+        self._set(turn, complex(beta), (1.0 + abs(complex(beta))) / (1.0 - abs(complex(beta))))
+
+    def _set(self, rotation: float, beta: complex, k: float) -> None:
+        """Store the map as: measure from `source`, contract by k, and measure from `target`.
+
+        k is kept apart from beta, which cannot hold 1 - |beta| for a composition of strong maps.
+        """
+        self._rotation, self._beta = rotation, beta
+        # A contraction towards pi is an expansion from zero, and zero is exact.
+        flipped = beta.real < 0.0
+        self._source = cmath.phase(-beta if flipped else beta)
+        self._target = remainder(rotation + self._source)
+        self._k = 1.0 / k if flipped else k
 
     @property
     def rotation(self) -> float:
@@ -106,16 +115,16 @@ class Mobius:
         other._window = Window.checked(low, high)
         return other
 
-    def _from_axis(self, x: Real) -> Real:
-        return self._window.periodic(x) - cmath.phase(self._beta)
+    def _from_source(self, x: Real) -> Real:
+        return self._window.periodic(x) - self._source
 
     def __call__(self, x: ArrayLike) -> Real:
         """Map angles of any turn to angles in the window; see `map_point` for complex points."""
-        window, target = self._window, remainder(self._rotation + cmath.phase(self._beta))
+        window = self._window
 
         def image(x: Real) -> Real:
-            angle = contracted_angle(tan(0.5 * self._from_axis(x)), self._k)
-            angle += target
+            angle = contracted_angle(tan(0.5 * self._from_source(x)), self._k)
+            angle += self._target
             return window.wrap(window.from_radians(angle))
 
         return apply(image, x)
@@ -129,14 +138,14 @@ class Mobius:
         >>> sc.Mobius(beta=0.5).derivative([0, np.pi]).round(4)
         array([0.3333, 3.    ])
         """
-        return apply(lambda x: contraction_slope(self._from_axis(x), self._k), x)
+        return apply(lambda x: contraction_slope(self._from_source(x), self._k), x)
 
     def _about(self, angle: Real) -> tuple[Real, Real]:
         """Return (a, b) such that offsets d from `angle`, in radians, map by t -> t/(a + b t).
 
         Here t = tan(d/2), and the new offset is measured from the image of `angle`.
         """
-        cosine, sine = cos_sin(0.5 * (angle - cmath.phase(self._beta)))
+        cosine, sine = cos_sin(0.5 * (angle - self._source))
         k = self._k
         return k * cosine * cosine + sine * sine / k, sine * cosine * (1.0 / k - k)
 
@@ -168,6 +177,7 @@ class Mobius:
         other = copy.copy(self)
         other._rotation = -self._rotation
         other._beta = -self._beta * cmath.rect(1.0, self._rotation)
+        other._source, other._target, other._k = self._target, self._source, 1.0 / self._k
         return other
 
     def __matmul__(self, first: "Mobius") -> "Mobius":
@@ -180,8 +190,7 @@ class Mobius:
             )
         # Between the two contractions lies one rotation. Together they act on the half angle's
         # (cosine, sine) as a real 2 x 2 matrix, whose singular values give the new k.
-        first_axis, second_axis = cmath.phase(first._beta), cmath.phase(self._beta)
-        between = cmath.rect(1.0, 0.5 * (first._rotation + first_axis - second_axis))
+        between = cmath.rect(1.0, 0.5 * (first._target - self._source))
         product, ratio = (self._k * first._k) ** 0.5, (self._k / first._k) ** 0.5
         turning = complex(
             between.real * (product + 1.0 / product), between.imag * (ratio + 1.0 / ratio)
@@ -189,12 +198,10 @@ class Mobius:
         pulling = complex(
             between.real * (product - 1.0 / product), between.imag * (1.0 / ratio - ratio)
         )
-        other = copy.copy(self)
-        other._k = (0.5 * (abs(turning) + abs(pulling))) ** 2
-        other._beta = pulling / turning * cmath.rect(1.0, first_axis)
-        other._rotation = remainder(
-            self._rotation + second_axis - first_axis + 2.0 * cmath.phase(turning)
-        )
-        if not abs(other._beta) < 1.0:
+        beta = pulling / turning * cmath.rect(1.0, first._source)
+        if not abs(beta) < 1.0:
             raise ValueError("the composition's |beta| rounds to 1; apply the two maps in turn")
+        rotation = remainder(self._target - first._source + 2.0 * cmath.phase(turning))
+        other = copy.copy(self)
+        other._set(rotation, beta, (0.5 * (abs(turning) + abs(pulling))) ** 2)
         return other

@@ -1,35 +1,47 @@
 """A density on [-pi, pi] as piecewise polynomials, with its integral and its quantiles."""
 
+import math
+from functools import cache
+
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from .._core.elementwise import PI, TAU, Real
+from .._core.elementwise import EPS, PI, TAU, Real
+from .._core.interpolation import horner
 from .._core.panels import DEGREE, Panels
 from .._core.quadrature import unit_rule
 
 _CELLS = 4096
+# Each panel is cut into this many pieces, on which a polynomial of half the degree is as good.
+_PIECES, _PIECE_DEGREE = 16, 7
 
 
-def _as_powers(series: Real) -> Real:
-    return np.pad(powers := chebyshev.cheb2poly(series), (0, DEGREE + 1 - len(powers)))[::-1]
+@cache
+def _piece_powers(mean: bool) -> Real:
+    """Map a panel's series to powers on each piece: of the density, or of its mean so far."""
+    economy = _economy()
+    maps = np.zeros((DEGREE + 1, _PIECE_DEGREE + 1, _PIECES))
+    for n, series in enumerate(np.eye(DEGREE + 1)):
+        if mean:
+            series = chebyshev.chebdiv(chebyshev.chebint(series, lbnd=-1), [1.0, 1.0])[0]
+        centres = (2.0 * np.arange(_PIECES) + 1.0) / _PIECES - 1.0
+        taylor = [
+            chebyshev.chebval(centres, chebyshev.chebder(series, k, 1.0 / _PIECES))
+            / math.factorial(k)
+            for k in range(DEGREE + 1)
+        ]
+        maps[n] = (economy @ taylor)[::-1]
+    return maps
 
 
-# From a Chebyshev series in s to powers of s: for the density, and for its mean from -1 to s.
-_TO_POWERS = np.array([_as_powers(row) for row in np.eye(DEGREE + 1)])
-_TO_MEAN_POWERS = np.array(
-    [
-        _as_powers(chebyshev.chebdiv(chebyshev.chebint(row, lbnd=-1), [1.0, 1.0])[0])
-        for row in np.eye(DEGREE + 1)
+def _economy() -> Real:
+    """Map powers on [-1, 1] to the nearest powers of lower degree, in half the variable."""
+    columns = [
+        chebyshev.cheb2poly(chebyshev.poly2cheb(power)[: _PIECE_DEGREE + 1])
+        for power in np.eye(DEGREE + 1)
     ]
-)
-
-
-def _horner(powers: Real, panel: Real, s: Real) -> Real:
-    result = powers[0].take(panel)
-    for coefficient in powers[1:]:
-        result *= s
-        result += coefficient.take(panel)
-    return result
+    padded = [np.pad(column, (0, _PIECE_DEGREE + 1 - len(column))) for column in columns]
+    return np.transpose(padded) * 2.0 ** np.arange(_PIECE_DEGREE + 1)[:, None]
 
 
 class Table:
@@ -45,8 +57,14 @@ class Table:
         self.widths = np.diff(self.edges)
         self.masses = panels.masses / self.total
         series = panels.series / self.total
-        self._powers = np.einsum("pn,nk->kp", series, _TO_POWERS, order="C")
-        self._mean_powers = np.einsum("pn,nk->kp", series, _TO_MEAN_POWERS, order="C")
+        self._powers, self._mean_powers = (
+            np.einsum("pn,nkj->kpj", series, _piece_powers(mean), order="C").reshape(
+                _PIECE_DEGREE + 1, -1
+            )
+            for mean in (False, True)
+        )
+        # A hair short, so that a panel's end falls in its own last piece.
+        self._pieces_per_radian = (_PIECES * (1.0 - 2.0 * EPS)) / self.widths
         self._cut = int(np.argmin(self.masses / self.widths))
         from_cut = np.roll(self.masses, -self._cut)
         self._rising = np.concatenate([[0.0], np.cumsum(from_cut)])
@@ -69,12 +87,18 @@ class Table:
         panel[beyond] = self._search(angles[beyond])
         return panel, angles - self.edges.take(panel)
 
+    def _read(self, powers: Real, panel: Real, offset: Real) -> Real:
+        position = offset * self._pieces_per_radian.take(panel)
+        start = np.trunc(position)
+        position -= start
+        position -= 0.5
+        return horner(powers, panel * _PIECES + start.astype(np.intp), position)
+
     def density(self, panel: Real, offset: Real) -> Real:
-        return _horner(self._powers, panel, 2.0 * offset / self.widths.take(panel) - 1.0)
+        return self._read(self._powers, panel, offset)
 
     def _part(self, panel: Real, offset: Real) -> Real:
-        s = 2.0 * offset / self.widths.take(panel) - 1.0
-        return offset * _horner(self._mean_powers, panel, s)
+        return offset * self._read(self._mean_powers, panel, offset)
 
     def _tails(self, panel: Real, offset: Real) -> tuple[Real, Real]:
         part = self._part(panel, offset)

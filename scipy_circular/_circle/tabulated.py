@@ -71,8 +71,10 @@ class TabulatedLaw(Law):
             return patch(np.full(angles.size, np.nan), angles == angles, direct, angles)
         panel, offset = self.table.locate(angles)
         density = self.table.density(panel, offset)
-        rough = self.table.rough.take(panel) & (angles == angles)
-        return patch(np.log(density) if log else density, rough, direct, angles)
+        result = np.log(density) if log else density
+        if not self.table.rough.any():
+            return result
+        return patch(result, self.table.rough.take(panel) & (angles == angles), direct, angles)
 
     @on_flat_arrays
     def pdf(self, angle: Real) -> Real:
@@ -164,9 +166,9 @@ class TabulatedLaw(Law):
 
     def centred_moment(self, order: int, unit: Real) -> Real:
         def power(angles: Real) -> Real:
-            return (remainder(angles - self._centre) / unit) ** order
+            return remainder(angles - self._centre) ** order
 
-        return self._mean_of(power, [remainder(self._centre + PI)])
+        return self._mean_of(power, [remainder(self._centre + PI)]) / np.power(unit, order)
 
 
 class DensityLaw(TabulatedLaw):

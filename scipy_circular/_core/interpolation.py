@@ -34,10 +34,14 @@ class Interpolant:
         position += self._offset
         centre = np.rint(position)
         position -= centre
-        cell = centre.astype(np.intp)
-        # "clip" is for the meaningless cell of a NaN, which stays NaN through `position`.
-        result = self._coefficients[0].take(cell, mode="clip")
-        for coefficient in self._coefficients[1:]:
-            result *= position
-            result += coefficient.take(cell, mode="clip")
-        return result
+        return horner(self._coefficients, centre.astype(np.intp), position)
+
+
+def horner(coefficients: Real, cell: Real, position: Real) -> Real:
+    """Evaluate each cell's polynomial. Row k of `coefficients` is the kth highest power's."""
+    # "clip" is for the meaningless cell of a NaN, which stays NaN through `position`.
+    result = coefficients[0].take(cell, mode="clip")
+    for coefficient in coefficients[1:]:
+        result *= position
+        result += coefficient.take(cell, mode="clip")
+    return result

@@ -83,9 +83,8 @@ def angles(low: float = -PI, high: float = PI, *, turns: int = 100) -> st.Search
     one_turn = st.floats(window.low, window.high, exclude_max=True) | near_marks.map(window.wrap)
     if turns == 0:
         return one_turn
-    return one_turn | st.builds(
-        lambda x, n: x + n * window.period, one_turn, st.integers(-turns, turns)
-    )
+    moved = st.builds(lambda x, n: x + n * window.period, one_turn, st.integers(-turns, turns))
+    return st.one_of(one_turn, st.sampled_from(window.ends), moved)
 
 
 def samples(

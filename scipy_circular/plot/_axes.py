@@ -1,0 +1,83 @@
+"""Axes that are oriented and labelled for angles."""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.cbook import normalize_kwargs
+from matplotlib.lines import Line2D
+
+from .._core.checks import check_choice
+from .._core.elementwise import PI, TAU
+from .._core.window import Window
+
+# From Okabe and Ito's palette, which colour-blind readers can tell apart.
+DATA, INK = "#56B4E9", "#333333"
+POINTS = "#0072B2"
+CURVES = ["#D55E00", "#000000", "#009E73", "#CC79A7", "#0072B2", "#E69F00"]
+DASHES = ["-", "--", "-.", ":"]
+GRID = "#CCCCCC"
+
+_COMPASS = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"]
+
+
+def new_axes(ax: Any, projection: str | None = None, size: tuple[float, float] = (5.0, 5.0)) -> Any:
+    """Return `ax` if it has the right projection, or else the axes of a new figure."""
+    if ax is None:
+        return plt.figure(figsize=size, layout="constrained").add_subplot(projection=projection)
+    if ax.name != (projection or "rectilinear"):
+        raise ValueError(
+            f"this plot cannot go on {ax.name} axes; make them with "
+            f"fig.add_subplot(projection={projection!r})"
+        )
+    return ax
+
+
+def angle_label(value: float, window: Window) -> str:
+    if math.isclose(window.period, TAU):
+        turns = Fraction(value / PI).limit_denominator(12)
+        if math.isclose(turns, value / PI, abs_tol=1e-9):
+            top = {0: "0", 1: "π", -1: "-π"}.get(turns.numerator, f"{turns.numerator}π")
+            text = top if turns.denominator == 1 else f"{top}/{turns.denominator}"
+            return text.replace("-", "−")
+    suffix = {360.0: "°", 24.0: " h"}.get(window.period, "")
+    return f"{round(value, 12) + 0.0:.5g}{suffix}".replace("-", "−")
+
+
+def label_turn(axis: Any, window: Window, steps: int = 4) -> None:
+    """Make a straight axis span the window, with ticks in its unit."""
+    ticks = np.linspace(window.low, window.high, steps + 1)
+    axis.set_ticks(ticks, [angle_label(tick, window) for tick in ticks])
+    axis.axes.set(**{f"{axis.axis_name}lim": window.ends})
+
+
+def polar_axes(ax: Any, window: Window, orientation: str | None) -> Any:
+    """Return polar axes, oriented and labelled. Axes that hold a plot keep their orientation."""
+    ax = new_axes(ax, "polar")
+    if orientation is None and ax.has_data():
+        return ax
+    orientation = orientation or ("clock" if window.period == 24.0 else "math")
+    check_choice("orientation", orientation, ("math", "compass", "clock"))
+    ax.set_theta_zero_location("E" if orientation == "math" else "N")
+    ax.set_theta_direction(1 if orientation == "math" else -1)
+    count = 12 if window.period == 12.0 else 8
+    values = window.wrap(np.arange(count) * (window.period / count))
+    labels = [angle_label(value, window) for value in values]
+    if orientation == "compass" and count == len(_COMPASS):
+        labels = [f"{point}\n{label}" for point, label in zip(_COMPASS, labels, strict=True)]
+    elif orientation == "clock" and window.period == 24.0:
+        labels = [f"{value % 24:02.0f}:00" for value in values]
+    ax.set_xticks(np.arange(count) * (TAU / count), labels)
+    ax.tick_params(axis="x", pad=8)
+    ax.grid(True, color=GRID, linewidth=0.6)
+    ax.set_axisbelow(True)
+    return ax
+
+
+def curve_style(ax: Any, style: dict[str, Any]) -> dict[str, Any]:
+    """Give each further curve its own colour and dashes, unless the caller chose them."""
+    n = len(ax.lines)
+    default = {"color": CURVES[n % len(CURVES)], "linestyle": DASHES[n % len(DASHES)]}
+    return {**default, "linewidth": 1.8, **normalize_kwargs(style, Line2D)}

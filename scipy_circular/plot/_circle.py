@@ -1,0 +1,270 @@
+"""Plots on the circle."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import EllipseCollection
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from .._core.elementwise import TAU, Real
+from ._axes import (
+    CURVES,
+    DATA,
+    GRID,
+    INK,
+    POINTS,
+    curve_style,
+    label_turn,
+    new_axes,
+    polar_axes,
+)
+from ._data import curve_angles, observed, sector_shares, window_of
+
+_TALLEST_STACK = 14
+_MOST_POINTS = 2000
+
+
+def _radius(density_per_radian: Real) -> Real:
+    """Return the radius at which area on the page is probability."""
+    return np.sqrt(2.0 * density_per_radian)
+
+
+def _make_room(ax: Any) -> None:
+    ax.set_ylim(0.0, 1.06 * ax.dataLim.ymax)
+
+
+def rose(
+    x: ArrayLike,
+    dist: Any = None,
+    *,
+    weights: ArrayLike | None = None,
+    bins: int = 16,
+    low: float | None = None,
+    high: float | None = None,
+    orientation: str | None = None,
+    ax: Any = None,
+    **style: Any,
+) -> Any:
+    """Draw an equal-area rose diagram: each sector's area is its share of the data.
+
+    Parameters
+    ----------
+    x : array_like
+        Angles. NaN and masked values are left out.
+    dist : frozen circular law, optional
+        Its density is drawn over the rose on the same scale, and it sets the default window.
+    weights : array_like, optional
+        Weights or counts, with the shape of `x`.
+    bins : int, optional
+        The number of sectors. The first is centred on zero, so 4, 8 or 16 suit a compass.
+    low, high : float, optional
+        One turn in the data's unit. The default is the window of `dist`, or (-pi, pi).
+    orientation : {"math", "compass", "clock"}, optional
+        Zero to the right and anticlockwise; or zero up and clockwise, with compass points or
+        times of day. The default is "clock" for a 24-hour window, and "math" for others.
+    ax : matplotlib polar axes, optional
+        The default is a new figure.
+    **style
+        Passed to ``ax.bar``.
+
+    Returns
+    -------
+    ax
+        Its rings are labelled with the share that a sector reaching them would hold.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> from scipy_circular import plot
+    >>> wind = sc.vonmises.on(0, 360)(2.0, loc=340)
+    >>> ax = plot.rose(wind.rvs(300, random_state=1), wind, orientation="compass")
+    """
+    window = window_of(dist, low, high)
+    shares = sector_shares(observed(x, window, weights), bins)
+    ax, width = polar_axes(ax, window, orientation), TAU / bins
+    style = {"color": DATA, "edgecolor": "white", "linewidth": 0.8, **style}
+    ax.bar(np.arange(bins) * width, _radius(shares / width), width, **style)
+    if dist is not None:
+        density(dist, ax=ax)
+    _make_room(ax)
+    reach = 0.5 * width * ax.get_ylim()[1] ** 2
+    # Shares grow with the square of the radius, so rings at 1 : 4 : 9 are evenly spaced.
+    rings = [float(f"{reach * part:.1g}") for part in (0.1, 0.4)]
+    rings.append(max(t for t in MaxNLocator(8).tick_values(0.0, reach) if t < 0.92 * reach))
+    ax.set_yticks(_radius(np.array(rings) / width), [f"{100 * ring:.3g}%" for ring in rings])
+    ax.tick_params(axis="y", labelsize="small", labelcolor=INK)
+    # The labels go where the rose is lowest, between two spokes.
+    directions = np.radians(np.arange(22.5, 360.0, 45.0))
+    nearness = np.exp(4.0 * np.cos(directions[:, None] - np.arange(bins) * width))
+    ax.set_rlabel_position(np.degrees(directions[np.argmin(nearness @ shares)]))
+    return ax
+
+
+def density(
+    dist: Any,
+    *,
+    unrolled: bool = False,
+    orientation: str | None = None,
+    ax: Any = None,
+    **style: Any,
+) -> Any:
+    """Draw a density round the circle, on the scale of `rose`, or unrolled along the window.
+
+    Round the circle, the area between the centre and the curve is probability.
+
+    Parameters
+    ----------
+    dist : frozen circular law
+        With scalar parameters.
+    unrolled : bool, optional
+        Whether to draw on ordinary axes, with the density per unit of the window.
+    orientation, ax
+        As for `rose`. Axes that already hold a plot keep their orientation.
+    **style
+        Passed to ``ax.plot``.
+
+    Returns
+    -------
+    ax
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> from scipy_circular import plot
+    >>> ax = plot.density(sc.circcauchy(0.6), unrolled=True, label="Cauchy")
+    >>> ax = plot.density(sc.wrapnorm(1.0), unrolled=True, ax=ax, label="normal")
+    """
+    window = window_of(dist, None, None)
+    x = curve_angles(dist, window)
+    if unrolled:
+        ax = new_axes(ax, size=(6.0, 3.5))
+        ax.plot(x, dist.pdf(x), **curve_style(ax, style))
+        label_turn(ax.xaxis, window)
+        ax.set_ylabel("density")
+    else:
+        ax = polar_axes(ax, window, orientation)
+        radii = _radius(dist.pdf(x) * window.units_per_radian)
+        ax.plot(window.to_radians(x), radii, **curve_style(ax, style))
+        if not ax.patches:
+            ax.set_yticks([])
+    _make_room(ax)
+    return ax
+
+
+def dots(
+    x: ArrayLike,
+    *,
+    bins: int = 72,
+    low: float | None = None,
+    high: float | None = None,
+    orientation: str | None = None,
+    ax: Any = None,
+    color: Any = POINTS,
+) -> Any:
+    """Stack the angles as dots outside the unit circle, and draw the mean resultant as an arrow.
+
+    If a stack would be taller than 14, each dot stands for several angles, and a note says so.
+
+    Parameters
+    ----------
+    x, low, high, orientation, ax
+        As for `rose`.
+    bins : int, optional
+        The number of stacks. The first is at zero.
+    color : optional
+        The colour of the dots.
+
+    Returns
+    -------
+    ax
+
+    Examples
+    --------
+    >>> from scipy_circular import plot
+    >>> ax = plot.dots([23, 23.5, 0, 0, 1, 2.5, 7], low=0, high=24)
+    """
+    window = window_of(None, low, high)
+    data = observed(x, window, None)
+    counts = np.rint(sector_shares(data, bins) * data.counts[0])
+    per_dot = math.ceil(counts.max() / _TALLEST_STACK)
+    # Rounding up keeps an outlier in sight.
+    stacks = np.ceil(counts / per_dot).astype(int)
+    ax, size = polar_axes(ax, window, orientation), min(0.95 * TAU / bins, 0.085)
+    levels = np.concatenate([np.arange(height) for height in stacks])
+    places = np.column_stack(
+        [np.repeat(np.arange(bins) * (TAU / bins), stacks), 1.0 + size * (levels + 0.6)]
+    )
+    edge = 1.0 + size * (stacks.max() + 0.8)
+    # In units of the axes' width, so that dots touch at any size of figure.
+    diameter = 0.92 * size / (2.0 * edge)
+    options = {"offsets": places, "offset_transform": ax.transData, "facecolor": color}
+    ax.add_collection(EllipseCollection(diameter, diameter, 0.0, units="width", **options))
+    ax.plot(np.linspace(0.0, TAU, 361), np.ones(361), color=INK, linewidth=1.0)
+    direction, length, _ = data.sample(0).resultant()
+    arrow = {"arrowstyle": "-|>", "color": CURVES[0], "linewidth": 2, "shrinkA": 0, "shrinkB": 0}
+    ax.annotate("", (direction, length), (direction, 0.0), arrowprops=arrow)
+    ax.set(ylim=(0.0, edge), yticks=[])
+    ax.spines["polar"].set_color(GRID)
+    if per_dot > 1:
+        ax.set_xlabel(f"one dot for up to {per_dot:,} angles", fontsize="small")
+    return ax
+
+
+def pp(
+    x: ArrayLike, dist: Any, *, weights: ArrayLike | None = None, ax: Any = None, **style: Any
+) -> Any:
+    """Draw a probability-probability plot that does not depend on where zero is.
+
+    Both probabilities are counted from the point opposite the law's mean direction, or the data's
+    if the law has none. A good fit follows the diagonal.
+
+    Parameters
+    ----------
+    x, weights
+        As for `rose`, in the unit of `dist`. At most 2000 evenly ranked points are drawn.
+    dist : frozen circular law
+        With scalar parameters.
+    ax : matplotlib axes, optional
+        The default is a new figure.
+    **style
+        Passed to ``ax.plot``.
+
+    Returns
+    -------
+    ax
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> from scipy_circular import plot
+    >>> x = sc.circcauchy.rvs(0.7, loc=3, size=100, random_state=1)
+    >>> ax = plot.pp(x, sc.vonmises(*sc.vonmises.fit(x)))
+    """
+    window = window_of(dist, None, None)
+    data = observed(x, window, weights)
+    directed = dist.mean_resultant_length() > 1e-9
+    centre = (
+        window.centred(float(dist.mean())) if directed else data.sample(0).resultant().direction
+    )
+    origin = window.from_radians(centre)
+    sample = data.sample(0, origin).sorted()
+    shares = (
+        np.full(len(sample.angles), 1 / len(sample.angles))
+        if sample.weights is None
+        else sample.weights
+    )
+    (shown,) = shares.nonzero()
+    shown = shown[np.unique(np.linspace(0, shown.size - 1, _MOST_POINTS).round().astype(int))]
+    fitted = dist.prob(
+        origin - 0.5 * window.period, origin + window.from_radians(sample.angles[shown])
+    )
+
+    ax = new_axes(ax, size=(4.5, 4.5))
+    style = {"linestyle": "none", "marker": "o", "markersize": 3, "color": POINTS, **style}
+    ax.plot(fitted, (np.cumsum(shares) - 0.5 * shares)[shown], **style)
+    ax.axline((0.0, 0.0), slope=1.0, color=INK, linewidth=0.8, zorder=1)
+    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
+    ax.set(xlabel="probability under the law", ylabel="share of the data")
+    return ax

@@ -1,0 +1,91 @@
+"""Wrapped laws, against closed families and characteristic functions."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import special, stats
+
+import scipy_circular as sc
+from scipy_circular import testing
+
+PI = np.pi
+
+
+@pytest.mark.parametrize(
+    ("line", "closed"),
+    [
+        *[(stats.cauchy(1, s), sc.circcauchy(np.exp(-s), 1)) for s in (0.001, 0.5, 30)],
+        *[(stats.norm(-3, s), sc.wrapnorm(s, -3)) for s in (1e-6, 0.1, 1, 1e5)],
+        (stats.Normal(mu=350, sigma=20), sc.wrapnorm.on(0, 360)(20, 350)),
+        (stats.norm, sc.wrapnorm(1)),
+    ],
+)
+def test_closed_families(line, closed):
+    law = sc.wrapped(line, *closed.support())
+    x = np.concatenate([np.linspace(*closed.support(), 50), closed.ppf([1e-30, 0.01, 0.3, 0.9])])
+    for method in ("pdf", "cdf", "sf", "logpdf", "logcdf"):
+        expected = getattr(closed, method)(x)
+        assert_allclose(
+            getattr(law, method)(x), expected, rtol=1e-11, atol=1e-12 if "log" in method else 1e-280
+        )
+    assert_allclose(law.ppf([0.01, 0.7]), closed.ppf([0.01, 0.7]), rtol=1e-11)
+
+
+CHARACTERISTIC = {
+    "Lévy": (stats.levy(1, 0.5), lambda p: np.exp(1j * p - np.sqrt(-1j * p))),
+    "t with 3": (stats.t(3), lambda p: (1 + 3**0.5 * p) * np.exp(-(3**0.5) * p)),
+    "t with 0.5": (
+        stats.t(0.5),
+        lambda p: (
+            special.kv(0.25, p / 2**0.5) * (p / 2**0.5) ** 0.25 * 2**0.75 / special.gamma(0.25)
+        ),
+    ),
+    "exponential": (stats.expon(2, 3), lambda p: np.exp(2j * p) / (1 - 3j * p)),
+    "slow exponential": (stats.expon(0, 1e5), lambda p: 1 / (1 - 1e5j * p)),
+    "singular gamma": (stats.gamma(0.5), lambda p: (1 - 1j * p) ** -0.5),
+    "gamma": (stats.gamma(2.5, -9, 3), lambda p: np.exp(-9j * p) * (1 - 3j * p) ** -2.5),
+    "Laplace": (stats.laplace(1, 2), lambda p: np.exp(1j * p) / (1 + 4 * p**2)),
+    "short uniform": (stats.uniform(2, 2), lambda p: np.exp(3j * p) * np.sin(p) / p),
+    "long uniform": (stats.uniform(0, 1000), lambda p: (np.exp(1000j * p) - 1) / (1000j * p)),
+    "far, narrow bump": (
+        stats.Mixture([stats.Normal(), stats.Normal(mu=3000, sigma=0.3)], weights=[0.999, 0.001]),
+        lambda p: 0.999 * np.exp(-(p**2) / 2) + 0.001 * np.exp(3000j * p - 0.045 * p**2),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CHARACTERISTIC)
+def test_moments_are_the_characteristic_function(name):
+    line, characteristic = CHARACTERISTIC[name]
+    law, p = sc.wrapped(line), np.array([1, 2, 7, 300])
+    assert_allclose(law.trig_moment(p), characteristic(p), rtol=0, atol=1e-12)
+    testing.check_cdf(law, tolerance=1e-12)
+    testing.check_quantiles(law)
+    testing.check_draws(law)
+
+
+def test_the_wrapped_exponential_in_hours():
+    law, x = sc.wrapped(stats.expon(22, 10), 0, 24), np.array([21.999, 22, 23, 0, 12])
+    assert_allclose(law.pdf(x), np.exp(-((x - 22) % 24) / 10) / 10 / -np.expm1(-2.4), rtol=1e-12)
+    assert law.mode() == 22
+
+
+def test_a_wrapped_law_fits_its_rotation():
+    law = sc.wrapped(stats.gumbel_r(3, 0.3))
+    assert law.dist.fit(law.rvs(2000, random_state=0)) == pytest.approx((3, 1), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("line", "error", "message"),
+    [
+        (stats.uniform(0, 1e9), ValueError, "limit is 20000"),
+        (stats.norm([0, 1]), ValueError, "scalar"),
+        (stats.norm(0, -1), ValueError, "valid"),
+        (stats.poisson(3), TypeError, "continuous"),
+        (stats.gamma, TypeError, "frozen"),
+        (sc.vonmises(2), TypeError, "on the line"),
+    ],
+)
+def test_refusals(line, error, message):
+    with pytest.raises(error, match=message):
+        sc.wrapped(line)
