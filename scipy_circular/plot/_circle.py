@@ -90,10 +90,11 @@ def rose(
         density(dist, ax=ax)
     _make_room(ax)
     reach = 0.5 * width * ax.get_ylim()[1] ** 2
-    # Shares grow with the square of the radius, so rings at 1 : 4 : 9 are evenly spaced.
-    rings = [float(f"{reach * part:.1g}") for part in (0.1, 0.4)]
-    rings.append(max(t for t in MaxNLocator(8).tick_values(0.0, reach) if t < 0.92 * reach))
-    ax.set_yticks(_radius(np.array(rings) / width), [f"{100 * ring:.3g}%" for ring in rings])
+    # Shares grow with the square of the radius, so these rings are about evenly spaced.
+    rings = [float(f"{reach * part:.1g}") for part in (0.12, 0.38)]
+    rings.append(max(t for t in MaxNLocator(10).tick_values(0.0, reach) if t < 0.82 * reach))
+    labels = [f"{100 * ring:.3g}%" for ring in rings]
+    ax.set_yticks(_radius(np.array(rings) / width), labels, ha="center", va="center")
     ax.tick_params(axis="y", labelsize="small", labelcolor=INK)
     # The labels go where the rose is lowest, between two spokes.
     directions = np.radians(np.arange(22.5, 360.0, 45.0))
