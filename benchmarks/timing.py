@@ -5,6 +5,7 @@ import platform
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -49,18 +50,46 @@ def readable(time_in_seconds: float) -> str:
     return f"{time_in_seconds / 1e-6:.3g} µs"
 
 
-def main(rows: Callable[[np.random.Generator], Iterable[Row]]) -> None:
-    """Run a benchmark from the command line and print a Markdown table."""
-    parser = argparse.ArgumentParser(description=rows.__doc__)
+class Result(NamedTuple):
+    work: str
+    our_time: float
+    peer_name: str
+    ratio: float
+    goal: float | None  # None if the peer's answer is wrong.
+    note: str = ""
+
+    @property
+    def missed(self) -> bool:
+        return self.goal is not None and self.ratio < self.goal
+
+    def __str__(self) -> str:
+        ratio = f"{self.ratio:.2g}" if self.ratio < 9.95 else f"{self.ratio:.0f}"
+        goal = "none" if self.goal is None else f"{self.goal:g}" + " (missed)" * self.missed
+        peer = self.peer_name + (f" ({self.note})" if self.note else "")
+        return f"| {self.work} | {readable(self.our_time)} | {peer} | {ratio} | {goal} |"
+
+
+def measure(row: Row) -> Result:
+    ours, peer = seconds(row.ours, row.peer)
+    return Result(row.work, ours, row.peer_name, peer / row.peer_share / ours, row.goal)
+
+
+def parse_options(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--seed", type=int, default=0, help="seed of the inputs")
     parser.add_argument("--only", default="", help="run the rows whose name contains this text")
-    options = parser.parse_args()
+    return parser.parse_args()
+
+
+def report(results: Iterable[Result]) -> None:
     print(f"Python {platform.python_version()}, NumPy {np.__version__}, SciPy {scipy.__version__}")
     print("\n| Work | Our time | Peer | Times faster | Goal |\n|---|---|---|---|---|")
-    for row in rows(np.random.default_rng(options.seed)):
-        if options.only in row.work:
-            ours, peer = seconds(row.ours, row.peer)
-            ratio = peer / row.peer_share / ours
-            goal = f"{row.goal:g}" + (" (missed)" if ratio < row.goal else "")
-            shown = f"{ratio:.2g}" if ratio < 10 else f"{ratio:.0f}"
-            print(f"| {row.work} | {readable(ours)} | {row.peer_name} | {shown} | {goal} |")
+    for result in results:
+        print(result)
+
+
+def main(rows: Callable[[np.random.Generator], Iterable[Row]]) -> None:
+    """Run a benchmark from the command line and print a Markdown table."""
+    options = parse_options(rows.__doc__)
+    every_row = rows(np.random.default_rng(options.seed))
+    report(measure(row) for row in every_row if options.only in row.work)
