@@ -1,0 +1,443 @@
+"""The base class of distributions on the torus: shapes, windows, units and blocks, once."""
+
+import copy
+import itertools
+import math
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._core.blocks import BLOCK
+from .._core.checks import check_choice, check_integers, real, real_array
+from .._core.elementwise import INF, NAN, TAU, Real, inside, log
+from .._core.scipy_private import check_random_state
+from .._core.window import Window
+from .correlation import METHODS, PairMoments
+
+
+class Seeded:
+    """An object with SciPy's `random_state` attribute."""
+
+    _random_state: Any = None
+
+    @property
+    def random_state(self) -> Any:
+        """The source of draws when `rvs` is given none. Set it to a seed or a generator."""
+        return check_random_state(self._random_state)
+
+    @random_state.setter
+    def random_state(self, seed: Any) -> None:
+        self._random_state = None if seed is None else check_random_state(seed)
+
+
+def finite_numbers(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Any:
+    """Check a parameter, and return it as a float or as lists of floats."""
+    if not shape and type(value) is float and -INF < value < INF:
+        return value
+    if type(value) in (tuple, list) and shape == (2,):
+        items: Any = value
+        if len(items) == 2 and type(items[0]) is type(items[1]) is float:
+            if -INF < items[0] + items[1] < INF:
+                return list(items)
+    array = real_array(value, name)
+    if array.shape != shape:
+        wanted = f"have shape {shape}" if shape else "be one number"
+        raise ValueError(f"{name} must {wanted}, but has shape {array.shape}")
+    if not inside(array, -INF, INF):
+        raise ValueError(f"{name} must be finite, not {array.tolist()}")
+    return array.astype(float).tolist()
+
+
+class rv_torus_frozen(Seeded, ABC):
+    """A distribution on the torus with its parameters fixed, as made by calling a family.
+
+    Points have their components on the last axis, and indices start at 0. Angles, densities and
+    results are in the unit of the window. The parameters are attributes.
+
+    Attributes
+    ----------
+    dim : int
+        The number of components.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> winds = sc.kato_pewsey.on(0, 360)((350, 20), (0.5, 0.6), 0.7)
+    >>> isinstance(winds, sc.rv_torus_frozen), winds.dim
+    (True, 2)
+    >>> winds.marginal(1).mean_resultant_length().item()
+    0.6
+    """
+
+    dim: int
+    _name: str
+    _parameters: tuple[str, ...]
+    _home: Window
+    _window: Window
+    # How many boxes one call may ask for. Families that integrate numerically lower it.
+    _box_limit: float = INF
+
+    # A family supplies these, in radians. Columns are floats, or flat arrays of one length.
+
+    @abstractmethod
+    def _density(self, *columns: Real) -> Real: ...
+
+    def _log_density(self, *columns: Real) -> Real:
+        return log(self._density(*columns))
+
+    @abstractmethod
+    def _draw(self, rng: Any, count: int) -> Sequence[Real]:
+        """Return a column of draws for each component, in any turn."""
+
+    @abstractmethod
+    def _box(self, start: Real, width: Real) -> Real:
+        """Return the probabilities of boxes, given as arrays of shape (dim, boxes)."""
+
+    @abstractmethod
+    def _marginal(self, kept: tuple[int, ...]) -> Any:
+        """Return the law of some components, or of all in another order, in any window."""
+
+    @abstractmethod
+    def _conditional(self, given: dict[int, Real]) -> Any:
+        """Return the law of the other components, in any window. Arrays come if one is left."""
+
+    @abstractmethod
+    def _moment(self, orders: tuple[int, ...]) -> complex: ...
+
+    @abstractmethod
+    def _mode(self) -> Sequence[float]: ...
+
+    @abstractmethod
+    def _entropy(self) -> float: ...
+
+    def _correlation(self, method: str, first: int, second: int) -> float:
+        def moment(orders: tuple[int, int]) -> complex:
+            named = dict(zip((first, second), orders, strict=True))
+            return self._moment(tuple(named.get(index, 0) for index in range(self.dim)))
+
+        return PairMoments.from_trig_moments(moment).correlation(method)
+
+    def __repr__(self) -> str:
+        window = "" if self._window.ends == self._home.ends else f".on{self._window!r}"
+        values = (getattr(self, name) for name in self._parameters)
+        shown = (value.tolist() if isinstance(value, np.ndarray) else value for value in values)
+        return f"{self._name}{window}({', '.join(map('{}={!r}'.format, self._parameters, shown))})"
+
+    def on(self, low: float, high: float) -> Self:
+        """Return the same law in the window [low, high), with its angles in that unit.
+
+        Examples
+        --------
+        >>> import numpy as np, scipy_circular as sc
+        >>> sc.kato_pewsey((np.pi / 2, np.pi), (0.5, 0.5), 0.3).on(0, 24).mu.round(9)
+        array([ 6., 12.])
+        """
+        other = copy.copy(self)
+        other._window = Window.checked(low, high)
+        return other
+
+    def _points(self, x: ArrayLike, name: str = "x") -> Real:
+        points = real_array(x, name)
+        if points.shape[-1:] != (self.dim,):
+            raise ValueError(
+                f"{name} must have {self.dim} components on its last axis, but has shape "
+                f"{points.shape}; stack the components as columns"
+            )
+        return points
+
+    def _evaluate(self, formula: Callable[..., Real], x: ArrayLike) -> Real:
+        points, window = self._points(x), self._window
+        if points.ndim == 1:
+            values = points.tolist() if points.dtype == float else list(map(float, points))
+            if -INF < sum(values) < INF:
+                return np.float64(formula(*map(window.periodic, values)))
+        rows = points.reshape(-1, self.dim)
+        result = np.empty(len(rows))
+        with np.errstate(all="ignore"):
+            for start in range(0, len(rows), BLOCK):
+                block = rows[start : start + BLOCK].astype(float, copy=False)
+                result[start : start + BLOCK] = formula(*window.periodic(block).T)
+        return result.reshape(points.shape[:-1])[()]
+
+    def pdf(self, x: ArrayLike) -> Real:
+        """Return the density at points of any turn, per unit of the window on each axis.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> sc.kato_pewsey((0.4, -2), (0.3, 0.6), 0.55).pdf([[1, -1], [0.4, -2]]).round(4)
+        array([0.0257, 0.6482])
+        """
+        density = self._evaluate(self._density, x)
+        if not self._window.in_radians:
+            density *= self._window.radians_per_unit**self.dim
+        return density
+
+    def logpdf(self, x: ArrayLike) -> Real:
+        """Return the log of the density.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.kato_pewsey((0.4, -2), (0.3, 0.6), 0.55).logpdf([1, -1]).round(4))
+        -3.6609
+        """
+        log_density = self._evaluate(self._log_density, x)
+        if not self._window.in_radians:
+            log_density += self.dim * math.log(self._window.radians_per_unit)
+        return log_density
+
+    def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Any = None) -> Real:
+        """Draw independent points in the window, as an array of shape ``(*size, dim)``.
+
+        `random_state` is a seed, a `Generator` or a `RandomState`. The default is the attribute.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> sc.kato_pewsey((0, 0), (0.3, 0.6), 0.5).rvs(size=5, random_state=1).shape
+        (5, 2)
+        """
+        rng = self.random_state if random_state is None else check_random_state(random_state)
+        shape = () if size is None else np.atleast_1d(size).tolist()
+        result = np.empty((*shape, self.dim))
+        rows, window = result.reshape(-1, self.dim), self._window
+        self._check_draws(len(rows))
+        with np.errstate(all="ignore"):
+            for start in range(0, len(rows), BLOCK):
+                block = rows[start : start + BLOCK]
+                for index, column in enumerate(self._draw(rng, len(block))):
+                    block[:, index] = window.wrap(window.from_radians(column))
+        return result
+
+    def _check_draws(self, count: int) -> None:
+        """Raise if so many draws would take too long."""
+        return
+
+    def _boxes(self, start: Real, width: Real) -> Real:
+        """Return the probabilities of boxes, one a row, in the user's unit."""
+        window = self._window
+        whole = width >= window.period
+        start, width = np.where(whole, 0.0, start), np.where(whole, TAU, window.to_radians(width))
+        known = np.isfinite(start + width).all(axis=1)
+        result = np.where(known, whole.all(axis=1), NAN)
+        (rows,) = (known & (width > 0.0).all(axis=1) & ~whole.all(axis=1)).nonzero()
+        if rows.size > self._box_limit:
+            raise ValueError(
+                f"{self._name} integrates each probability numerically, and one call is limited "
+                f"to {self._box_limit:,} of them, not {rows.size:,}; count draws from rvs instead"
+            )
+        for first in range(0, rows.size, BLOCK):
+            part = rows[first : first + BLOCK]
+            result[part] = self._box(window.centred(start[part]).T, width[part].T)
+        return result
+
+    @np.errstate(all="ignore")
+    def prob(self, lower: ArrayLike, upper: ArrayLike) -> Real:
+        """Return the probability of the box whose sides run upwards from `lower` to `upper`.
+
+        A side whose upper end is below its lower goes round through the seam. One that is a turn
+        or longer is the whole circle.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> winds = sc.kato_pewsey.on(0, 360)((350, 20), (0.5, 0.6), 0.7)
+        >>> print(winds.prob([315, 0], [45, 360]).round(4))
+        0.5597
+        """
+        lower, upper = np.broadcast_arrays(
+            self._points(lower, "lower").astype(float), self._points(upper, "upper")
+        )
+        result = self._between(lower.reshape(-1, self.dim), upper.reshape(-1, self.dim))
+        return result.reshape(lower.shape[:-1])[()]
+
+    def _between(self, lower: Real, upper: Real) -> Real:
+        span, period = upper - lower, self._window.period
+        return self._boxes(lower, np.where(span >= period, period, span % period))
+
+    @np.errstate(all="ignore")
+    def cdf(self, x: ArrayLike) -> Real:
+        """Return the integral of the density from the window's start to `x`, on every axis.
+
+        As on the circle, it goes on growing beyond the window's end.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.kato_pewsey((0, 0), (0.5, 0.5), 0.0).cdf([0, 0]).round(9))
+        0.25
+        """
+        points = self._points(x).astype(float)
+        return self._cumulative(points.reshape(-1, self.dim)).reshape(points.shape[:-1])[()]
+
+    def _cumulative(self, rows: Real) -> Real:
+        low, period = self._window.low, self._window.period
+        turns, rest = np.divmod(rows - low, period)
+        start = np.full(rows.shape, low)
+        total = self._boxes(start, rest)
+        # Whole turns on some axes multiply the probability of the rest on the others.
+        choices = [(False, True) if column.any() else (False,) for column in turns.T]
+        for whole in itertools.islice(itertools.product(*choices), 1, None):
+            count = np.where(whole, turns, 1.0).prod(axis=1)
+            some = count != 0.0
+            total[some] += count[some] * self._boxes(start[some], np.where(whole, INF, rest[some]))
+        return total
+
+    def _indices(self, indices: Any, name: str) -> tuple[int, ...]:
+        try:
+            chosen = tuple(map(operator.index, np.atleast_1d(indices)))
+        except TypeError:
+            chosen = ()
+        if not chosen or len(set(chosen)) < len(chosen) or not set(chosen) <= set(range(self.dim)):
+            raise ValueError(
+                f"{name} must name distinct components by their indices, from 0 to "
+                f"{self.dim - 1}, not {indices}"
+            )
+        return chosen
+
+    def _placed(self, law: Any) -> Any:
+        """Bring a marginal or a conditional into this law's window."""
+        return law.on(*self._window.ends)
+
+    def _derived(self, law: Any) -> Any:
+        law = self._placed(law)
+        if self._random_state is not None:
+            law = copy.deepcopy(law)  # It may be cached, or the user's own.
+            law.random_state = self._random_state
+        return law
+
+    def marginal(self, dimensions: int | Sequence[int]) -> Any:
+        """Return the frozen law of some components, in the order given.
+
+        One component gives a law on the circle.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> sc.kato_pewsey((0.4, -2), (0.3, 0.6), 0.55).marginal(1)
+        circcauchy(xi=0.6, loc=-2.0)
+        """
+        kept = self._indices(dimensions, "dimensions")
+        return self if kept == tuple(range(self.dim)) else self._derived(self._marginal(kept))
+
+    def conditional(self, given: Mapping[int, ArrayLike]) -> Any:
+        """Return the frozen law of the other components, given ``{index: value, ...}``.
+
+        If one component is left, the values may be arrays, which give one law with array
+        parameters. To leave components out altogether, take a `marginal` first.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> winds = sc.kato_pewsey.on(0, 360)((350, 20), (0.5, 0.6), 0.7)
+        >>> winds.conditional({0: [350, 80]}).mean().round(1)
+        array([20. , 66.8])
+        """
+        if not isinstance(given, Mapping):
+            raise TypeError(f"given must be a dict such as {{0: 1.5}}, not {given!r}")
+        indices = self._indices(list(given), "the keys of given")
+        if len(indices) == self.dim:
+            raise ValueError(f"all {self.dim} components are given; leave at least one free")
+        values = [real(value, "the given values") for value in given.values()]
+        if not all(np.isfinite(value).all() for value in values):
+            raise ValueError(f"the given values must be finite, not {dict(given)}")
+        if any(type(value) is not float for value in values):
+            if len(indices) < self.dim - 1:
+                raise ValueError(
+                    f"arrays of given values need exactly one free component, but "
+                    f"{self.dim - len(indices)} are free; loop over them, or take a marginal first"
+                )
+            values = [value.astype(float) for value in np.broadcast_arrays(*values)]
+        with np.errstate(all="ignore"):
+            angles = dict(zip(indices, map(self._window.periodic, values), strict=True))
+            return self._derived(self._conditional(angles))
+
+    def trig_moment(self, p: ArrayLike) -> Any:
+        """Return E exp(i p . angles), for whole orders `p` and the angles in radians.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> sc.kato_pewsey((0, 0), (0, 0), 0.5).trig_moment([[1, -1], [2, -2], [1, 1]]).real
+        array([0.5 , 0.25, 0.  ])
+        """
+        orders = self._points(p, "p")
+        check_integers("p", orders)
+        with np.errstate(under="ignore"):
+            values = [self._moment(tuple(map(int, row))) for row in orders.reshape(-1, self.dim)]
+        return np.array(values, dtype=complex).reshape(orders.shape[:-1])[()]
+
+    def corr(self, method: str = "fisher-lee") -> Real:
+        """Return the correlation of two components, or the matrix of them for more than two.
+
+        Parameters
+        ----------
+        method : {"fisher-lee", "jupp-mardia", "johnson-wehrly", "jammalamadaka-sarma"}
+            The first and last have a sign. Johnson-Wehrly's is the largest canonical correlation
+            of the (cos, sin) vectors, and Jupp-Mardia's the sum of the squares, from 0 to 2.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.kato_pewsey((0.4, -2), (0.3, 0.6), 0.55).corr().round(4))
+        0.2738
+        """
+        check_choice("method", method, METHODS)
+        if self.dim == 2:
+            return np.float64(self._correlation(method, 0, 1))
+        matrix = np.diag(self._feature_counts() if method == "jupp-mardia" else np.ones(self.dim))
+        for j, k in itertools.combinations(range(self.dim), 2):
+            matrix[j, k] = matrix[k, j] = self._correlation(method, j, k)
+        return matrix
+
+    def _feature_counts(self) -> Real:
+        return np.full(self.dim, 2.0)
+
+    def _in_window(self, point: Sequence[float]) -> Real:
+        return self._window.wrap(self._window.from_radians(np.array(point, dtype=float)))
+
+    def mode(self) -> Real:
+        """Return a point of highest density, in the window.
+
+        A copula is unchanged by a common rotation, so its mode is given with the first angle 0.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> sc.kato_pewsey((0.4, -2), (0.3, 0.6), 0.55).mode()
+        array([ 0.4, -2. ])
+        """
+        return self._in_window(self._mode())
+
+    def entropy(self) -> Real:
+        """Return the differential entropy, for a density per unit of the window.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.kato_pewsey((0.4, -2), (0.3, 0.6), 0.55).entropy().round(4))
+        2.7749
+        """
+        return np.float64(self._entropy() + self.dim * math.log(self._window.units_per_radian))
+
+
+class LocatedPair(rv_torus_frozen):
+    """A law of two angles that has a pair of directions, `mu`."""
+
+    dim = 2
+
+    def _locate(self, window: Window, mu: ArrayLike) -> None:
+        self._window = window
+        self._given_mu = finite_numbers("mu", mu, (2,))
+        self._given_period = window.period
+        self._mu = [window.periodic(angle) for angle in self._given_mu]
+
+    @property
+    def mu(self) -> Real:
+        """The two directions, in the window's unit."""
+        return np.array(self._given_mu) * (self._window.period / self._given_period)

@@ -1,0 +1,113 @@
+"""A family of distributions on the torus: the object that is called, and that fits."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
+
+from .._core.elementwise import Real
+from .._core.window import Window
+from .base import Seeded, rv_torus_frozen
+from .data import Rows
+
+
+class rv_torus(Seeded):
+    """A family of distributions on the torus, in the manner of `scipy.stats.vonmises_fisher`.
+
+    Calling it with its parameters, and an optional `seed`, gives an `rv_torus_frozen`. Its methods
+    are the frozen law's, with the parameters after the other arguments. Invalid parameters raise
+    `ValueError`. ``family(*family.fit(x))`` is the fitted law.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> isinstance(sc.kato_pewsey, sc.rv_torus)
+    True
+    >>> print(sc.kato_pewsey.pdf([1, -1], (0.4, -2), (0.3, 0.6), rho=0.55).round(4))
+    0.0257
+    """
+
+    _frozen: Any
+
+    def __init__(self, seed: Any = None) -> None:
+        self.name: str = self._frozen._name
+        self._window: Window = self._frozen._home
+        self.random_state = seed
+
+    def __repr__(self) -> str:
+        at_home = self._window.ends == self._frozen._home.ends
+        return self.name if at_home else f"{self.name}.on{self._window!r}"
+
+    def __call__(self, *args: Any, seed: Any = None, **kwds: Any) -> Any:
+        """Fix the parameters."""
+        frozen: rv_torus_frozen = self._frozen(self._window, *args, **kwds)
+        if seed is not None or self._random_state is not None:
+            frozen.random_state = self._random_state if seed is None else seed
+        return frozen
+
+    def on(self, low: float, high: float) -> Self:
+        """Return this family in the window [low, high), whose length sets the unit.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> sc.kato_pewsey.on(0, 360)
+        kato_pewsey.on(0, 360)
+        """
+        family = copy.copy(self)
+        family._window = Window.checked(low, high)
+        return family
+
+    def _fit_aligned(self, rows: Rows, **options: Any) -> tuple[Any, Real, Real]:
+        """Fit a copula to ``signs * angles - offsets``, and return it with the best of both."""
+        raise ValueError(
+            f"{self.name} is not a copula; use wehrly_johnson_copula, trivariate_copula or "
+            "torus_copula"
+        )
+
+    def pdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
+        """Return the density; see `rv_torus_frozen.pdf`."""
+        return self(*args, **kwds).pdf(x)
+
+    def logpdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
+        """Return the log density; see `rv_torus_frozen.logpdf`."""
+        return self(*args, **kwds).logpdf(x)
+
+    def cdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
+        """Return the probability from the window's start; see `rv_torus_frozen.cdf`."""
+        return self(*args, **kwds).cdf(x)
+
+    def prob(self, lower: ArrayLike, upper: ArrayLike, *args: Any, **kwds: Any) -> Real:
+        """Return the probability of a box; see `rv_torus_frozen.prob`."""
+        return self(*args, **kwds).prob(lower, upper)
+
+    def rvs(self, *args: Any, size: Any = None, random_state: Any = None, **kwds: Any) -> Real:
+        """Draw points; see `rv_torus_frozen.rvs`."""
+        return self(*args, **kwds).rvs(size, random_state)
+
+    def marginal(self, dimensions: int | Sequence[int], *args: Any, **kwds: Any) -> Any:
+        """Return the law of some components; see `rv_torus_frozen.marginal`."""
+        return self(*args, **kwds).marginal(dimensions)
+
+    def conditional(self, given: Mapping[int, ArrayLike], *args: Any, **kwds: Any) -> Any:
+        """Return the law of the components not given; see `rv_torus_frozen.conditional`."""
+        return self(*args, **kwds).conditional(given)
+
+    def trig_moment(self, p: ArrayLike, *args: Any, **kwds: Any) -> Any:
+        """Return a trigonometric moment; see `rv_torus_frozen.trig_moment`."""
+        return self(*args, **kwds).trig_moment(p)
+
+    def corr(self, *args: Any, method: str = "fisher-lee", **kwds: Any) -> Real:
+        """Return the correlation; see `rv_torus_frozen.corr`."""
+        if args and isinstance(args[0], str):
+            method, args = args[0], args[1:]
+        return self(*args, **kwds).corr(method)
+
+    def mode(self, *args: Any, **kwds: Any) -> Real:
+        """Return a point of highest density; see `rv_torus_frozen.mode`."""
+        return self(*args, **kwds).mode()
+
+    def entropy(self, *args: Any, **kwds: Any) -> Real:
+        """Return the differential entropy; see `rv_torus_frozen.entropy`."""
+        return self(*args, **kwds).entropy()
