@@ -89,7 +89,7 @@ class Sample(Elementwise):
 
     def versine_sine(self, direction: Real = 0.0) -> tuple[Real, Real]:
         """Average 1 - cos and sin of the angles measured from `direction`."""
-        haversine, half_sine = self.means(_haversine_half_sine, direction)
+        haversine, half_sine = self.means(haversine_half_sine, direction)
         return 2.0 * haversine, 2.0 * half_sine
 
     def resultant(self) -> Resultant:
@@ -107,7 +107,7 @@ class Sample(Elementwise):
         return maximum(versine - sine * sine / (2.0 - versine), 0.0)
 
 
-def _haversine_half_sine(angles: Real, direction: Real) -> tuple[Real, Real]:
+def haversine_half_sine(angles: Real, direction: Real) -> tuple[Real, Real]:
     half = angles - direction
     half *= 0.5
     t = tan(half)

@@ -1,0 +1,1 @@
+"""From raw angles to summaries, estimates with their uncertainty, and tests."""

@@ -1,0 +1,173 @@
+"""Families ranked by an information criterion."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import CensoredData, FitError
+
+from .._core.checks import check_choice
+from .estimate import Estimate, describe_data
+from .families import fit_model
+from .tables import Table, Tabular, number
+
+
+class Ranked(NamedTuple):
+    """One fitted family of a comparison."""
+
+    name: str
+    n_params: int
+    loglik: float
+    aic: float
+    bic: float
+    delta: float
+    weight: float
+    estimate: Estimate
+
+
+class Comparison(Tabular):
+    """Fitted families from best to worst, as returned by `compare`. It prints as a table.
+
+    It is a sequence of named tuples with the fields `name`, `n_params`, `loglik`, `aic`, `bic`,
+    `delta` (the criterion less the best one), `weight` (Akaike's) and `estimate`. A name serves
+    as an index too.
+
+    Attributes
+    ----------
+    best : Estimate
+        The first family's estimate.
+    failures : dict
+        The reason for each family that could not be fitted, by name.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> ranking = sc.compare([0.1, 0.2, 0.25, 0.4, 3.0], [sc.vonmises, sc.circcauchy])
+    >>> print(ranking[0].name, round(ranking["vonmises"].weight, 2))
+    circcauchy 0.01
+    """
+
+    def __init__(self, fits: dict[str, Estimate], failures: dict[str, str], criterion: str) -> None:
+        self.failures, self.criterion = failures, criterion
+        ranked = sorted(fits.items(), key=lambda item: getattr(item[1], criterion))
+        scores = np.array([getattr(fit, criterion) for _, fit in ranked])
+        with np.errstate(under="ignore", invalid="ignore"):
+            deltas = scores - scores[:1]
+            weights = np.exp(-0.5 * deltas)
+            weights /= weights.sum()
+        self._rows = [
+            Ranked(name, fit.n_params, fit.loglik, fit.aic, fit.bic, delta, weight, fit)
+            for (name, fit), delta, weight in zip(
+                ranked, deltas.tolist(), weights.tolist(), strict=True
+            )
+        ]
+
+    @property
+    def best(self) -> Estimate:
+        if not self._rows:
+            raise FitError("; ".join(f"{name}: {why}" for name, why in self.failures.items()))
+        return self._rows[0].estimate
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __iter__(self) -> Iterator[Ranked]:
+        return iter(self._rows)
+
+    def __getitem__(self, key: int | str) -> Ranked:
+        if not isinstance(key, str):
+            return self._rows[key]
+        by_name = {row.name: row for row in self._rows}
+        if key not in by_name:
+            raise KeyError(self.failures.get(key, f"{key!r} is not one of {list(by_name)}"))
+        return by_name[key]
+
+    def _table(self) -> Table:
+        criterion = self.criterion.upper()
+        rows = [["family", "k", "log-lik", criterion, f"d{criterion}", "weight", "estimates"]]
+        for row in self._rows:
+            scores = row.loglik, getattr(row, self.criterion), row.delta
+            model = row.estimate._model
+            # A long list would swamp the table; the estimate itself prints it.
+            pairs = zip(model.labels, model.values, strict=True) if row.n_params <= 5 else ()
+            values = ", ".join(f"{label}={number(value)}" for label, value in pairs)
+            shown = [f"{score:.2f}" for score in scores]
+            rows.append([row.name, str(row.n_params), *shown, f"{row.weight:.3f}", values])
+        data = f" on {describe_data(self.best)}" if self._rows else ""
+        notes = [f"{name} was not fitted: {why}" for name, why in self.failures.items()]
+        return Table(f"Families ranked by {criterion}{data}", rows, notes, text_columns=(0, 6))
+
+
+def _name(family: Any, options: Mapping[str, Any]) -> str:
+    name = getattr(family, "name", None) or repr(family)
+    return f"{name}({', '.join(f'{k}={v!r}' for k, v in options.items())})" if options else name
+
+
+def compare(
+    data: ArrayLike | CensoredData,
+    families: Iterable[Any] | Mapping[str, Any],
+    *,
+    criterion: str = "aic",
+    resolution: Any = None,
+    **options: Any,
+) -> Comparison:
+    """Fit several families to the same data, and rank them.
+
+    Parameters
+    ----------
+    data : array_like or scipy.stats.CensoredData
+        Angles, as for `estimate`.
+    families : iterable or dict
+        Families or frozen laws, all in the data's unit; a dict names them. An entry may be a pair
+        of a family and a dict of its own options, such as ``(vonmises, {"floc": 0})``.
+    criterion : {"aic", "bic"}, optional
+        What to rank by.
+    resolution, **options
+        As for `estimate`, for every family.
+
+    Returns
+    -------
+    Comparison
+        A ranked table with differences and Akaike weights. `best` is the winner's estimate, and
+        `failures` says why any family could not be fitted.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> wind = [340, 350, 352, 0, 3, 10, 12, 20, 40, 150]
+    >>> sc.compare(wind, [f.on(0, 360) for f in (sc.circcauchy, sc.vonmises, sc.circuniform)])
+    Families ranked by AIC on 10 observations
+    family       k  log-lik     AIC   dAIC  weight  estimates
+    circcauchy   2   -47.81   99.62   0.00   0.968  xi=0.8077, loc=3.372
+    vonmises     2   -51.21  106.42   6.80   0.032  kappa=2.666, loc=9.302
+    circuniform  0   -58.86  117.72  18.10   0.000
+    """
+    check_choice("criterion", criterion, ("aic", "bic"))
+    if not isinstance(families, Iterable) or isinstance(families, str):
+        raise TypeError(f"families must be a list or a dict of families, not {families!r}")
+    named = families.items() if isinstance(families, Mapping) else ((None, f) for f in families)
+    fits: dict[str, Estimate] = {}
+    failures: dict[str, str] = {}
+    for given, entry in named:
+        family, own = entry if isinstance(entry, tuple) else (entry, {})
+        if shared := {"weights", "nan_policy", "resolution"} & set(own):
+            raise ValueError(f"{shared.pop()} must be the same for all; pass it to compare itself")
+        name = _name(family, own) if given is None else str(given)
+        while name in fits or name in failures:
+            name += "'"
+        try:
+            model = fit_model(family, data, (), resolution, options | own)
+        except FitError as error:
+            failures[name] = str(error)
+            continue
+        for other, fit in fits.items():
+            if not np.allclose(fit._model.periods, model.periods, rtol=1e-9):
+                raise ValueError(
+                    f"{other} has turns of {fit._model.periods} and {name} of {model.periods}; "
+                    "put every family in the data's unit with .on(low, high)"
+                )
+        fits[name] = Estimate(model, data, options.get("weights"))
+    if not fits and not failures:
+        raise ValueError("families is empty; pass at least one family")
+    return Comparison(fits, failures, criterion)

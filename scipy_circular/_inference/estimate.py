@@ -1,0 +1,306 @@
+"""A fit with its uncertainty."""
+
+import math
+from functools import cached_property
+from numbers import Real as RealNumber
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import CensoredData
+
+from .._core.checks import check_choice, real_array
+from .._core.elementwise import NAN, Real
+from .._core.observations import Axis, Observations
+from .._core.window import CENTRED
+from . import intervals
+from .families import fit_model
+from .model import Model
+from .records import Interval, record
+from .resampling import Workers
+from .tables import Table, Tabular, number
+
+_COVARIANCE_RESAMPLES = 199
+_METHOD_NAMES = {"profile": "profile-likelihood", "wald": "Wald", "bootstrap": "bootstrap"}
+
+
+def _private_copy(values: Any) -> Any:
+    """Copy as floats, with NaN for what is masked."""
+    if values is None or isinstance(values, CensoredData):
+        return values
+    copy = real_array(values, "data").astype(float)
+    if isinstance(values, np.ma.MaskedArray):
+        copy[np.ma.getmaskarray(values)] = NAN
+    return copy
+
+
+class Estimate(Tabular):
+    """A fitted law with its uncertainty, as returned by `estimate`. It prints as a table.
+
+    Attributes
+    ----------
+    params : named tuple
+        What the family's `fit` returns, so ``family(*params)`` is the fitted law.
+    dist : frozen distribution
+        The fitted law.
+    stderr : named tuple
+        Standard errors, laid out as `params`: 0 if fixed, NaN on a boundary.
+    covariance : ndarray
+        The covariance of the estimated numbers, in the order of `labels`.
+    labels : tuple of str
+        The names of the numbers that were estimated.
+    loglik, aic, bic : float
+        Densities are per unit of the window; rounded and censored data count by probability.
+    n_params, n_obs : number
+        The counts of free parameters and of observations. Weights are counts.
+    data, weights : ndarray
+        Copies of what was passed, with NaN for masked angles; `weights` may be None.
+    resolution : float or None
+        The step to which the data were rounded.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> fit = sc.estimate(sc.vonmises.on(0, 360), [340, 350, 355, 5, 10, 30])
+    >>> print(fit.params.loc.round(1), fit.stderr.loc.round(1), fit.n_params)
+    1.6 6.5 2
+    """
+
+    def __init__(self, model: Model, data: Any, weights: Any) -> None:
+        self._model = model
+        self.params, self.dist, self.labels = model.params, model.dist, tuple(model.labels)
+        self.n_params, self.n_obs = model.free_count, model.size
+        self.resolution = model.resolution
+        self.data, self.weights = _private_copy(data), _private_copy(weights)
+        if self.weights is not None:
+            self.weights = np.nan_to_num(self.weights)
+        self.loglik = model.loglik
+        self.aic = 2.0 * self.n_params - 2.0 * self.loglik
+        self.bic = self.n_params * math.log(max(self.n_obs, 1)) - 2.0 * self.loglik
+
+    @property
+    def _has_uncertainty(self) -> bool:
+        return self.n_params > 0 and not math.isnan(self.loglik)
+
+    @cached_property
+    def _refits(self) -> Real:
+        # Seeded, because an attribute should not change from one run to the next.
+        return intervals.bootstrap_estimates(self._model, _COVARIANCE_RESAMPLES, 0, 1)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _from_information(self) -> Real:
+        working = self._model.working_covariance()
+        if working is None:
+            return None
+        chart = self._model.chart()
+        known = ~np.isnan(np.diag(working))
+        steps = np.diag(1e-3 * chart.surface.units)[known]
+        top = chart.surface.top
+        # A step stops at a bound, which may be nearer than that.
+        up, down = (
+            np.clip(top + s, chart.surface.low, chart.surface.high) for s in (steps, -steps)
+        )
+        change = chart.natural(up) - chart.natural(down)
+        slopes = np.where(np.isnan(change), 0.0, change) / (up - down).sum(axis=1)[:, None]
+        covariance = slopes.T @ working[np.ix_(known, known)] @ slopes
+        unknown = np.array(chart.axes)[~known] if known.any() else slice(None)
+        covariance[unknown] = covariance[:, unknown] = NAN
+        return covariance
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def covariance(self) -> Real:
+        if not self._has_uncertainty:
+            return np.full((len(self.labels),) * 2, NAN)
+        if self._from_information is not None:
+            return self._from_information
+        return np.atleast_2d(np.cov(self._refits, rowvar=False))
+
+    @property
+    def _errors(self) -> Real:
+        return np.sqrt(np.diag(self.covariance))
+
+    @property
+    def stderr(self) -> Any:
+        return self._model.arrange(self._errors, fixed=0.0)
+
+    def _default_method(self) -> str:
+        if self._model.is_maximum and self.n_params <= intervals.MAX_PROFILED:
+            return "profile"
+        regular = self._from_information is not None and np.isfinite(self._errors).all()
+        return "wald" if regular else "bootstrap"
+
+    def confidence_interval(
+        self,
+        confidence_level: float = 0.95,
+        *,
+        method: str | None = None,
+        n_resamples: int = 999,
+        rng: Any = None,
+        workers: Workers = 1,
+    ) -> Any:
+        """Return an interval for each parameter, inside the parameter space.
+
+        Parameters
+        ----------
+        confidence_level : float, optional
+            Between 0 and 1.
+        method : {"profile", "wald", "bootstrap"}, optional
+            The default is the profile likelihood, which holds on a boundary too. A fit that has
+            no profile takes Wald's method if it has an information matrix, or else the bootstrap.
+        n_resamples, rng, workers
+            For the bootstrap; see `goodness_of_fit`.
+
+        Returns
+        -------
+        named tuple
+            Laid out as `params`, with a pair (low, high) for each. A direction's is an arc that
+            runs upwards through the estimate and is not wrapped; it is a whole turn if the data
+            rule out no direction. ``value in pair`` allows for whole turns.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> fit = sc.estimate(sc.vonmises.on(0, 360), [340, 350, 355, 5, 10, 30])
+        >>> arc = fit.confidence_interval().loc
+        >>> print(arc.low.round(), arc.high.round(), 355 in arc)
+        -17.0 20.0 True
+        """
+        if not (isinstance(confidence_level, RealNumber) and 0.0 < confidence_level < 1.0):
+            raise ValueError(
+                f"confidence_level must lie between 0 and 1, such as 0.95, not {confidence_level!r}"
+            )
+        if method is not None:
+            check_choice("method", method, _METHOD_NAMES)
+        model = self._model
+        ends, periods = np.full((len(self.labels), 2), NAN), np.zeros(len(self.labels))
+        if self._has_uncertainty:
+            method = method or self._default_method()
+            refits = None
+            if method == "bootstrap":
+                refits = intervals.bootstrap_estimates(model, n_resamples, rng, workers)
+            ends = self._ends(float(confidence_level), method, refits)
+            periods[:] = [scale.period for scale in model.scales]
+        fields = map(model.arrange, ends.T)
+        return record(
+            self.params._fields, map(_interval, *fields, model.arrange(periods, fixed=0.0))
+        )
+
+    @np.errstate(all="ignore")
+    def _ends(self, level: float, method: str, refits: Real) -> Real:
+        if method == "profile":
+            return intervals.profile(self._model, level)
+        if method == "bootstrap":
+            return intervals.bootstrap(self._model, level, refits)
+        if not np.isfinite(self._errors).all():
+            raise ValueError(
+                "Wald's intervals need standard errors, and an estimate on a boundary has none; "
+                "leave method out"
+            )
+        return intervals.wald(self._model, level, self._errors)
+
+    @cached_property
+    def _shown_intervals(self) -> tuple[Real, str]:
+        if not self._has_uncertainty:
+            return np.full((len(self.labels), 2), NAN), ""
+        method = self._default_method()
+        ends = self._ends(0.95, method, self._refits if method == "bootstrap" else None)
+        return ends, f"{_METHOD_NAMES[method]} intervals"
+
+    def _table(self) -> Table:
+        ends, method = self._shown_intervals
+        rows = [["parameter", "estimate", "std. error", "95% low", "95% high"]]
+        for label, value, error, (low, high) in zip(
+            self.labels, self._model.values, self._errors, ends, strict=True
+        ):
+            shown = [number(x, error) for x in (value, low, high)]
+            rows.append([label, shown[0], number(error), *shown[1:]])
+        scores = (
+            f"log-likelihood {self.loglik:.2f}, AIC {self.aic:.2f}, BIC {self.bic:.2f}, "
+            f"{self.n_params} free parameter{'' if self.n_params == 1 else 's'}"
+        )
+        title = f"{self._model.title} fitted to {describe_data(self)}"
+        return Table(title, rows, [f"{scores}; {method}" if method else scores])
+
+
+def _interval(low: Any, high: Any, period: Any) -> Any:
+    if isinstance(low, tuple):
+        fields = map(_interval, low, high, period)
+        return record(low._fields, fields) if hasattr(low, "_fields") else tuple(fields)
+    interval = Interval(low, high)
+    interval.period = float(np.max(period))
+    return interval
+
+
+def describe_data(fit: Estimate) -> str:
+    text = f"{fit.n_obs:.10g} observations"
+    if fit.resolution is None:
+        return text
+    return f"{text} rounded to {', '.join(f'{step:g}' for step in np.ravel(fit.resolution))}"
+
+
+def estimate(
+    family: Any,
+    data: ArrayLike | CensoredData,
+    *args: Any,
+    resolution: Any = None,
+    axis: Axis = None,
+    **options: Any,
+) -> Any:
+    """Fit a family, and return the estimate with its uncertainty.
+
+    Parameters
+    ----------
+    family : distribution
+        A family on the circle or the torus, in the data's unit, as in ``vonmises.on(0, 360)``.
+        A frozen law is taken as it is, with no free parameter.
+    data : array_like or scipy.stats.CensoredData
+        Angles in any turn; on the torus, one row for each observation.
+    resolution : float or "auto", optional
+        The step to which the data were rounded; "auto" looks for one. Each observation then
+        counts by the probability of its cell.
+    axis : int or tuple of int, optional
+        On the circle, fit each slice along this axis, and return an array of results.
+    *args, **options
+        As for the family's `fit`: fixed parameters, `method`, `nan_policy` and `weights`.
+        Weights count observations, so their sum sets the uncertainty.
+
+    Returns
+    -------
+    Estimate
+        With `params`, `dist`, `stderr`, `covariance`, `confidence_interval()`, `loglik`, `aic`
+        and `bic`.
+
+    Raises
+    ------
+    scipy.stats.FitError
+        If no estimate exists.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> wind = [340, 350, 350, 0, 0, 10, 10, 20, 40, 150]
+    >>> sc.estimate(sc.circcauchy.on(0, 360), wind, resolution=10)
+    circcauchy.on(0, 360) fitted to 10 observations rounded to 10
+    parameter  estimate  std. error  95% low  95% high
+    xi           0.8143     0.07325   0.5916    0.9248
+    loc           1.761       5.984   -11.48     16.25
+    log-likelihood -24.79, AIC 53.58, BIC 54.19, 2 free parameters; profile-likelihood intervals
+    """
+    if axis is None:
+        model = fit_model(family, data, args, resolution, options)
+        return Estimate(model, data, options.get("weights"))
+    if not hasattr(getattr(family, "dist", family), "_law"):
+        raise ValueError("only a family on the circle takes an axis; pass one sample at a time")
+    weights = options.pop("weights", None)
+    policy = options.get("nan_policy", "raise")
+    slices = Observations(data, CENTRED, weights, axis, policy)
+    results = np.empty(len(slices.angles), dtype=object)
+    for i, angles in enumerate(slices.angles):
+        counts = None if slices.weights is None else slices.weights[i]
+        if counts is not None:
+            angles = np.where(counts > 0.0, angles, NAN)
+        options.update(weights=counts, nan_policy=policy if slices.spoiled[i] else "omit")
+        results[i] = estimate(family, angles, *args, resolution=resolution, **options)
+    return results.reshape(slices.shape)[()]

@@ -1,0 +1,21 @@
+"""The model that goes with each kind of family."""
+
+from typing import Any
+
+from .._circle.base import rv_circular
+from .._circle.frozen import rv_circular_frozen
+from .circle_model import CircleModel
+from .model import Model
+
+
+def fit_model(
+    family: Any, data: Any, args: tuple[Any, ...], resolution: Any, options: dict[str, Any]
+) -> Model:
+    if "axis" in options and options.pop("axis") is not None:
+        raise ValueError("only estimate takes an axis; pass one sample at a time")
+    if isinstance(family, rv_circular | rv_circular_frozen):
+        return CircleModel(family, data, args, resolution, **options)
+    raise TypeError(
+        "family must be a distribution of scipy_circular, such as scipy_circular.vonmises, "
+        f"not a {type(family).__module__}.{type(family).__name__}"
+    )

@@ -1,0 +1,115 @@
+"""Confidence intervals, found on each parameter's working scale."""
+
+import math
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import chndtr, ndtri, stdtrit
+from scipy.stats import FitError
+
+from .._core.elementwise import NAN, Real, remainder
+from .model import Model
+from .resampling import Workers, resample
+
+# A profile's cost grows as the cube of the number of parameters.
+MAX_PROFILED = 12
+# This many standard errors from the uniform law, the boundary no longer tells.
+_FAR_FROM_UNIFORM = 40.0
+
+
+def _student(model: Model, level: float) -> tuple[float, float]:
+    freedom = max(model.size - model.free_count + 1.0, 1.0)
+    return -float(stdtrit(freedom, 0.5 * (1.0 - level))), freedom
+
+
+def _cutoff(model: Model, level: float) -> float:
+    """Return the root deviance at an interval's end: exact for a normal mean, at any size."""
+    t, freedom = _student(model, level)
+    return math.sqrt(model.size * math.log1p(t * t / freedom))
+
+
+@lru_cache(maxsize=64)
+def _rice_factor(level: float, signal: float) -> float:
+    """Return how much the cutoff changes for a concentration near the uniform law.
+
+    There the estimate is the length of a normal vector whose mean is `signal` errors from zero.
+    """
+    normal = -float(ndtri(0.5 * (1.0 - level)))
+    signal = min(signal, _FAR_FROM_UNIFORM)
+
+    def surplus(reach: float) -> float:
+        inner, outer = chndtr(np.square([max(signal - reach, 0.0), signal + reach]), 2, signal**2)
+        return float(outer - inner - level)
+
+    return float(brentq(surplus, 0.0, normal + 2.0, xtol=1e-9)) / normal
+
+
+def profile(model: Model, level: float) -> Real:
+    if not model.is_maximum or model.free_count > MAX_PROFILED:
+        raise ValueError(
+            f"a profile needs a maximum-likelihood fit with at most {MAX_PROFILED} free "
+            "parameters; leave method out, or use method='bootstrap'"
+        )
+    plain = _cutoff(model, level)
+
+    def cutoff(index: int, value: float) -> float:
+        if model.polar and index == 0:
+            return plain * _rice_factor(level, value * math.sqrt(2.0 * model.size))
+        return plain
+
+    ends = np.empty((len(model.values), 2))
+    for index, value in enumerate(model.values):
+        if model.polar and index == 1 and ends[0, 0] == 0.0:
+            # The uniform law is not ruled out, so no direction is.
+            ends[1] = value + 0.5 * model.scales[1].period * np.array([-1.0, 1.0])
+            continue
+        chart = model.chart(index)
+        axis, limit = chart.axes.index(index), partial(cutoff, index)
+        ends[index] = [chart.surface.profile_end(axis, sign, limit) for sign in (-1.0, 1.0)]
+    return _natural(model, ends)
+
+
+def wald(model: Model, level: float, errors: Real) -> Real:
+    """Return intervals from standard errors, which are on the parameters' own scales."""
+    centres = _working(model, model.values)
+    slopes = np.diff(_working(model, model.values + 1e-3 * np.outer([-1, 1], errors)), axis=0)[0]
+    reach = _student(model, level)[0] * abs(slopes) / 2e-3
+    return _natural(model, centres[:, None] + np.outer(reach, [-1.0, 1.0]))
+
+
+def bootstrap_estimates(model: Model, count: int, rng: Any, workers: Workers) -> Real:
+    """Refit samples from the fitted law. Directions come within half a turn of the estimate."""
+    refits = resample(model.refits, count, round(model.size), rng, workers, model.batch)
+    refits = refits[~np.isnan(refits).any(axis=1)]
+    if len(refits) < max(2, count // 2):
+        raise FitError(f"only {len(refits)} of {count} resamples have an estimate; add data")
+    for column, value, scale in zip(refits.T, model.values, model.scales, strict=True):
+        if scale.period:
+            column[:] = value + remainder(column - value, scale.period)
+    return refits
+
+
+def bootstrap(model: Model, level: float, refits: Real) -> Real:
+    """Return basic intervals: the resamples' errors, turned about the estimate."""
+    tail = 0.5 * (1.0 - level)
+    quantiles = np.quantile(_working(model, refits), [1.0 - tail, tail], axis=0, method="weibull")
+    centres = _working(model, model.values)
+    ends = 2.0 * centres - quantiles
+    # A bias larger than the spread must not leave the estimate outside its own interval.
+    return _natural(model, np.c_[np.minimum(ends[0], centres), np.maximum(ends[1], centres)])
+
+
+def _working(model: Model, values: Real) -> Real:
+    return np.array([s.working(x) for s, x in zip(model.scales, values.T, strict=True)]).T
+
+
+def _natural(model: Model, ends: Real) -> Real:
+    """Map working intervals back, keeping the part that lies in the parameter space."""
+    result = np.full(ends.shape, NAN)
+    for i, (scale, value) in enumerate(zip(model.scales, model.values, strict=True)):
+        half = 0.5 * scale.period
+        low, high = (value - half, value + half) if half else (scale.low, scale.high)
+        result[i] = np.sort(scale.natural(ends[i].clip(low, high)))
+    return result

@@ -1,0 +1,103 @@
+"""Paired angles, and the second moments of their unit vectors."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._core.checks import real_array
+from .._core.elementwise import EPS, Real
+from .._core.observations import Axis
+from .._core.sample import haversine_half_sine
+from .slices import Slices
+
+# Longer dot products wake BLAS's threads.
+_BLOCK = 8000
+
+
+class Pairs:
+    """Two samples with common weights, each measured from its own mean direction.
+
+    An angle is described by half its versine and half its sine, which, unlike its cosine, keep
+    their digits when the spread is tiny.
+    """
+
+    def __init__(
+        self,
+        a: ArrayLike,
+        b: ArrayLike,
+        low: float,
+        high: float,
+        axis: Axis,
+        nan_policy: str,
+        keepdims: bool,
+        weights: ArrayLike | None,
+    ) -> None:
+        shapes = real_array(a, "a").shape, real_array(b, "b").shape
+        if shapes[0] != shapes[1]:
+            raise ValueError(
+                f"a and b must hold one angle each for every pair, but their shapes are "
+                f"{shapes[0]} and {shapes[1]}"
+            )
+        first = Slices(a, low, high, axis, nan_policy, keepdims, weights, stacklevel=4)
+        second = Slices(b, low, high, axis, nan_policy, keepdims, weights, stacklevel=4)
+        self.count: Any = first.angles.shape[-1]
+        if first.weights is not None or second.weights is not None:
+            one, other = (np.inf if s.weights is None else s.weights for s in (first, second))
+            both = np.minimum(one, other)
+            self.count = np.count_nonzero(both, axis=-1)
+            first.void = first.void | second.void
+            first.weights = second.weights = np.where(self.count[..., None] > 0, both, 1.0)
+        self.slices = first, second
+        self.resultants = first.resultant(), second.resultant()
+
+    def require(self, least: int, purpose: str) -> None:
+        if (np.ndim(self.count) or self.count < least) and np.any(
+            few := (self.count < least) & np.logical_not(self.slices[0].void)
+        ):
+            count = np.broadcast_to(self.count, np.shape(few))[few][0]
+            raise ValueError(f"{purpose} needs at least {least} complete pairs, not {count}")
+
+    def features(self, part: slice = slice(None)) -> Real:
+        """Return 1, then the haversine and half sine of a, then those of b, on the first axis."""
+        rows: list[Real] = []
+        for slices, resultant in zip(self.slices, self.resultants, strict=True):
+            angles = slices.sample(slices.angles[..., part], weighted=False).angles
+            rows += [values.T for values in haversine_half_sine(angles, resultant.direction)]
+        features = np.empty((5, *rows[0].shape))
+        features[0] = 1.0
+        for i, row in enumerate(rows, 1):
+            features[i] = row
+        return features
+
+    def moments(self) -> Any:
+        """Return the mean product of each two features, as [i][j]; floats for one slice."""
+        shares, length = self.slices[0].shares(), self.slices[0].angles.shape[-1]
+        total: Real = 0.0
+        for start in range(0, length, _BLOCK):
+            part = slice(start, start + _BLOCK)
+            features = self.features(part)
+            weighted = features if shares is None else features * shares[..., part]
+            total = total + np.vecdot(weighted[:, None], features)
+        return total / total[0, 0]
+
+    def noise(self, side: int, variance: Real) -> Real:
+        """Return the variance of a half sine that rounding alone could give."""
+        if np.all(variance > 1e-9):
+            return 0.0
+        return self.slices[side].rounding() ** 2
+
+
+def whitening(covariance: Any, i: int, noise: Real) -> tuple[Real, Real, Real]:
+    """Return (p, q, r): p sine and q haversine + r sine are uncorrelated, of variance 1.
+
+    Their places in `covariance` are i + 1 and i. One that does not vary gets factors of 0.
+    """
+    haversine, mixed, sine = covariance[i][i], covariance[i][i + 1], covariance[i + 1][i + 1]
+    p = (sine > noise) / np.sqrt(sine + (sine <= noise))
+    slope = mixed * p * p
+    rest = haversine - slope * mixed
+    # Two distinct angles lie on a line, which leaves only rounding here.
+    varies = rest > 1e4 * EPS * haversine + 16.0 * noise * (sine + noise)
+    q = varies / np.sqrt(abs(rest) + ~varies)
+    return p, q, -q * slope

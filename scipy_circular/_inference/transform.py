@@ -1,0 +1,51 @@
+"""The probability transform of many samples, each under a law of its own."""
+
+from typing import Any
+
+import numpy as np
+
+from .._core.elementwise import PI, TAU, Real, cos_sin
+from .._core.window import Window
+
+_NODE_COUNTS = (64, 128, 256, 512)
+_NEGLIGIBLE = 1e-14
+
+
+def turns(family: Any, window: Window, scale: float, parameters: Real, angles: Real) -> Real:
+    """Return each row's cdf, up to a constant, under the shapes and `loc` in that row.
+
+    Tests of fit need absolute accuracy only. Where the density's Fourier series is short, it
+    gives that for a small part of what the tails cost a cdf that has no closed form.
+    """
+    *shapes, loc = parameters.T[..., None]
+    if not getattr(family._law, "heavy_tailed", False):
+        for count in _NODE_COUNTS:
+            nodes = np.arange(count) * (window.period / count)
+            densities = np.atleast_2d(family.pdf(nodes, *shapes, scale=scale))
+            moments = np.fft.rfft(densities) * (window.period / count)
+            sizes = abs(moments).max(axis=0)
+            if sizes[-4:].max() < _NEGLIGIBLE and np.all(abs(moments[:, 0] - 1.0) < 1e-12):
+                moments = moments[:, 1 : np.flatnonzero(sizes >= _NEGLIGIBLE)[-1] + 1]
+                return _integrate(moments, window.to_radians(angles - loc))
+    return family.cdf(angles, *shapes, loc=loc, scale=scale)
+
+
+def _integrate(moments: Real, angles: Real) -> Real:
+    coefficients = moments / (PI * np.arange(1, moments.shape[1] + 1))
+    cosine, sine = cos_sin(angles)
+    total = angles / TAU
+    total += _clenshaw(coefficients.real, cosine)[0] * sine
+    if np.any(abs(coefficients.imag) > _NEGLIGIBLE):
+        first, second = _clenshaw(coefficients.imag, cosine)
+        total += first * cosine - second
+    return total
+
+
+def _clenshaw(coefficients: Real, cosine: Real) -> tuple[Real, Real]:
+    twice, current, previous = 2.0 * cosine, np.zeros_like(cosine), np.zeros_like(cosine)
+    product = np.empty_like(cosine)
+    for coefficient in coefficients.T[::-1, :, None]:
+        np.subtract(coefficient, previous, out=previous)
+        previous += np.multiply(twice, current, out=product)
+        current, previous = previous, current
+    return current, previous

@@ -1,0 +1,141 @@
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import special, stats
+
+import scipy_circular as sc
+
+METHODS = ["fisher-lee", "jupp-mardia", "johnson-wehrly", "jammalamadaka-sarma"]
+
+
+def by_definition(a, b, method):
+    if method in ("fisher-lee", "jammalamadaka-sarma"):
+        x, y = (
+            np.sin(np.subtract.outer(v, v if method == "fisher-lee" else stats.circmean(v)))
+            for v in (a, b)
+        )
+        return np.sum(x * y) / np.sqrt(np.sum(x * x) * np.sum(y * y))
+    vectors = (np.c_[np.cos(v), np.sin(v)] for v in (a, b))
+    x, y = (np.linalg.qr(v - v.mean(axis=0))[0] for v in vectors)
+    canonical = np.linalg.svd(x.T @ y, compute_uv=False)
+    return canonical[0] if method == "johnson-wehrly" else np.sum(canonical**2)
+
+
+def pairs(seed, size):
+    rng = np.random.default_rng(seed)
+    a = rng.vonmises(3, 1, size)
+    return a, sc.wrap(rng.vonmises(1, 2, size) - a)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_correlation_follows_its_definition(method):
+    a, b = pairs(0, (3, 40))
+    expected = [by_definition(x, y, method) for x, y in zip(a, b, strict=True)]
+    assert_allclose(sc.circcorr(a, b, method, axis=1), expected, rtol=1e-12)
+    in_degrees = pd.Series(np.degrees(a[0]) + 100), np.degrees(b[0]) - 720
+    assert_allclose(sc.circcorr(*in_degrees, method, high=360), expected[0], rtol=1e-12)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_weights_and_gaps(method):
+    a, b = pairs(1, 12)
+    counts = np.arange(12) % 4
+    expected = by_definition(np.repeat(a, counts), np.repeat(b, counts), method)
+    assert_allclose(sc.circcorr(a, b, method, weights=counts), expected, rtol=1e-12)
+    a[0] = b[1] = np.nan
+    expected = by_definition(a[2:], b[2:], method)
+    assert_allclose(sc.circcorr(a, b, method, nan_policy="omit"), expected, rtol=1e-12)
+    assert np.isnan(sc.circcorr(a, b, method))
+
+
+def test_tiny_spreads_give_the_linear_correlations():
+    x, y = np.random.default_rng(2).multivariate_normal([0, 0], [[1, 0.6], [0.6, 1]], 50).T
+    a, b = 2 + 1e-9 * x, 5 + 1e-9 * y
+    for method in "fisher-lee", "jammalamadaka-sarma":
+        assert_allclose(sc.circcorr(a, b, method), np.corrcoef(a - 2, b - 5)[0, 1], rtol=1e-10)
+    wider = by_definition(1e-3 * x, 1e-3 * y, "jupp-mardia")
+    assert_allclose(sc.circcorr(a, b, "jupp-mardia"), wider, rtol=1e-5)
+
+
+def test_uniform_margins():
+    a = np.radians(np.arange(0, 360, 45))
+    assert_allclose([sc.circcorr(a, a + 1, m) for m in METHODS[:3]], [1, 2, 1], rtol=1e-14)
+    with pytest.warns(RuntimeWarning, match="no mean direction"):
+        assert np.isnan(sc.circcorr(a, a + 1, "jammalamadaka-sarma"))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_constant_has_no_correlation(method):
+    with pytest.warns(RuntimeWarning, match="does not vary"):
+        assert np.isnan(sc.circcorr([0.7, 0.7, 0.7 - 2 * np.pi, 0.7], [1, 2, 3, 5], method))
+
+
+def test_textbook_values(real_data):
+    wind = real_data("milwaukee_wind")
+    a, b = wind.am6_deg, wind.noon_deg
+    assert round(sc.circcorr(a, b, high=360), 3) == 0.191
+    assert round(sc.circcorr(a, b, "jammalamadaka-sarma", high=360), 7) == 0.2704648
+
+
+@pytest.mark.parametrize("function", [sc.circcorr, sc.independence_test])
+def test_bad_pairs(function):
+    with pytest.raises(ValueError, match=r"\(4,\) and \(3,\)"):
+        function([1, 2, 3, 4], [1, 2, 3])
+    with pytest.raises(ValueError, match="at least . complete pairs, not 2"):
+        function([1, 2], [1, 3])
+    with pytest.raises(ValueError, match="'pearson' is unknown; use one of"):
+        function(*pairs(0, 9), method="pearson")
+
+
+def test_permutation_pvalue_matches_full_enumeration():
+    a, b = pairs(3, 6)
+    null = np.array(
+        [by_definition(a, np.array(p), "jupp-mardia") for p in itertools.permutations(b)]
+    )
+    result = sc.independence_test(a, b, rng=0, n_resamples=40_000)
+    assert_allclose(result.statistic, 5 * null[0], rtol=1e-12)
+    assert abs(result.pvalue - np.mean(null >= null[0])) < 0.01
+
+
+@pytest.mark.parametrize("xi", [0.0, 0.6, 0.97])
+def test_independence_keeps_its_size(xi):
+    x = sc.circcauchy.rvs(xi, loc=3, size=(400, 2, 120), random_state=4)
+    pvalues = [
+        sc.independence_test(*pair, n_resamples=99, rng=i).pvalue for i, pair in enumerate(x)
+    ]
+    assert stats.binomtest(sum(p <= 0.05 for p in pvalues), 400, 0.05).pvalue > 0.01
+
+
+def test_two_valued_angles_give_pearsons_test():
+    rng = np.random.default_rng(5)
+    a, b = rng.integers(2, size=(2, 500))
+    pearson = stats.chi2_contingency(pd.crosstab(a, b), correction=False).statistic * 499 / 500
+    result = sc.independence_test(10 + 70 * a, 180 * b, high=360)
+    assert_allclose(result, [pearson, stats.chi2.sf(pearson, 1)], rtol=1e-9)
+    with pytest.raises(ValueError, match="b are all the same"):
+        sc.independence_test(a, np.ones(500))
+
+
+@pytest.mark.parametrize("n", [10, 25, 200])
+@pytest.mark.parametrize("kappa", [0.1, 0.5, 1.0])
+def test_rayleigh_is_close_to_kluyvers_integral(n, kappa):
+    x = np.random.default_rng(n).vonmises(3, kappa, n)
+    length = abs(np.exp(1j * x).sum())
+    t = np.linspace(0, 100, 400_001)
+    exact = 1 - length * np.trapezoid(special.j1(length * t) * special.j0(t) ** n, t)
+    statistic, pvalue = sc.rayleigh_test(x)
+    assert_allclose(statistic, length**2 / n, rtol=1e-12)
+    assert abs(pvalue - exact) < 0.004
+
+
+def test_rayleigh_counts_weights_and_slices():
+    x, counts = np.array([[10, 50, 300], [0, 120, 240]]), np.array([2, 5, 1])
+    result = sc.rayleigh_test(x, high=360, axis=1, weights=counts)
+    expected = [sc.rayleigh_test(np.repeat(row, counts), high=360) for row in x]
+    assert_allclose(result, np.transpose(expected), rtol=1e-12)
+    assert sc.rayleigh_test(x[1], high=360) == (0, 1)
+    with pytest.raises(ValueError, match="at least 2 observations, not 1"):
+        sc.rayleigh_test([1.0])

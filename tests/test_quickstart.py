@@ -1,0 +1,61 @@
+import runpy
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import scipy_circular as sc
+
+SCRIPT = Path(__file__).resolve().parents[1] / "examples" / "quickstart.py"
+
+
+@pytest.fixture
+def quickstart(monkeypatch, capsys, tmp_path):
+    def run(*arguments):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", [str(SCRIPT), *map(str, arguments)])
+        runpy.run_path(str(SCRIPT), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.fixture
+def times(tmp_path):
+    hours = sc.vonmises.on(0, 24).rvs(3.0, loc=23.5, size=400, random_state=3)
+    hours[:5] = np.nan
+    path = tmp_path / "times.csv"
+    pd.DataFrame({"ward": "north", "hour": hours}).to_csv(path, index=False)
+    return path, hours[5:]
+
+
+def test_without_arguments_it_says_that_the_wind_is_simulated(quickstart):
+    output = quickstart()
+    assert output.startswith("Simulated")
+    assert output.index("circcauchy") < output.index("vonmises") < output.index("wrapnorm")
+
+
+@pytest.mark.parametrize("unit", [["hours"], ["--unit", "hours"]])
+def test_a_named_column_with_gaps(quickstart, times, unit):
+    path, hours = times
+    output = quickstart(path, *unit, "--column", "hour")
+    clock = sc.vonmises.on(0, 24)
+    assert "5 missing" in output
+    assert f"{clock(*clock.fit(hours)).prob(21, 3):.3f} by vonmises" in output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [([], "give the unit"), (["hours"], "north"), (["hours", "--column", "minute"], "minute")],
+)
+def test_mistakes_get_a_short_message(quickstart, times, capsys, arguments, message):
+    with pytest.raises(SystemExit):
+        quickstart(times[0], *arguments)
+    assert message in capsys.readouterr().err
+
+
+def test_real_wind(quickstart, data_folder):
+    output = quickstart(data_folder / "col_de_la_roa_wind.csv", "radians")
+    assert output.index("-381.79") < output.index("-417.07") < output.index("-435.73")
