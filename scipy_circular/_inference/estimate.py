@@ -1,5 +1,6 @@
 """A fit with its uncertainty."""
 
+import importlib
 import math
 from functools import cached_property
 from numbers import Real as RealNumber
@@ -199,6 +200,20 @@ class Estimate(Tabular):
                 "leave method out"
             )
         return intervals.wald(self._model, level, self._errors)
+
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draw the data with the fitted law over them; see `scipy_circular.plot.fit`.
+
+        It needs Matplotlib, which the `plot` extra installs.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> fit = sc.estimate(sc.vonmises.on(0, 360), [340, 350, 355, 5, 10, 30])
+        >>> ax = fit.plot()  # doctest: +SKIP
+        """
+        # Imported late: Matplotlib is optional, and the plots are built on this package.
+        return importlib.import_module("scipy_circular.plot").fit(self, ax=ax, **options)
 
     @cached_property
     def _shown_intervals(self) -> tuple[Real, str]:

@@ -60,9 +60,7 @@ def circmean(
 
 def _spread(slices: Slices) -> Resultant:
     """Return the resultant, but for its direction."""
-    if slices.window.in_radians:
-        return slices.resultant()
-    # Close angles differ exactly, so subtracting before the change of unit keeps their digits.
+    # Close angles differ exactly, which they no longer do after a change of unit or of turn.
     return slices.resultant(np.subtract(slices.angles, slices.angles[..., :1], dtype=float))
 
 

@@ -77,7 +77,10 @@ def test_textbook_values(real_data):
     wind = real_data("milwaukee_wind")
     a, b = wind.am6_deg, wind.noon_deg
     assert round(sc.circcorr(a, b, high=360), 3) == 0.191
-    assert round(sc.circcorr(a, b, "jammalamadaka-sarma", high=360), 7) == 0.2704648
+    value = sc.circcorr(a, b, "jammalamadaka-sarma", high=360)
+    assert 0.2704648 <= value < 0.2704649  # The quoted digits are cut short, not rounded.
+    u, v = (np.sin(x - stats.circmean(x)) for x in np.radians([a, b]))
+    assert_allclose(value, u @ v / np.sqrt((u @ u) * (v @ v)), rtol=1e-13)
 
 
 @pytest.mark.parametrize("function", [sc.circcorr, sc.independence_test])
