@@ -19,6 +19,7 @@ from ._inference.median import circmedian
 from ._inference.rayleigh import rayleigh_test
 from ._inference.summaries import circmean, circstd, circvar, mean_resultant_length, trig_moment
 from ._torus.base import rv_torus_frozen
+from ._torus.bivariate_vonmises import bivariate_vonmises
 from ._torus.family import rv_torus
 from ._torus.kato_pewsey import kato_pewsey
 from ._torus.trivariate import trivariate_copula
@@ -28,6 +29,7 @@ __all__ = [
     "Comparison",
     "Estimate",
     "Mobius",
+    "bivariate_vonmises",
     "circcauchy",
     "circcorr",
     "circmean",

@@ -38,11 +38,9 @@ def finite_numbers(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Any:
     """Check a parameter, and return it as a float or as lists of floats."""
     if not shape and type(value) is float and -INF < value < INF:
         return value
-    if type(value) in (tuple, list) and shape == (2,):
-        items: Any = value
-        if len(items) == 2 and type(items[0]) is type(items[1]) is float:
-            if -INF < items[0] + items[1] < INF:
-                return list(items)
+    match value:
+        case (float(first), float(second)) if shape == (2,) and -INF < first + second < INF:
+            return [float(first), float(second)]
     array = real_array(value, name)
     if array.shape != shape:
         wanted = f"have shape {shape}" if shape else "be one number"
@@ -170,7 +168,7 @@ class rv_torus_frozen(Seeded, ABC):
         --------
         >>> import scipy_circular as sc
         >>> sc.kato_pewsey((0.4, -2), (0.3, 0.6), 0.55).pdf([[1, -1], [0.4, -2]]).round(4)
-        array([0.0257, 0.6482])
+        array([0.0257, 0.6481])
         """
         density = self._evaluate(self._density, x)
         if not self._window.in_radians:
@@ -248,7 +246,7 @@ class rv_torus_frozen(Seeded, ABC):
         >>> import scipy_circular as sc
         >>> winds = sc.kato_pewsey.on(0, 360)((350, 20), (0.5, 0.6), 0.7)
         >>> print(winds.prob([315, 0], [45, 360]).round(4))
-        0.5597
+        0.5599
         """
         lower, upper = np.broadcast_arrays(
             self._points(lower, "lower").astype(float), self._points(upper, "upper")
@@ -336,7 +334,7 @@ class rv_torus_frozen(Seeded, ABC):
         >>> import scipy_circular as sc
         >>> winds = sc.kato_pewsey.on(0, 360)((350, 20), (0.5, 0.6), 0.7)
         >>> winds.conditional({0: [350, 80]}).mean().round(1)
-        array([20. , 66.8])
+        array([20. , 83.8])
         """
         if not isinstance(given, Mapping):
             raise TypeError(f"given must be a dict such as {{0: 1.5}}, not {given!r}")

@@ -1,4 +1,4 @@
-"""What the torus needs of laws on the circle, through their public methods."""
+"""What the torus needs of angles and laws on the circle."""
 
 from typing import Any
 
@@ -6,7 +6,28 @@ import numpy as np
 
 from .._circle.cauchy import circcauchy
 from .._core.adaptive import integrate_arcs, ladder
-from .._core.elementwise import EPS, PI, TAU, Real
+from .._core.elementwise import EPS, PI, TAU, Real, tan
+
+
+def versine_sine(angle: Real) -> tuple[Real, Real]:
+    """Return 1 - cos and sin, with all their digits near zero."""
+    t = tan(0.5 * angle)
+    sine = t * t
+    sine += 1.0
+    sine = 2.0 / sine
+    sine *= t
+    t *= sine
+    return t, sine
+
+
+def length_and_excess(x: Real, y: Real) -> tuple[Real, Real]:
+    """Return the length of (x, y), and by how much it exceeds x, without cancellation."""
+    square, size = y * y, abs(x)
+    length = np.sqrt(x * x + square)
+    square /= length + (size + 1e-300)
+    size -= x
+    size += square
+    return length, size
 
 
 def cauchy_at(direction: Real, length: Real, deficit: Real) -> Any:

@@ -9,12 +9,13 @@ from scipy.stats import FitError
 
 from .._core.blocks import BLOCK
 from .._core.checks import real_array
-from .._core.elementwise import Real
+from .._core.elementwise import Real, cos_sin, remainder
 from .._core.observations import Observations
 from .._core.window import Window
 
 # A search for the best of several maxima starts on this many rows, and only finishes on all.
 _SEARCH_ROWS = 2000
+_SAME = 1e-12
 _GOLDEN = 0.5 * (5.0**0.5 - 1.0)
 
 
@@ -30,6 +31,11 @@ class Rows(NamedTuple):
 
     def mean(self, values: Real) -> Real:
         return np.einsum("...n,n->...", values, self.weights)
+
+    def resultant(self, angles: Real = None) -> Real:
+        """Average exp(i angles); by default, of each column."""
+        cosine, sine = cos_sin(self.columns if angles is None else angles)
+        return self.mean(cosine) + 1j * self.mean(sine)
 
     def blocks(self, starts: int = 1) -> Iterator["Rows"]:
         """Split the rows so that the work on them, for several starts at once, fits the cache."""
@@ -87,6 +93,22 @@ def read_rows(
 def no_maximum(cause: str) -> Exception:
     error: Exception = FitError(f"the likelihood has no maximum: {cause}")
     return error
+
+
+def refuse_copies(rows: Rows) -> None:
+    """Raise if a column is constant, or is another one turned or reflected."""
+
+    def still(angles: Real) -> Any:
+        return (abs(remainder(angles - angles[..., :1])) < _SAME).all(axis=-1)
+
+    columns = rows.columns
+    few = columns[:, :: 1 + rows.weights.size // 16]
+    signs = np.array([0.0, 1.0, -1.0])
+    suspects = still(few[:, None] - signs[:, None, None, None] * few)
+    for kind, j, k in np.argwhere(suspects).tolist():
+        if (k < j if kind else k == j) and still(columns[j] - signs[kind] * columns[k]):
+            copy = f"a copy of column {k}, up to a rotation or a reflection"
+            raise no_maximum(f"column {j} is {copy if kind else 'constant'}; leave it out")
 
 
 def search(

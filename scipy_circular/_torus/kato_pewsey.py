@@ -257,7 +257,7 @@ class kato_pewsey_gen(rv_torus):
         check_choice("method", str(method).upper(), ("MLE", "MM"))
         held: list[Any] = []
         for name, pair in ("fmu", fmu), ("fxi", fxi):
-            if pair is not None and np.shape(pair) != (2,):
+            if pair is not None and np.asarray(pair).shape != (2,):
                 raise ValueError(f"{name} must be a pair, with None for a free member, not {pair}")
             held += [None, None] if pair is None else list(pair)
         held.append(frho)

@@ -11,7 +11,7 @@ import numpy as np
 
 from .._circle.mobius import contracted_angle
 from .._core.ascend import ascend
-from .._core.elementwise import INF, PI, Real, cos_sin
+from .._core.elementwise import INF, PI, Real
 from .data import Rows, no_maximum, search
 
 # Lengths within 2e-12 of 1 are taken for a climb that never ends.
@@ -27,19 +27,14 @@ def _steepness(length: Real) -> Real:
     return 2.0 * np.arctanh(np.minimum(length, 1.0 - 1e-15))
 
 
-def _resultant(rows: Rows, angles: Real) -> Real:
-    cosine, sine = cos_sin(angles)
-    return rows.mean(cosine) + 1j * rows.mean(sine)
-
-
 def _moments(rows: Rows, held: Real, free: Real) -> tuple[Real, Real, Real]:
     """Return mu, xi, and the resultants of v - u and v + u for the uniformised angles."""
-    first = _resultant(rows, rows.columns)
+    first = rows.resultant()
     mu = np.where(free[:2], np.angle(first), held[:2])
     xi = np.where(free[2:4], np.maximum((first * np.exp(-1j * mu)).real, 0.0), held[2:4])
     tangents = np.tan(0.5 * (rows.columns - mu[:, None]))
     u, v = contracted_angle(tangents, np.exp(-_steepness(xi))[:, None])
-    return mu, xi, _resultant(rows, np.array([v - u, v + u]))
+    return mu, xi, rows.resultant(np.array([v - u, v + u]))
 
 
 def _check_bounded(steepness: Real, free: Real) -> None:

@@ -8,6 +8,8 @@ import scipy_circular as sc
 angles = st.floats(-7, 7)
 lengths = st.floats(0, 0.5)
 pairs = st.tuples(angles, angles)
+kappas = st.floats(0, 4)
+pulls = st.tuples(st.floats(-2, 2), st.floats(-2, 2))
 signs = st.sampled_from([1, -1])
 windows = st.sampled_from([(-np.pi, np.pi), (0, 2 * np.pi), (0, 360), (-6, 18)])
 seeds = st.integers(0, 2**32 - 1)
@@ -33,12 +35,15 @@ LAWS = {
     "kato_pewsey": st.builds(
         sc.kato_pewsey, pairs, st.tuples(lengths, lengths), st.floats(-0.5, 0.5)
     ),
+    "bivariate_vonmises": st.builds(
+        sc.bivariate_vonmises, pairs, st.tuples(kappas, kappas), st.tuples(pulls, pulls)
+    ),
     **COPULAS,
 }
 
 
 def grid(low, high, count, dim):
-    """Return the points of the midpoint rule, of shape (count, ..., count, dim), and a cell's size."""
+    """Return the midpoint rule's points, of shape (count, ..., count, dim), and a cell's size."""
     axis = low + (np.arange(count) + 0.5) * (high - low) / count
     return np.stack(np.meshgrid(*[axis] * dim, indexing="ij"), -1), ((high - low) / count) ** dim
 

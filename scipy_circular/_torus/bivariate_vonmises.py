@@ -1,0 +1,259 @@
+"""Mardia's bivariate von Mises law."""
+
+import cmath
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import minimize_scalar
+
+from .._circle.numerical import frozen_from_laws
+from .._circle.tabulated import DensityLaw
+from .._circle.vonmises import vonmises
+from .._core import bessel
+from .._core.adaptive import integrate_arcs, ladder
+from .._core.checks import check_choice
+from .._core.elementwise import NAN, PI, TAU, Real, exp, remainder
+from .._core.window import CENTRED, Window
+from .base import LocatedPair, finite_numbers
+from .bivariate_vonmises_fit import MODELS, maximum_likelihood
+from .circular import versine_sine
+from .correlation import PairMoments
+from .data import read_rows
+from .family import rv_torus
+from .mardia import MAX_CONCENTRATION, Rule, Slices, bandwidth, trapezoid_rule
+
+_MAX_PEAKS = 4
+_MAX_ROWS = 4096
+_COLUMNS = np.linspace(-1.0, 1.0, 64, endpoint=False)
+
+
+def _log_marginal(theta: Real, log_total: float, angles: Real) -> Real:
+    return Slices.at(theta, angles).log_integral() - log_total
+
+
+class BivariateVonMises(LocatedPair):
+    _name = "bivariate_vonmises"
+    _parameters = ("mu", "kappa", "interaction")
+    _home = CENTRED
+    _box_limit = 100_000
+
+    def __init__(
+        self, window: Window, mu: ArrayLike, kappa: ArrayLike, interaction: ArrayLike
+    ) -> None:
+        self._locate(window, mu)
+        self._kappa = first, second = finite_numbers("kappa", kappa, (2,))
+        self._interaction = (a, b), (c, d) = finite_numbers("interaction", interaction, (2, 2))
+        if first < 0.0 or second < 0.0:
+            raise ValueError(
+                f"each kappa must be at least 0, but kappa = ({first}, {second}); "
+                "to reverse a direction, add half a turn to mu"
+            )
+        if (total := sum(map(abs, (first, second, a, b, c, d)))) > MAX_CONCENTRATION:
+            raise ValueError(
+                f"kappa and |interaction| add up to {total:g}, and the limit is "
+                f"{MAX_CONCENTRATION:g}; so narrow a law is a scipy.stats.multivariate_normal"
+            )
+        self._rows = (0.0, -second - a, b), (-first - a, a, -b), (c, -c, d)
+        self._theta = np.array(self._rows)
+
+    @property
+    def kappa(self) -> Real:
+        """The two concentrations."""
+        return np.array(self._kappa)
+
+    @property
+    def interaction(self) -> Real:
+        """The matrix between the first angle's (cos, sin) and the second's."""
+        return np.array(self._interaction)
+
+    @cached_property
+    def _rule(self) -> Rule:
+        return trapezoid_rule(self._theta)
+
+    @cached_property
+    def _swapped(self) -> "BivariateVonMises":
+        return BivariateVonMises(CENTRED, self._mu[::-1], self._kappa[::-1], self.interaction.T)
+
+    def _peaks(self, heights: Real) -> Real:
+        """Return the nodes at the highest local maxima of some heights."""
+        (tops,) = ((heights >= np.roll(heights, 1)) & (heights >= np.roll(heights, -1))).nonzero()
+        return self._rule.angles[tops[np.argsort(-heights[tops])[:_MAX_PEAKS]]]
+
+    @cached_property
+    def _landmarks(self) -> Real:
+        peaks = self._peaks(self._rule.weights)
+        return np.concatenate([ladder(peak, 8.0 * self._rule.step) for peak in peaks])
+
+    @cached_property
+    def _first(self) -> DensityLaw:
+        """The law of the first angle, measured from its `mu`."""
+        density = partial(_log_marginal, self._theta, float(self._rule.log_total))
+        return DensityLaw(density, True, remainder(self._landmarks))
+
+    def _second_given(self, offsets: Real) -> Any:
+        """Return the law of the second angle, given the first's offsets from its `mu`."""
+        _, x, y, kappa = np.reshape(
+            Slices.at(self._theta, np.ravel(offsets)), (4, *np.shape(offsets))
+        )
+        return vonmises(kappa, loc=CENTRED.wrap(np.arctan2(y, x) + self._mu[1]))
+
+    def _log_density(self, *columns: Real) -> Real:
+        (_, v2, s2), (v1, vv, vs), (s1, sv, ss) = self._rows
+        versine, sine = versine_sine(columns[0] - self._mu[0])
+        result = v1 * versine - float(self._rule.log_total)
+        by_versine, by_sine = v2 + vv * versine, s2 + ss * sine
+        if s1 or vs:
+            result += s1 * sine
+            by_versine += sv * sine
+            by_sine += vs * versine
+        versine, sine = versine_sine(columns[1] - self._mu[1])
+        by_versine *= versine
+        by_sine *= sine
+        result += by_versine
+        result += by_sine
+        return result
+
+    def _density(self, *columns: Real) -> Real:
+        return exp(self._log_density(*columns))
+
+    def _draw(self, rng: Any, count: int) -> Sequence[Real]:
+        first = self._first.draw(rng, count)
+        return first + self._mu[0], self._second_given(first).rvs(random_state=rng)
+
+    def _box(self, start: Real, width: Real) -> Real:
+        def given_first(offsets: Real, boxes: Real) -> Real:
+            lower, side = start[1, boxes], width[1, boxes]
+            arc = self._second_given(offsets).prob(lower, lower + side)
+            return self._first.pdf(offsets) * np.where(side < TAU, arc, 1.0)
+
+        marks = np.tile(self._landmarks, (start.shape[1], 1))
+        return integrate_arcs(given_first, start[0] - self._mu[0], width[0], marks)
+
+    def _marginal(self, kept: tuple[int, ...]) -> Any:
+        law = self._swapped if kept[0] else self
+        if len(kept) == 2:
+            return law
+        if not self.interaction.any():
+            return vonmises(law._kappa[0], loc=law._mu[0])
+        return frozen_from_laws(law._first, f"marginal({self._name})", CENTRED, law._mu[0])
+
+    def _conditional(self, given: dict[int, Real]) -> Any:
+        ((index, angle),) = given.items()
+        return (self._swapped if index else self)._second_given(angle - self._mu[index])
+
+    def _moment(self, orders: tuple[int, ...]) -> complex:
+        p, q = orders
+        if max(abs(p), abs(q)) > bandwidth(self._theta):
+            return 0j
+        angles, _, weights, (_, x, y, kappa), _ = trapezoid_rule(self._theta, abs(p))
+        waves = bessel.ratio(float(abs(q)), kappa) * np.exp(
+            1j * (p * angles + q * np.arctan2(y, x))
+        )
+        return cmath.rect(1.0, p * self._mu[0] + q * self._mu[1]) * complex((weights * waves).sum())
+
+    def _correlation(self, method: str, first: int, second: int) -> float:
+        # Trigonometric moments would cancel for a concentrated law. A long ridge needs few nodes.
+        part = slice(None, None, 1 + self._rule.angles.size // _MAX_ROWS)
+        angles, weights = self._rule.angles[part], self._rule.weights[part]
+        _, x, y, kappa = (values[part, None] for values in self._rule.slices)
+        steps = _COLUMNS * np.minimum(PI, 11.0 / np.sqrt(kappa + 1.0))
+        shares = np.exp(-kappa * versine_sine(steps)[0])
+        shares *= (weights / (weights.sum() * shares.sum(axis=1)))[:, None]
+        columns = np.repeat(angles, _COLUMNS.size), (np.arctan2(y, x) + steps).ravel()
+        return PairMoments.from_nodes(columns, shares.ravel(), (True, True)).correlation(method)
+
+    def _mode(self) -> Sequence[float]:
+        def drop(node: float, steps: float) -> float:
+            angle = np.array([node + steps * self._rule.step])
+            return -float(Slices.at(self._theta, angle).peak[0])
+
+        tops = []
+        for node in self._peaks(self._rule.slices.peak).tolist():
+            found = minimize_scalar(partial(drop, node), bounds=(-1, 1), options={"xatol": 1e-10})
+            tops += [(drop(node, 0.0), node), (found.fun, node + found.x * self._rule.step)]
+        offset = min(tops, key=lambda top: top[0])[1]
+        return offset + self._mu[0], self._second_given(offset).mode()
+
+    def _entropy(self) -> float:
+        _, step, weights, slices, _ = self._rule
+        some = weights > 0.0
+        conditional = vonmises.entropy(slices.kappa[some])
+        return float(weights[some] @ (conditional - np.log(weights[some] / step)))
+
+
+class bivariate_vonmises_gen(rv_torus):
+    """Mardia's bivariate von Mises distribution, on [-pi, pi) squared.
+
+    With ``d = x - mu``, its log density is a constant plus ``kappa @ cos(d)`` plus
+    ``(cos d[0], sin d[0]) @ interaction @ (cos d[1], sin d[1])``. Its conditionals are von Mises,
+    and it can have two modes. See `rv_torus_frozen` for the methods.
+
+    Parameters
+    ----------
+    mu : array_like, shape (2,)
+        The directions.
+    kappa : array_like, shape (2,)
+        The concentrations, each at least 0.
+    interaction : array_like, shape (2, 2)
+        The sine model has ``[[0, 0], [0, lam]]``, and the cosine model ``[[k, 0], [0, k]]``.
+    seed : int, Generator or RandomState, optional
+        The frozen law's source of draws.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> law = sc.bivariate_vonmises((0, 0), (2, 3), [[0, 0], [0, -1.5]])
+    >>> print(law.logpdf([0.4, -0.7]).round(6))
+    -1.679713
+    """
+
+    _frozen = BivariateVonMises
+
+    def fit(
+        self,
+        data: ArrayLike,
+        model: str = "sine",
+        *,
+        weights: ArrayLike | None = None,
+        nan_policy: str = "raise",
+    ) -> tuple[Real, Real, Real]:
+        """Estimate the parameters, at the highest of the likelihood's maxima.
+
+        Parameters
+        ----------
+        data : array_like, shape (n, 2)
+            Angles in the window's unit, in any turn.
+        model : {"sine", "cosine", "full"}, optional
+            The form of the interaction. They have 5, 5 and 8 free parameters.
+        weights, nan_policy
+            As for `kato_pewsey.fit`.
+
+        Returns
+        -------
+        mu, kappa, interaction
+
+        Raises
+        ------
+        scipy.stats.FitError
+            If the likelihood has no maximum, or one column copies the other.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> law = sc.bivariate_vonmises((1, -2), (2, 3), [[0, 0], [0, -1.5]])
+        >>> mu, kappa, interaction = sc.bivariate_vonmises.fit(law.rvs(100000, random_state=1))
+        >>> print(mu.round(1), kappa.round(1), interaction[1, 1].round(1))
+        [ 1. -2.] [2. 3.] -1.5
+        """
+        check_choice("model", model, MODELS)
+        rows = read_rows(data, 2, self._window, weights, nan_policy)
+        if rows is None:
+            return np.full(2, NAN), np.full(2, NAN), np.full((2, 2), NAN)
+        mu, kappa, interaction = maximum_likelihood(rows, model)
+        return self._window.wrap(self._window.from_radians(mu)), kappa, interaction
+
+
+bivariate_vonmises = bivariate_vonmises_gen()
