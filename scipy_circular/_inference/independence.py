@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from scipy.special import chdtrc
 
 from .._core.checks import check_choice
+from .._core.correlation import whitening
 from .._core.elementwise import NAN, TAU, Real
-from .pairs import Pairs, whitening
+from .pairs import Pairs
 from .records import SignificanceResult
 from .resampling import Workers, monte_carlo_pvalue, resample
 
@@ -80,11 +81,11 @@ def _standardised(pairs: Pairs) -> list[Real]:
     if weights is not None:
         features = features[:, weights > 0.0]
     features = features[1:]
-    features -= features.mean(axis=1, keepdims=True)
+    features -= np.add.reduce(features, axis=1, keepdims=True) / features.shape[1]
     samples = []
     for side, rows in enumerate((features[:2], features[2:])):
-        covariance = np.einsum("in,jn->ij", rows, rows) / rows.shape[1]
-        p, q, r = whitening(covariance, 0, pairs.noise(side, covariance[1, 1]))
+        (haversine, mixed), (_, sine) = (np.einsum("in,jn", rows, rows) / rows.shape[1]).tolist()
+        p, q, r = whitening(haversine, mixed, sine, pairs.noise(side, sine))
         if not (p or q):
             raise ValueError(f"the angles of {'ab'[side]} are all the same; the test needs two")
         rows[0] *= q

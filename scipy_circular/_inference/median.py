@@ -32,9 +32,10 @@ def circmedian(
     """
     slices = Slices(samples, low, high, axis, nan_policy, keepdims, weights)
     window = slices.window
-    rows = np.atleast_2d(remainder(slices.angles.astype(float), window.period))
+    rows = slices.angles.reshape(-1, slices.angles.shape[-1])
+    rows = remainder(rows.astype(float, copy=False), window.period)
     shares = [None] * len(rows) if slices.weights is None else np.atleast_2d(slices.shares())
-    slacks = np.atleast_1d(window.from_radians(2.0 * slices.rounding()))
+    slacks = window.from_radians(2.0 * slices.rounding()).reshape(-1).tolist()
     ties = [_minima(*row, window.period) for row in zip(rows, shares, slacks, strict=True)]
     medians = np.array([tied[0] if len(tied) == 1 else NAN for tied in ties])
     if undecided := [i for i, tied in enumerate(ties) if len(tied) > 1]:
@@ -55,33 +56,38 @@ def _minima(angles: Real, shares: Real, slack: float, period: float) -> Real:
     The total is piecewise linear and bends upwards only at the data. Its slopes are sums of
     weights, so they find local minima even where rounding hides the differences in the total.
     """
-    angles = np.where(angles >= 0.5 * period, angles - period, angles)
+    angles = angles - period * (angles >= 0.5 * period)
     if shares is None:
-        points, weights = np.unique(angles, return_counts=True)
-        level = 0.0
+        angles.sort()
+        cumulative, level = None, 0.0
     else:
-        points, places = np.unique(angles[shares > 0.0], return_inverse=True)
-        weights = np.bincount(places, shares[shares > 0.0])
-        level = 8.0 * EPS * len(points)
-    count = len(points)
-    two_turns, twice = np.concatenate([points, points + period]), np.tile(weights, 2)
-    mass = np.concatenate([[0.0], np.cumsum(twice)])
-    total, passed = mass[count], mass[1 : count + 1]
+        order = np.flatnonzero(shares)[angles[shares > 0.0].argsort()]
+        angles, cumulative = angles[order], shares[order].cumsum()
+        level = 8.0 * EPS * len(angles)
+    (lasts,) = np.concatenate([angles[1:] != angles[:-1], [True]]).nonzero()
+    points, count = angles[lasts], len(lasts)
+    one_turn = lasts + 1.0 if cumulative is None else cumulative[lasts]
+    two_turns = np.concatenate([points, points + period])
+    mass = np.concatenate([[0.0], one_turn, one_turn + one_turn[-1]])
+    total = mass[count]
     # An angle at the antipode comes nearer whichever way the direction moves.
-    beyond = np.searchsorted(two_turns, points + (0.5 * period + slack))
-    before = np.searchsorted(two_turns, points + (0.5 * period - slack))
-    slope_up = total - 2.0 * (mass[beyond] - passed)
-    slope_down = 2.0 * (mass[before] - passed + weights) - total
-    (local,) = ((slope_up >= -level) & (slope_down >= -level)).nonzero()
+    beyond = two_turns.searchsorted(points + (0.5 * period + slack))
+    before = two_turns.searchsorted(points + (0.5 * period - slack))
+    # The total rises each way that has no more than half the weight ahead.
+    above, not_below = mass[beyond] - one_turn, mass[before] - mass[:count]
+    (local,) = ((above <= 0.5 * (total + level)) & (not_below >= 0.5 * (total - level))).nonzero()
 
     if len(local) > 1:
-        moment = np.concatenate([[0.0], np.cumsum(twice * two_turns)])
+        moment = np.concatenate([[0.0], ((mass[1:] - mass[:-1]) * two_turns).cumsum()])
         at, ahead, split, behind = points[local], local + 1, beyond[local], local + count
         distances = moment[split] - moment[ahead] - at * (mass[split] - mass[ahead])
         distances += (at + period) * (mass[behind] - mass[split]) - (moment[behind] - moment[split])
         local = local[distances <= distances.min() + total * slack * (4.0 + count**0.5)]
-    flat = (slope_up[local] <= level) & (np.roll(local, -1) == (local + 1) % count)
-    starts, ends = local[~np.roll(flat, 1)], local[~flat]
-    if len(ends) and ends[0] < starts[0]:
-        ends = np.roll(ends, -1)
+    if len(local) == 1:
+        return points[local]
+    following = np.concatenate([local[1:], local[:1]])
+    flat = (above[local] >= 0.5 * (total - level)) & (following == (local + 1) % count)
+    starts, ends = following[~flat], local[~flat]
+    # Each arc starts at the minimum after the end of the arc before it.
+    ends = np.concatenate([ends[1:], ends[:1]])
     return points[starts] + 0.5 * ((points[ends] - points[starts]) % period)

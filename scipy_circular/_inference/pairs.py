@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.checks import real_array
-from .._core.elementwise import EPS, Real
+from .._core.elementwise import Real, any_true
 from .._core.observations import Axis
 from .._core.sample import haversine_half_sine
 from .slices import Slices
@@ -16,11 +16,7 @@ _BLOCK = 8000
 
 
 class Pairs:
-    """Two samples with common weights, each measured from its own mean direction.
-
-    An angle is described by half its versine and half its sine, which, unlike its cosine, keep
-    their digits when the spread is tiny.
-    """
+    """Two samples with common weights, each measured from its own mean direction."""
 
     def __init__(
         self,
@@ -52,7 +48,7 @@ class Pairs:
         self.resultants = first.resultant(), second.resultant()
 
     def require(self, least: int, purpose: str) -> None:
-        if (np.ndim(self.count) or self.count < least) and np.any(
+        if any_true(self.count < least) and np.any(
             few := (self.count < least) & np.logical_not(self.slices[0].void)
         ):
             count = np.broadcast_to(self.count, np.shape(few))[few][0]
@@ -79,25 +75,11 @@ class Pairs:
             features = self.features(part)
             weighted = features if shares is None else features * shares[..., part]
             total = total + np.vecdot(weighted[:, None], features)
-        return total / total[0, 0]
+        total /= total[0, 0]
+        return total.tolist() if total.ndim == 2 else total
 
     def noise(self, side: int, variance: Real) -> Real:
         """Return the variance of a half sine that rounding alone could give."""
-        if np.all(variance > 1e-9):
+        if not any_true(variance <= 1e-9):
             return 0.0
         return self.slices[side].rounding() ** 2
-
-
-def whitening(covariance: Any, i: int, noise: Real) -> tuple[Real, Real, Real]:
-    """Return (p, q, r): p sine and q haversine + r sine are uncorrelated, of variance 1.
-
-    Their places in `covariance` are i + 1 and i. One that does not vary gets factors of 0.
-    """
-    haversine, mixed, sine = covariance[i][i], covariance[i][i + 1], covariance[i + 1][i + 1]
-    p = (sine > noise) / np.sqrt(sine + (sine <= noise))
-    slope = mixed * p * p
-    rest = haversine - slope * mixed
-    # Two distinct angles lie on a line, which leaves only rounding here.
-    varies = rest > 1e4 * EPS * haversine + 16.0 * noise * (sine + noise)
-    q = varies / np.sqrt(abs(rest) + ~varies)
-    return p, q, -q * slope

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import block_diag
 
+from .._core.correlation import METHODS as METHODS
 from .._core.elementwise import NAN, Real
 
-METHODS = ("fisher-lee", "jupp-mardia", "johnson-wehrly", "jammalamadaka-sarma")
 _NO_DIRECTION = 1e-9
 
 
@@ -49,25 +50,33 @@ class PairMoments(NamedTuple):
         variances = [np.einsum("in,jn->ij", part, part) for part in centred]
         return cls(means, variances, np.einsum("in,jn->ij", *centred))
 
+    def _products(self) -> Real:
+        """Return the mean products that `METHODS` take. A value on the line stands as a sine."""
+        maps, centres = [], [1.0]
+        for mean in self.means:
+            if len(mean) == 1:
+                maps.append([[0.0], [1.0]])
+                centres += [0.0, 0.0]
+            else:
+                turn = np.exp(1j * np.arctan2(mean[1], mean[0]))
+                maps.append(0.5 * np.array([[-turn.real, -turn.imag], [-turn.imag, turn.real]]))
+                centres += [0.5 * (1.0 - np.hypot(*mean)), 0.0]
+        (first, second), change = self.variances, block_diag(*maps)
+        products = np.outer(centres, centres)
+        joint = np.block([[first, self.cross], [self.cross.T, second]])
+        products[1:, 1:] += change @ joint @ change.T
+        return products
+
     def correlation(self, method: str) -> float:
-        if method in ("jupp-mardia", "johnson-wehrly"):
-            first, second = (np.linalg.cholesky(variance) for variance in self.variances)
-            whitened = np.linalg.solve(second, np.linalg.solve(first, self.cross).T)
-            canonical = np.linalg.svd(whitened, compute_uv=False)
-            return float(canonical[0] if method == "johnson-wehrly" else canonical @ canonical)
-        if self.cross.shape != (2, 2):
+        if self.cross.shape != (2, 2) and method not in ("jupp-mardia", "johnson-wehrly"):
             raise ValueError(
                 f"method={method!r} needs two angles, but a marginal is on the line; "
                 "use 'johnson-wehrly' or 'jupp-mardia'"
             )
-        if method == "fisher-lee":
-            sizes = [
-                np.linalg.det(variance + np.outer(mean, mean))
-                for mean, variance in zip(self.means, self.variances, strict=True)
-            ]
-            joint = np.linalg.det(self.cross + np.outer(*self.means))
-            return float(joint / np.sqrt(sizes[0] * sizes[1]))
-        if min(np.hypot(*mean) for mean in self.means) < _NO_DIRECTION:
+        if (
+            method == "jammalamadaka-sarma"
+            and min(np.hypot(*m) for m in self.means) < _NO_DIRECTION
+        ):
             warnings.warn(
                 "the Jammalamadaka-Sarma correlation is undefined, because a marginal has no mean "
                 "direction; use method='fisher-lee'",
@@ -75,6 +84,5 @@ class PairMoments(NamedTuple):
                 stacklevel=4,
             )
             return NAN
-        a, b = (np.array([-mean[1], mean[0]]) for mean in self.means)
-        spread = (a @ self.variances[0] @ a) * (b @ self.variances[1] @ b)
-        return float(a @ self.cross @ b / np.sqrt(spread))
+        value, flat = METHODS[method](self._products(), lambda *_: 0.0)
+        return NAN if flat else float(value)

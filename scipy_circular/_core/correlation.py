@@ -1,0 +1,81 @@
+"""The four correlations of a pair of angles, for samples and for laws alike.
+
+Each angle is measured from its mean direction, and described by its haversine and half its sine,
+which, unlike its cosine, keep their digits when the spread is tiny. ``m[i][j]`` is the mean
+product of two of (1, the first angle's two, the second's two). Each method returns its value, and
+whether an angle varies too little to have one.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from .elementwise import EPS, Real, sqrt
+
+# Maps an angle's index and the variance of its half sine to the part that may be only rounding.
+Noise = Callable[[int, Real], Real]
+
+
+def whitening(haversine: Real, mixed: Real, sine: Real, noise: Real) -> tuple[Real, Real, Real]:
+    """Return (p, q, r): p sine and q haversine + r sine are uncorrelated, of variance 1.
+
+    The arguments are their covariances. One that does not vary gets factors of 0.
+    """
+    p = (sine > noise) / sqrt(sine + (sine <= noise))
+    slope = mixed * p * p
+    rest = haversine - slope * mixed
+    # Two distinct angles lie on a line, which leaves only rounding here.
+    least = 1e4 * EPS * haversine + 16.0 * noise * (sine + noise)
+    q = (rest > least) / sqrt(abs(rest) + (rest <= least))
+    return p, q, -q * slope
+
+
+def _fisher_lee(m: Any, noise: Noise) -> tuple[Real, Any]:
+    def determinant(i: int, j: int) -> Real:
+        """Of the mean products of (cosine, half sine), with cosine = 1 - 2 haversine."""
+        cosines = 1.0 - 2.0 * (m[0][i] + m[0][j]) + 4.0 * m[i][j]
+        one_way, other_way = m[0][j + 1] - 2.0 * m[i][j + 1], m[0][i + 1] - 2.0 * m[j][i + 1]
+        return cosines * m[i + 1][j + 1] - one_way * other_way
+
+    a, b = determinant(1, 1), determinant(3, 3)
+    flat = (a <= noise(0, a) + 64.0 * EPS * m[2][2]) | (b <= noise(1, b) + 64.0 * EPS * m[4][4])
+    return determinant(1, 3) / sqrt(abs(a * b) + flat), flat
+
+
+def _jammalamadaka_sarma(m: Any, noise: Noise) -> tuple[Real, Any]:
+    a, b = m[2][2], m[4][4]
+    flat = (a <= noise(0, a)) | (b <= noise(1, b))
+    return m[2][4] / sqrt(a * b + flat), flat
+
+
+def _canonical(m: Any, noise: Noise) -> tuple[Real, Real, Any]:
+    """Return the sum and the difference of the two canonical correlations."""
+
+    def c(i: int, j: int) -> Real:
+        return m[i][j] - m[0][i] * m[0][j]
+
+    p, q, r = whitening(c(1, 1), c(1, 2), c(2, 2), noise(0, m[2][2]))
+    s, t, u = whitening(c(3, 3), c(3, 4), c(4, 4), noise(1, m[4][4]))
+    sines, mixed = c(2, 4), c(2, 3)
+    with_sine, with_haversine = q * c(1, 4) + r * sines, q * c(1, 3) + r * mixed
+    k11, k12 = p * s * sines, p * (t * mixed + u * sines)
+    k21, k22 = s * with_sine, t * with_haversine + u * with_sine
+    flat = (p + q == 0.0) | (s + t == 0.0)
+    return abs(k11 + k22 + 1j * (k12 - k21)), abs(k11 - k22 + 1j * (k12 + k21)), flat
+
+
+def _jupp_mardia(m: Any, noise: Noise) -> tuple[Real, Any]:
+    one, other, flat = _canonical(m, noise)
+    return 0.5 * (one * one + other * other), flat
+
+
+def _johnson_wehrly(m: Any, noise: Noise) -> tuple[Real, Any]:
+    one, other, flat = _canonical(m, noise)
+    return 0.5 * (one + other), flat
+
+
+METHODS = {
+    "fisher-lee": _fisher_lee,
+    "jupp-mardia": _jupp_mardia,
+    "johnson-wehrly": _johnson_wehrly,
+    "jammalamadaka-sarma": _jammalamadaka_sarma,
+}
