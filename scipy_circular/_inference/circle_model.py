@@ -11,7 +11,6 @@ from .._circle.base import rv_circular
 from .._circle.fit import Fitter
 from .._circle.fit_options import fixed_parameters
 from .._circle.frozen import rv_circular_frozen
-from .._circle.law import UNIT_INTERVAL
 from .._circle.search import mean_log_likelihood
 from .._core.checks import check_choice
 from .._core.elementwise import INF, NAN, Real
@@ -21,20 +20,6 @@ from .grid import Grid, checked_resolution, find_step, tally
 from .model import Model, Statistic
 from .records import record
 from .transform import turns
-
-
-def shape_scales(family: rv_circular, shapes: Sequence[float]) -> list[scales.Scale]:
-    """Return the working scale of each shape of a family, near valid `shapes`."""
-    law = family._law
-    if law.shape_is_angle:
-        return [scales.sigma(family._window.radians_per_unit)]
-    if isinstance(law, type):
-        return [scales.LENGTH if d == UNIT_INTERVAL else scales.KAPPA for d in family._law.domains]
-
-    def along(i: int) -> scales.Scale:
-        return scales.probed(lambda x: law.valid(*shapes[:i], x, *shapes[i + 1 :]), shapes[i])
-
-    return [along(i) for i in range(len(shapes))]
 
 
 class CircleModel(Model):
@@ -71,6 +56,10 @@ class CircleModel(Model):
         observed.warn_if_degrees(stacklevel=4)
         self.spoiled = bool(observed.spoiled[0])
         self._keep(observed, resolution)
+        if self.weights is not None:
+            observed = self._rows(self.angles, self.weights, self.half_widths)
+        observed.angles = self.angles[None]  # The caller may change the original later.
+        self._observed = observed
         self.fitted = np.array(self._fit(guesses), dtype=float)
         self.values = self.fitted[self.free]
         self.params = record(names, [*self.fitted, self.scale])
@@ -132,7 +121,6 @@ class CircleModel(Model):
             self.angles, places = np.unique(self.angles, return_inverse=True)
             self.weights = np.bincount(places, self.weights).astype(float)
             self.half_widths = np.full(len(self.angles), 0.5 * step)
-        self.grouped = self.half_widths is not None
         if self.by_moments and self.censored:
             raise ValueError("method='MM' cannot fit censored data; use method='MLE'")
 
@@ -147,7 +135,6 @@ class CircleModel(Model):
         return Fitter(self.family._law, self.family._window, self.by_moments, shapes, loc, guesses)
 
     def _fit(self, guesses: tuple[Any, ...]) -> Sequence[Any]:
-        self._observed = self._rows(self.angles, self.weights, self.half_widths)
         if self.spoiled or not self.free:
             return [NAN if value is None else value for value in self.fixed]
         try:
@@ -160,9 +147,13 @@ class CircleModel(Model):
     def resolution(self) -> float | None:
         return None if self.grid is None else self.grid.step
 
+    @property
+    def terms(self) -> int:
+        return len(self.angles)
+
     @cached_property
     def scales(self) -> Sequence[scales.Scale]:
-        every = shape_scales(self.family, self.fitted[:-1].tolist())
+        every = scales.of_shapes(self.family, self.fitted[:-1].tolist())
         every.append(scales.direction(self.window.period))
         return [every[i] for i in self.free]
 

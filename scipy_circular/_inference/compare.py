@@ -10,7 +10,7 @@ from scipy.stats import CensoredData, FitError
 from .._core.checks import check_choice
 from .estimate import Estimate, describe_data
 from .families import fit_model
-from .tables import Table, Tabular, number
+from .tables import Table, Tabular, number, spelled_out
 
 
 class Ranked(NamedTuple):
@@ -99,9 +99,11 @@ class Comparison(Tabular):
         return Table(f"Families ranked by {criterion}{data}", rows, notes, text_columns=(0, 6))
 
 
-def _name(family: Any, options: Mapping[str, Any]) -> str:
-    name = getattr(family, "name", None) or repr(family)
-    return f"{name}({', '.join(f'{k}={v!r}' for k, v in options.items())})" if options else name
+def _parts(entry: Any) -> tuple[Any, tuple[Any, ...], dict[str, Any]]:
+    """Split an entry into a family, and the arguments and options of its fit."""
+    family, *args = entry if isinstance(entry, tuple) and entry else (entry,)
+    options = dict(args.pop()) if args and isinstance(args[-1], Mapping) else {}
+    return family, tuple(args), options
 
 
 def compare(
@@ -119,8 +121,9 @@ def compare(
     data : array_like or scipy.stats.CensoredData
         Angles, as for `estimate`.
     families : iterable or dict
-        Families or frozen laws, all in the data's unit; a dict names them. An entry may be a pair
-        of a family and a dict of its own options, such as ``(vonmises, {"floc": 0})``.
+        Families or frozen laws, all in the data's unit; a dict names them. An entry may be a tuple
+        of a family, further arguments of its `fit`, and a dict of its own options, such as
+        ``(vonmises, {"floc": 0})`` or ``(torus_joint, trivariate_copula, [vonmises] * 3)``.
     criterion : {"aic", "bic"}, optional
         What to rank by.
     resolution, **options
@@ -150,14 +153,15 @@ def compare(
     fits: dict[str, Estimate] = {}
     failures: dict[str, str] = {}
     for given, entry in named:
-        family, own = entry if isinstance(entry, tuple) else (entry, {})
+        family, args, own = _parts(entry)
         if shared := {"weights", "nan_policy", "resolution"} & set(own):
             raise ValueError(f"{shared.pop()} must be the same for all; pass it to compare itself")
-        name = _name(family, own) if given is None else str(given)
+        name = (getattr(family, "name", None) or repr(family)) + spelled_out(args, own)
+        name = name if given is None else str(given)
         while name in fits or name in failures:
             name += "'"
         try:
-            model = fit_model(family, data, (), resolution, options | own)
+            model = fit_model(family, data, args, resolution, options | own)
         except FitError as error:
             failures[name] = str(error)
             continue

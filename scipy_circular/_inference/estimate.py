@@ -10,29 +10,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import CensoredData
 
-from .._core.checks import check_choice, real_array
+from .._core.checks import check_choice
 from .._core.elementwise import NAN, Real
 from .._core.observations import Axis, Observations
 from .._core.window import CENTRED
 from . import intervals
 from .families import fit_model
-from .model import Model
+from .model import Model, private_copy
 from .records import Interval, record
 from .resampling import Workers
 from .tables import Table, Tabular, number
 
 _COVARIANCE_RESAMPLES = 199
+# Beyond this a profile takes many seconds, and the sample is so large that Wald's method agrees.
+_QUICK_PROFILE = 10**7
 _METHOD_NAMES = {"profile": "profile-likelihood", "wald": "Wald", "bootstrap": "bootstrap"}
-
-
-def _private_copy(values: Any) -> Any:
-    """Copy as floats, with NaN for what is masked."""
-    if values is None or isinstance(values, CensoredData):
-        return values
-    copy = real_array(values, "data").astype(float)
-    if isinstance(values, np.ma.MaskedArray):
-        copy[np.ma.getmaskarray(values)] = NAN
-    return copy
 
 
 class Estimate(Tabular):
@@ -72,7 +64,7 @@ class Estimate(Tabular):
         self.params, self.dist, self.labels = model.params, model.dist, tuple(model.labels)
         self.n_params, self.n_obs = model.free_count, model.size
         self.resolution = model.resolution
-        self.data, self.weights = _private_copy(data), _private_copy(weights)
+        self.data, self.weights = private_copy(data), private_copy(weights)
         if self.weights is not None:
             self.weights = np.nan_to_num(self.weights)
         self.loglik = model.loglik
@@ -96,7 +88,7 @@ class Estimate(Tabular):
             return None
         chart = self._model.chart()
         known = ~np.isnan(np.diag(working))
-        steps = np.diag(1e-3 * chart.surface.units)[known]
+        steps = np.diag(1e-4 * np.sqrt(np.diag(working)).clip(max=1.0))[known]
         top = chart.surface.top
         # A step stops at a bound, which may be nearer than that.
         up, down = (
@@ -127,10 +119,13 @@ class Estimate(Tabular):
         return self._model.arrange(self._errors, fixed=0.0)
 
     def _default_method(self) -> str:
-        if self._model.is_maximum and self.n_params <= intervals.MAX_PROFILED:
+        model = self._model
+        has_profile = model.is_maximum and self.n_params <= intervals.MAX_PROFILED
+        if has_profile and model.terms * self.n_params**3 <= _QUICK_PROFILE:
             return "profile"
-        regular = self._from_information is not None and np.isfinite(self._errors).all()
-        return "wald" if regular else "bootstrap"
+        if self._from_information is not None and np.isfinite(self._errors).all():
+            return "wald"
+        return "profile" if has_profile else "bootstrap"
 
     def confidence_interval(
         self,

@@ -4,8 +4,11 @@ from typing import Any
 
 from .._circle.base import rv_circular
 from .._circle.frozen import rv_circular_frozen
+from .._torus.base import rv_torus_frozen
+from .._torus.family import rv_torus
 from .circle_model import CircleModel
 from .model import Model
+from .torus_model import TorusModel
 
 
 def fit_model(
@@ -15,6 +18,8 @@ def fit_model(
         raise ValueError("only estimate takes an axis; pass one sample at a time")
     if isinstance(family, rv_circular | rv_circular_frozen):
         return CircleModel(family, data, args, resolution, **options)
+    if isinstance(family, rv_torus | rv_torus_frozen):
+        return TorusModel(family, data, args, resolution, **options)
     raise TypeError(
         "family must be a distribution of scipy_circular, such as scipy_circular.vonmises, "
         f"not a {type(family).__module__}.{type(family).__name__}"

@@ -94,6 +94,6 @@ def goodness_of_fit(
     measure = STATISTICS[statistic]
     observed = model.discrepancy(measure)
     task = partial(model.null_discrepancies, measure)
-    null = resample(task, n_resamples, round(model.size), rng, workers, model.batch)
+    null = resample(task, n_resamples, model.cost, rng, workers, model.batch)
     pvalue = monte_carlo_pvalue(observed, null)
     return GoodnessOfFitResult(np.float64(observed), pvalue, model.resolution, fit, null)

@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 from scipy.special import chndtr, ndtri, stdtrit
 from scipy.stats import FitError
 
-from .._core.elementwise import NAN, Real, remainder
+from .._core.elementwise import INF, NAN, Real, remainder
 from .model import Model
 from .resampling import Workers, resample
 
@@ -17,6 +17,7 @@ from .resampling import Workers, resample
 MAX_PROFILED = 12
 # This many standard errors from the uniform law, the boundary no longer tells.
 _FAR_FROM_UNIFORM = 40.0
+_RUNAWAY = 100.0
 
 
 def _student(model: Model, level: float) -> tuple[float, float]:
@@ -60,11 +61,7 @@ def profile(model: Model, level: float) -> Real:
         return plain
 
     ends = np.empty((len(model.values), 2))
-    for index, value in enumerate(model.values):
-        if model.polar and index == 1 and ends[0, 0] == 0.0:
-            # The uniform law is not ruled out, so no direction is.
-            ends[1] = value + 0.5 * model.scales[1].period * np.array([-1.0, 1.0])
-            continue
+    for index in range(len(ends)):
         chart = model.chart(index)
         axis, limit = chart.axes.index(index), partial(cutoff, index)
         ends[index] = [chart.surface.profile_end(axis, sign, limit) for sign in (-1.0, 1.0)]
@@ -81,7 +78,7 @@ def wald(model: Model, level: float, errors: Real) -> Real:
 
 def bootstrap_estimates(model: Model, count: int, rng: Any, workers: Workers) -> Real:
     """Refit samples from the fitted law. Directions come within half a turn of the estimate."""
-    refits = resample(model.refits, count, round(model.size), rng, workers, model.batch)
+    refits = resample(model.refits, count, model.cost, rng, workers, model.batch)
     refits = refits[~np.isnan(refits).any(axis=1)]
     if len(refits) < max(2, count // 2):
         raise FitError(f"only {len(refits)} of {count} resamples have an estimate; add data")
@@ -108,8 +105,21 @@ def _working(model: Model, values: Real) -> Real:
 def _natural(model: Model, ends: Real) -> Real:
     """Map working intervals back, keeping the part that lies in the parameter space."""
     result = np.full(ends.shape, NAN)
+    for concentration, others in model.lost_with.items():
+        if ends[concentration, 0] <= 0.0:
+            for i in others:
+                reach = INF if model.scales[i].period else abs(ends[i]).max()
+                ends[i] = -reach, reach
     for i, (scale, value) in enumerate(zip(model.scales, model.values, strict=True)):
         half = 0.5 * scale.period
         low, high = (value - half, value + half) if half else (scale.low, scale.high)
         result[i] = np.sort(scale.natural(ends[i].clip(low, high)))
+        if scale.keeps_sign:
+            # The walk along a ridge ends at whichever coupling first nears zero or infinity.
+            small, large = np.sort(abs(result[i])) / abs(value)
+            large = INF if large > _RUNAWAY else large
+            # A size that may be zero leaves the sign open.
+            result[i] = np.sort(
+                value * np.array([-large if small < 1 / _RUNAWAY else small, large])
+            )
     return result

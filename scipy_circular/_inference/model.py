@@ -5,14 +5,26 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.stats import CensoredData
 
-from .._core.elementwise import INF, Real
+from .._core.checks import real_array
+from .._core.elementwise import INF, NAN, Real
 from .scales import Scale
 from .surface import Surface
 
 # Maps cells on the probability scale (starts, ends, shares; a row for each sample) and the
 # sample size to a statistic for each row.
 Statistic = Callable[[Real, Real, Real, float], Real]
+
+
+def private_copy(values: Any) -> Any:
+    """Copy as floats, with NaN for what is masked."""
+    if values is None or isinstance(values, CensoredData):
+        return values
+    copy = real_array(values, "data").astype(float)
+    if isinstance(values, np.ma.MaskedArray):
+        copy[np.ma.getmaskarray(values)] = NAN
+    return copy
 
 
 class Model:
@@ -43,13 +55,22 @@ class Model:
     free_count: int
     is_maximum = True
     polar = False
-    grouped = False
     # The most resamples in one task; fewer where each is costly, so that workers share them.
     batch = 500
 
     @property
     def scales(self) -> Sequence[Scale]:
         raise NotImplementedError
+
+    @property
+    def terms(self) -> int:
+        """How many densities one log-likelihood takes."""
+        raise NotImplementedError
+
+    @property
+    def cost(self) -> int:
+        """The work of one resample, as the size of a sample on the circle that takes as long."""
+        return round(self.size)
 
     def log_likelihood(self, points: Real) -> Real:
         """Return the log-likelihood for each row of values; -inf where they are invalid."""
@@ -77,6 +98,11 @@ class Model:
     def resolution(self) -> Any:
         """The step to which the data were rounded, or None."""
         raise NotImplementedError
+
+    @property
+    def lost_with(self) -> dict[int, list[int]]:
+        """For a concentration, the directions and signs that are unknown if it may be zero."""
+        return {0: [1]} if self.polar else {}
 
     def axes_with(self, index: int) -> list[int]:
         """Return `free_count` of the numbers, `index` among them, that determine the rest."""

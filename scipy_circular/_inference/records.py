@@ -35,9 +35,10 @@ class Interval(_Ends):
 
     def contains(self, value: ArrayLike) -> Any:
         """Tell whether a value lies in the interval; a direction may be given in any turn."""
+        inside = np.less_equal(self.low, value) & np.less_equal(value, self.high)
         if self.period:
-            return np.subtract(value, self.low) % self.period <= self.high - self.low
-        return np.less_equal(self.low, value) & np.less_equal(value, self.high)
+            inside |= np.subtract(value, self.low) % self.period <= self.high - self.low
+        return inside
 
     def __contains__(self, value: Any) -> bool:
         return bool(np.all(self.contains(value)))

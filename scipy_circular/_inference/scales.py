@@ -1,16 +1,19 @@
 """Working scales, on which a parameter's log-likelihood is close to a parabola."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
+from .._circle.base import rv_circular
+from .._circle.law import UNIT_INTERVAL
 from .._core.elementwise import INF, TAU, Real
 
 # Its hyperbolic tangent is still below 1.
 _NEAR_ONE = 18.0
 _HUGE = 300.0
+_LOG_SIZE = 30.0
 
 
 def _same(x: Real) -> Real:
@@ -27,6 +30,8 @@ class Scale:
         The longest first step that makes sense, however flat the likelihood.
     period
         One turn, for a direction, and otherwise 0.
+    keeps_sign
+        Whether the working value measures only the size of a number that may have either sign.
     """
 
     working: Callable[[Real], Real] = _same
@@ -35,6 +40,7 @@ class Scale:
     high: float = INF
     reach: float = 1.0
     period: float = 0.0
+    keeps_sign: bool = False
 
 
 def direction(period: float) -> Scale:
@@ -64,6 +70,20 @@ LENGTH = Scale(np.arctanh, np.tanh, 0.0, _NEAR_ONE)
 KAPPA = Scale(_from_kappa, _to_kappa, 0.0, _HUGE)
 CORRELATION = Scale(np.arctanh, np.tanh, -_NEAR_ONE, _NEAR_ONE)
 POSITIVE = Scale(np.log, np.exp, -_HUGE, _HUGE)
+COUPLING = Scale(_from_kappa, _to_kappa, -_HUGE, _HUGE)
+
+
+def _log_size(x: Real) -> Real:
+    return np.log(abs(x))
+
+
+def _signed_exp(sign: float, z: Real) -> Real:
+    return sign * np.exp(z)
+
+
+def size(value: float) -> Scale:
+    maps = _log_size, partial(_signed_exp, np.sign(value))
+    return Scale(*maps, -_LOG_SIZE, _LOG_SIZE, keeps_sign=True)
 
 
 def sigma(radians_per_unit: float) -> Scale:
@@ -90,3 +110,17 @@ def probed(valid: Callable[[float], bool], value: float) -> Scale:
         return rounder if valid(rounder) and sign * (rounder - value) >= 0.0 else good
 
     return Scale(low=edge(-1.0), high=edge(1.0), reach=reach)
+
+
+def of_shapes(family: rv_circular, shapes: Sequence[float]) -> list[Scale]:
+    """Return the working scale of each shape of a family, near valid `shapes`."""
+    law = family._law
+    if law.shape_is_angle:
+        return [sigma(family._window.radians_per_unit)]
+    if isinstance(law, type):
+        return [LENGTH if d == UNIT_INTERVAL else KAPPA for d in family._law.domains]
+
+    def along(i: int) -> Scale:
+        return probed(lambda x: law.valid(*shapes[:i], x, *shapes[i + 1 :]), shapes[i])
+
+    return [along(i) for i in range(len(shapes))]

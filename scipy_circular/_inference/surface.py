@@ -94,7 +94,7 @@ class Surface:
             covariance[np.ix_(axes, axes)] = np.linalg.inv(information) * np.outer(units, units)
         return covariance
 
-    def summit(self, point: Real, axes: Real) -> tuple[Real, float]:
+    def summit(self, point: Real, axes: Real, least: float = _LAST_GAIN) -> tuple[Real, float]:
         """Climb along `axes` by Newton's method within the bounds; return the point and height."""
         height, slopes, hessian = self._local(point, axes)
         radius = 4.0
@@ -108,7 +108,7 @@ class Surface:
             gain, length = 0.5 * slopes[free] @ step, np.sqrt(step @ step)
             trial = point.copy()
             trial[axes[free]] += step * np.minimum(1.0, radius / length) * self.units[axes[free]]
-            if not gain > _LAST_GAIN:
+            if not gain > least:
                 return point, height + gain
             trial, length = self._inside(trial), min(length, radius)
             local = self._local(trial, axes)

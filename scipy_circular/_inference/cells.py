@@ -1,0 +1,85 @@
+"""Rows of data on the torus that were rounded, each column to a grid of its own."""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+from scipy.special import roots_legendre
+
+from .._core.elementwise import Real
+from .._core.window import Window
+from .grid import Grid, checked_resolution, find_step
+
+MAX_NODES = 4_000_000
+_ORDERS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
+# In the whole sample's log-likelihood, where one standard error is worth a half.
+_TOLERANCE = 1e-3
+
+
+def find_grids(rows: Real, windows: list[Window | None], resolution: Any) -> list[Grid | None]:
+    """Return each column's grid, or None if it is exact. A column on the line has no window."""
+    steps = list(resolution) if np.ndim(resolution) == 1 else [resolution] * len(windows)
+    if len(steps) != len(windows):
+        raise ValueError(
+            f"resolution must be one step, or one for each of the {len(windows)} columns, "
+            f"not {resolution!r}"
+        )
+    grids: list[Grid | None] = []
+    for column, window, step in zip(rows.T, windows, steps, strict=True):
+        period = window.period if window else 4.0 * float(np.ptp(column))
+        if isinstance(step, str) and step == "auto":
+            step = find_step(column, period)
+        if step is not None and (step := checked_resolution(step, period)):
+            grids.append(Grid.through(column, step, window or Window(-1e300, 1e300)))
+        else:
+            grids.append(None)
+    return grids
+
+
+class Cells:
+    """The distinct cells of the data. Their probabilities come from Gauss's rule.
+
+    A law's own `prob` integrates each box adaptively, which is too slow to climb on.
+    """
+
+    def __init__(self, rows: Real, weights: Real, steps: Real) -> None:
+        self.centres, places = np.unique(rows, axis=0, return_inverse=True)
+        self.counts = np.bincount(places.ravel(), weights)
+        self.steps = steps
+        self.order = 1
+        self._rules: dict[int, tuple[Real, Real]] = {}
+
+    def size(self, order: int) -> int:
+        return len(self.counts) * math.prod(order if step else 1 for step in self.steps)
+
+    def _rule(self, order: int) -> tuple[Real, Real]:
+        if order not in self._rules:
+            nodes, weights = roots_legendre(order)
+            rule = np.c_[0.5 * nodes, 0.5 * weights]
+            axes = [step * rule if step else [(0.0, 1.0)] for step in self.steps]
+            offsets, factors = np.array(list(itertools.product(*axes))).transpose(2, 0, 1)
+            self._rules[order] = self.centres + offsets[:, None], factors.prod(axis=1)
+        return self._rules[order]
+
+    def log_likelihood(self, law: Any, order: int | None = None) -> float:
+        points, weights = self._rule(order or self.order)
+        terms = law.logpdf(points)
+        largest = terms.max(axis=0)
+        return float((largest + np.log(weights @ np.exp(terms - largest))) @ self.counts)
+
+    def refine(self, law: Any) -> bool:
+        """Take as many nodes as this law needs, and tell whether that is more than before."""
+        before, height = self.order, self.log_likelihood(law)
+        tolerance = _TOLERANCE * max(1.0, self.counts.sum() / 1000.0)
+        for order in _ORDERS[_ORDERS.index(before) + 1 :]:
+            if self.size(order) > MAX_NODES:
+                break
+            finer = self.log_likelihood(law, order)
+            if not abs(finer - height) > tolerance:
+                return self.order > before
+            self.order, height = order, finer
+        raise ValueError(
+            f"cells of {self.steps.tolist()} are too wide for this law, or too many, to integrate "
+            f"with {_ORDERS[-1]} nodes an axis and {MAX_NODES:,} in all; pass resolution=0"
+        )

@@ -1,0 +1,240 @@
+"""A family on the torus fitted to data."""
+
+import inspect
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from scipy.stats import FitError
+
+from .._core.elementwise import INF, NAN, Real
+from .._torus.base import rv_torus_frozen
+from .._torus.data import read_rows
+from . import rosenblatt
+from .cells import Cells, find_grids
+from .layout import Layout, copies, estimated
+from .model import Model, Statistic, private_copy
+from .records import record
+from .scales import Scale
+from .tables import spelled_out
+
+
+class TorusModel(Model):
+    """The family's own `fit` does the work, and `layout` turns its result into flat numbers."""
+
+    batch = 10
+    rows: Real
+    cells: Cells | None = None
+
+    def __init__(
+        self,
+        family: Any,
+        data: Any,
+        args: tuple[Any, ...],
+        resolution: Any,
+        *,
+        weights: Any = None,
+        nan_policy: str = "raise",
+        **options: Any,
+    ) -> None:
+        self.family, self.options = family, self._named(args, options, family)
+        self.title = repr(family) + spelled_out(args, options)
+        self._keep(data, weights, nan_policy)
+        self.windows = [family._window] * self.rows.shape[1]
+        self.periods = tuple(window.period if window else 0.0 for window in self.windows)
+        self.grids = find_grids(self.rows, self.windows, resolution)
+        self.rows = self.rows.astype(float)
+        self.steps = np.array([grid.step if grid else 0.0 for grid in self.grids])
+        self.is_maximum = str(options.get("method", "MLE")).upper() == "MLE"
+        if self.steps.any():
+            self.cells = Cells(self.rows, self.weights, self.steps)
+            self._fit_cells(self.cells)
+        else:
+            self._adopt(self._fit(self.rows, self.weights))
+        self.check_size()
+
+    @staticmethod
+    def _named(args: tuple[Any, ...], options: dict[str, Any], family: Any) -> dict[str, Any]:
+        """Return all the arguments of `fit` by name, but for the data."""
+        if isinstance(family, rv_torus_frozen):
+            if args or options:
+                raise ValueError(
+                    f"the frozen law {family!r} takes no options of fit; pass its family to "
+                    "estimate its parameters"
+                )
+            return {}
+        signature = inspect.signature(family.fit)
+        try:
+            signature.bind(None, *args, **options)
+        except TypeError as error:
+            known = list(signature.parameters)[1:]
+            raise TypeError(f"{family.name}.fit: {error}; it takes {known}") from None
+        return dict(zip(list(signature.parameters)[1:], args, strict=False)) | options
+
+    def _keep(self, data: Any, weights: Any, nan_policy: str) -> None:
+        frozen = isinstance(self.family, rv_torus_frozen)
+        # A family's fit gives the warning about degrees itself.
+        dim, window = (self.family.dim, self.family._window) if frozen else (None, None)
+        if read_rows(data, dim, window, weights, nan_policy) is None:
+            raise ValueError(
+                "data hold NaN, which a law on the torus cannot take as a parameter; pass "
+                "nan_policy='omit' to leave those rows out"
+            )
+        self.weights = None if weights is None else private_copy(weights)
+        kept = ~np.isnan(private_copy(data)).any(axis=1)
+        if self.weights is not None:
+            kept &= self.weights > 0.0
+            self.weights = self.weights[kept]
+        self.rows = np.asarray(data)[kept]
+        self.size = len(self.rows) if self.weights is None else float(self.weights.sum())
+
+    def _fit(self, rows: Real, weights: Real = None) -> Any:
+        if isinstance(self.family, rv_torus_frozen):
+            return self.family
+        return self.family(*self.family.fit(rows, weights=weights, **self.options))
+
+    def _adopt(self, law: Any) -> None:
+        self.dist, self.layout = law, Layout(law)
+        self.params = record(self.layout.fields, (part.value for part in self.layout.parts))
+        free = {} if law is self.family else estimated(law, self.options)
+        self.labels, self._scales = list(free), list(free.values())
+        self._places = [self.layout.names.index(label) for label in free]
+        self.values = np.array(self.layout.numbers)[self._places]
+        self._copies = copies(self.layout.names, self.labels, self.options)
+        self._signs = [i for i, name in enumerate(self.layout.names) if _is_sign(name)]
+        # The trivariate copula's couplings have a product of 1.
+        self._tied = [i for i, scale in enumerate(self._scales) if scale.keeps_sign]
+        self.free_count = len(free) - bool(self._tied)
+        self.polar = self.labels[1:] == ["binding.loc"] and isinstance(law.binding.dist._law, type)
+        self._charts.clear()
+
+    @np.errstate(all="ignore")
+    def _fit_cells(self, cells: Cells) -> None:
+        """Maximise the grouped likelihood. A fit of another kind takes the cells' centres."""
+        if not self.is_maximum:
+            self._adopt(self._fit(self.rows, self.weights))
+            cells.refine(self.dist)
+            return
+        # Ties can raise a spike in the plain likelihood, or leave it with no maximum.
+        starts = [self._fit(self._spread(self.rows), self.weights)]
+        cells.refine(starts[0])
+        with suppress(FitError):
+            starts.append(self._fit(self.rows, self.weights))
+        self._adopt(max(starts, key=cells.log_likelihood))
+        while self.free_count:
+            chart = self.chart()
+            top, _ = chart.surface.summit(chart.surface.top, np.arange(self.free_count), 1e-10)
+            values = chart.natural(top[None])[0]
+            directions = [scale.period > 0.0 for scale in self.scales]
+            self._adopt(self._law(np.where(directions, self.family._window.wrap(values), values)))
+            if not cells.refine(self.dist):
+                break
+
+    @property
+    def resolution(self) -> Any:
+        return None if self.cells is None else tuple(self.steps.tolist())
+
+    @property
+    def scales(self) -> Sequence[Scale]:
+        return self._scales
+
+    @property
+    def terms(self) -> int:
+        if self.cells is None:
+            return len(self.rows)
+        return self.cells.size(self.cells.order)
+
+    @property
+    def cost(self) -> int:
+        return 100_000 + 50 * round(self.size)
+
+    @property
+    def lost_with(self) -> dict[int, list[int]]:
+        if self.dist._name != "bivariate_vonmises":
+            return super().lost_with
+        # Half a turn of mu[j] is the same as a change of sign in kappa[j] and the interaction.
+        return {2 + j: [j, *range(4, len(self.labels))] for j in (0, 1)}
+
+    def axes_with(self, index: int) -> list[int]:
+        dropped = [i for i in self._tied if i != index][-1:]
+        return [i for i in range(len(self.values)) if i not in dropped]
+
+    def complete(self, points: Real, axes: list[int]) -> None:
+        for missing in set(self._tied) - set(axes):
+            points[:, missing] = 1.0 / points[:, [i for i in self._tied if i in axes]].prod(axis=1)
+
+    def _numbers(self, values: Real, fixed: float | None = None) -> list[float]:
+        numbers = np.array(self.layout.numbers)
+        if fixed is not None:
+            numbers[:] = fixed
+        numbers[self._copies[0]] = values[self._copies[1]]
+        return numbers.tolist()  # type: ignore[no-any-return]
+
+    def _law(self, values: Real) -> Any:
+        return self.layout.rebuilt(self._numbers(values))
+
+    def arrange(self, values: Real, fixed: float | None = None) -> Any:
+        return self.layout.arranged(self._numbers(values, fixed))
+
+    def log_likelihood(self, points: Real) -> Real:
+        heights = np.full(len(points), -INF)
+        for i, values in enumerate(points):
+            try:
+                law = self._law(values)
+            except ValueError:  # The family alone knows its parameter space.
+                continue
+            if self.cells is not None:
+                heights[i] = self.cells.log_likelihood(law)
+            else:
+                terms = law.logpdf(self.rows)
+                heights[i] = (terms if self.weights is None else terms * self.weights).sum()
+        return heights
+
+    # Resampling.
+
+    def _spread(self, rows: Real, rng: np.random.Generator | None = None) -> Real:
+        """Move rounded angles to random places in their cells; the data's are always the same."""
+        if self.cells is None:
+            return rows
+        shifts = (rng or np.random.default_rng(0)).uniform(-0.5, 0.5, rows.shape)
+        return rows + shifts * self.steps * np.sign(self.periods)
+
+    def _samples(self, rng: np.random.Generator, count: int) -> Iterator[Real]:
+        for _ in range(count):
+            rows = self.dist.rvs(size=round(self.size), random_state=rng)
+            for column, grid in zip(rows.T, self.grids, strict=True):
+                if grid is not None:
+                    column[:] = grid.rounded(column)
+            yield rows
+
+    def refits(self, rng: np.random.Generator, count: int) -> Real:
+        results = np.full((count, len(self.values)), NAN)
+        signs = np.take(self.layout.numbers, self._signs)
+        for result, rows in zip(results, self._samples(rng, count), strict=True):
+            with suppress(FitError):
+                refit = TorusModel(self.family, rows, (), self.steps, **self.options)
+                # Under other signs, the same names stand for other things.
+                if np.array_equal(np.take(refit.layout.numbers, self._signs), signs):
+                    result[:] = refit.values
+        return results
+
+    def _measure(self, statistic: Statistic, rows: Real) -> float:
+        return rosenblatt.discrepancy(statistic, self._fit(rows), rows)
+
+    def discrepancy(self, statistic: Statistic) -> float:
+        counts = 1 if self.weights is None else self.weights.astype(np.intp)
+        return self._measure(statistic, self._spread(np.repeat(self.rows, counts, axis=0)))
+
+    def null_discrepancies(
+        self, statistic: Statistic, rng: np.random.Generator, count: int
+    ) -> Real:
+        results = []
+        for rows in self._samples(rng, count):
+            with suppress(FitError):
+                results.append(self._measure(statistic, self._spread(rows, rng)))
+        return np.array(results)
+
+
+def _is_sign(name: str) -> bool:
+    return name.split(".")[-1] == "q" or name.startswith("signs")

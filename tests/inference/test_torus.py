@@ -1,0 +1,215 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import optimize, stats
+
+import scipy_circular as sc
+from scipy_circular._inference.rosenblatt import conditional_turns
+
+from .test_estimate import deviance_cutoff
+
+KATO = sc.kato_pewsey((3.1, -2.0), (0.4, 0.6), -0.5)
+SINE = sc.bivariate_vonmises((3.1, -2.0), (2.0, 3.0), [[0, 0], [0, 1.5]])
+BOUND = sc.wehrly_johnson_copula(sc.vonmises(2.0, 3.1), -1)
+THREE = sc.trivariate_copula(-2.0, -1.25, 0.4)
+# A law, the family and arguments that fit it, and the count of free parameters.
+MODELS = [
+    (KATO, (sc.kato_pewsey,), 5),
+    (SINE, (sc.bivariate_vonmises,), 5),
+    (BOUND, (sc.wehrly_johnson_copula, sc.vonmises), 2),
+    (THREE, (sc.trivariate_copula,), 2),
+]
+each_model = pytest.mark.parametrize(("law", "fit", "count"), MODELS, ids=lambda v: str(v)[:16])
+
+
+def rounded(x, step):
+    return step * np.round(x / step)
+
+
+@each_model
+def test_result_is_the_fit_with_its_scores(law, fit, count):
+    family, *args = fit
+    x = law.rvs(200, random_state=0)
+    result = sc.estimate(family, pd.DataFrame(x), *args)
+    loglik = family(*family.fit(x, *args)).logpdf(x).sum()
+    assert_allclose(family(*result.params).logpdf(x).sum(), loglik)
+    assert_allclose([result.aic, result.bic], count * np.array([2, np.log(200)]) - 2 * loglik)
+    assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
+    assert result.confidence_interval()._fields == result.stderr._fields == result.params._fields
+
+
+@each_model
+def test_errors_match_the_scatter_of_refits(law, fit, count):
+    result = sc.estimate(fit[0], law.rvs(600, random_state=1), *fit[1:])
+    refits = [
+        sc.estimate(fit[0], x, *fit[1:])._model.values
+        for x in result.dist.rvs((80, 600), random_state=2)
+    ]
+    scatter = sc.wrap(refits - result._model.values).std(axis=0)
+    assert_allclose(np.sqrt(np.diag(result.covariance)), scatter, rtol=0.3)
+
+
+@pytest.mark.parametrize(
+    ("family", "options", "count"),
+    [
+        (KATO, {}, 0),
+        (sc.kato_pewsey, {"frho": 0}, 4),
+        (sc.kato_pewsey, {"fmu": (None, -2), "fxi": (0.4, None)}, 3),
+        (sc.kato_pewsey, {"fxi": (0, 0)}, 2),
+        (sc.kato_pewsey, {"fxi": (0, None), "frho": 0}, 2),
+        (sc.kato_pewsey, {"method": "MM"}, 5),
+        (sc.bivariate_vonmises, {"model": "cosine"}, 5),
+        (sc.bivariate_vonmises, {"model": "full"}, 8),
+        (sc.wehrly_johnson_copula, {"binding": sc.circuniform}, 0),
+    ],
+)
+def test_free_parameters_are_counted(family, options, count):
+    result = sc.estimate(family, KATO.rvs(100, random_state=3), **options)
+    assert result.n_params == count
+    assert np.all(np.diag(result.covariance) > 0)
+
+
+def test_profile_ends_have_the_stated_deviance():
+    x = KATO.rvs(150, random_state=4)
+    fit = sc.estimate(sc.kato_pewsey, x)
+    mu, xi, rho = fit.confidence_interval()
+    for side in (0, 1):
+        for held in {"fmu": (mu[side][0], None)}, {"fxi": (None, xi[side][1])}, {"frho": rho[side]}:
+            lower = sc.kato_pewsey(*sc.kato_pewsey.fit(x, **held)).logpdf(x).sum()
+            assert_allclose(2 * (fit.loglik - lower), deviance_cutoff(150, 5), rtol=1e-3)
+
+
+def test_trivariate_profile_keeps_the_product_at_one():
+    x = THREE.rvs(400, random_state=5)
+    fit = sc.estimate(sc.trivariate_copula, x)
+    for end in fit.confidence_interval().rho23:
+        best = optimize.minimize_scalar(
+            lambda a, c=end: -sc.trivariate_copula.logpdf(x, a, 1 / (a * c), c).sum(),
+            bounds=(-2.4, -1.5),
+        )
+        assert_allclose(2 * (fit.loglik + best.fun), deviance_cutoff(400, 2), rtol=1e-3)
+
+
+def test_a_weak_coupling_has_an_open_sign():
+    x = sc.trivariate_copula(0.5, 0.01, 0.005).rvs(100, random_state=1)
+    rho12, rho13, rho23 = sc.estimate(sc.trivariate_copula, x).confidence_interval()
+    assert (rho12.high, 0 in rho13, 0 in rho23) == (np.inf, True, True)
+
+
+def test_a_kappa_that_may_be_zero_leaves_the_direction_and_sign_open():
+    x = sc.bivariate_vonmises((0, 0), (0, 3), 2 * np.eye(2)).rvs(60, random_state=1)
+    fit = sc.estimate(sc.bivariate_vonmises, x, "cosine")
+    mu, kappa, interaction = fit.confidence_interval()
+    assert kappa.low[0] == 0
+    assert [np.pi, 0] in mu
+    assert -2 * np.eye(2) in interaction
+
+
+def test_a_pair_of_lags_is_a_sample_on_the_circle():
+    x = BOUND.rvs(50, random_state=6)
+    pair = sc.estimate(sc.wehrly_johnson_copula, x, sc.vonmises)
+    lags = sc.estimate(sc.vonmises.on(0, 2 * np.pi), x.sum(axis=1) % (2 * np.pi))
+    assert_allclose(pair.stderr.binding, lags.stderr, rtol=1e-5)
+    assert_allclose(pair.confidence_interval().binding, lags.confidence_interval(), rtol=1e-4)
+
+
+def test_rounded_data_maximise_the_probability_of_their_cells():
+    family = sc.kato_pewsey.on(0, 360)
+    x = rounded(KATO.on(0, 360).rvs(300, random_state=7), 45)
+    fit = sc.estimate(family, x, resolution="auto")
+    assert fit.resolution == (45, 45)
+
+    def depth(p):
+        return -np.log(family.prob(x - 22.5, x + 22.5, p[:2], p[2:4], p[4])).sum()
+
+    top = np.hstack(fit.params)
+    assert_allclose(-depth(top), fit.loglik, atol=2e-3)
+    steps = 0.02 * np.diag(np.hstack(fit.stderr))
+    assert all(depth(top + step) > depth(top) for step in [*steps, *-steps])
+
+
+def test_weights_count_rows_and_gaps_drop_them():
+    x, counts = KATO.rvs(40, random_state=8), np.arange(40) % 3
+    x[1, 0] = np.nan
+    weighted = sc.estimate(sc.kato_pewsey, x, weights=counts, nan_policy="omit")
+    plain = sc.estimate(sc.kato_pewsey, np.ma.masked_invalid(np.repeat(x, counts, axis=0)))
+    assert_allclose(weighted.bic, plain.bic)
+    assert_allclose(weighted.covariance, plain.covariance, rtol=1e-3, atol=1e-7)
+
+
+@each_model
+def test_the_transform_is_uniform(law, fit, count):
+    turns = np.array(conditional_turns(law, law.rvs(4000, random_state=9))) % 1
+    cells, _ = np.histogramdd(turns.T, bins=3, range=[(0, 1)] * law.dim)
+    assert stats.chisquare(cells.ravel()).pvalue > 0.001
+
+
+@pytest.mark.parametrize("step", [1e-9, 10])
+def test_zero_and_the_unit_do_not_matter(step):
+    x = rounded(KATO.on(0, 360).rvs(80, random_state=10), step)
+    degrees = sc.goodness_of_fit(sc.kato_pewsey.on(0, 360), x, n_resamples=1)
+    radians = sc.goodness_of_fit(sc.kato_pewsey, sc.wrap(np.radians(x) + [2, 1]), n_resamples=1)
+    assert_allclose(radians.statistic, degrees.statistic, rtol=1e-5)
+
+
+def test_rounded_data_keep_the_size():
+    family = sc.wehrly_johnson_copula.on(0, 360)
+    samples = rounded(family(sc.circcauchy(0.7)).rvs((50, 200), random_state=11), 20)
+    tests = [sc.goodness_of_fit(family, x, n_resamples=9, rng=i) for i, x in enumerate(samples)]
+    assert {test.resolution for test in tests} == {(20, 20)}
+    assert abs(np.mean([test.pvalue for test in tests]) - 0.55) < 0.12
+
+
+@pytest.mark.parametrize(
+    ("family", "options"), [(sc.bivariate_vonmises, {}), (sc.kato_pewsey, {"frho": 0})]
+)
+def test_wrong_shapes_and_missed_dependence_are_rejected(family, options):
+    x = KATO.rvs(300, random_state=12)
+    assert sc.goodness_of_fit(family, x, n_resamples=19, rng=0, **options).pvalue == 0.05
+
+
+def test_a_seed_gives_one_result_for_any_workers():
+    x = BOUND.rvs(40, random_state=13)
+
+    def backwards(function, jobs):
+        return [pickle.loads(pickle.dumps(function))(job) for job in jobs[::-1]][::-1]
+
+    one, other = (
+        sc.goodness_of_fit(sc.wehrly_johnson_copula, x, n_resamples=25, rng=1, workers=workers)
+        for workers in (1, backwards)
+    )
+    assert_array_equal(one.null_distribution, other.null_distribution)
+
+
+def test_compare_lists_variants():
+    families = [sc.kato_pewsey, sc.bivariate_vonmises, (sc.bivariate_vonmises, "cosine")]
+    two_modes = sc.bivariate_vonmises((3.1, -2.0), (1.0, 1.0), [[0, 0], [0, 4.0]])
+    ranking = sc.compare(two_modes.rvs(300, random_state=14), families)
+    assert ranking[0].name == "bivariate_vonmises"
+    assert ranking["bivariate_vonmises('cosine')"].n_params == 5
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "error", "message"),
+    [
+        (np.transpose, {}, ValueError, r"shape \(n, 2\)"),
+        (lambda x: np.where(x > 3, np.nan, x), {"nan_policy": "propagate"}, ValueError, "omit"),
+        (np.asarray, {"resolution": [0.1] * 3}, ValueError, "each of the 2 columns"),
+        (np.asarray, {"floc": 0}, TypeError, "frho"),
+        (np.asarray, {"axis": 0}, ValueError, "on the circle"),
+        (np.asarray, {"weights": np.full(30, 0.01)}, ValueError, "add up to 0.3"),
+    ],
+)
+def test_bad_requests(change, options, error, message):
+    with pytest.raises(error, match=message):
+        sc.estimate(sc.kato_pewsey, change(KATO.rvs(30, random_state=15)), **options)
+
+
+def test_real_pairs(real_data):
+    fit = sc.estimate(sc.kato_pewsey, np.radians(real_data("milwaukee_wind")))
+    assert_allclose(fit.loglik, -69.607362, atol=1e-5)
+    assert np.isnan(fit.stderr.xi[1])
+    assert fit.confidence_interval().xi.low[1] == 0
