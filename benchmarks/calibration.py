@@ -1,0 +1,136 @@
+"""Coverage of 95% intervals and size of 5% tests, on simulated data.
+
+Run as ``python -m benchmarks.calibration``. Directions lie on the seam of a window in degrees.
+"""
+
+import argparse
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.stats import FitError
+
+import scipy_circular as sc
+from scipy_circular._inference.layout import Layout
+
+SETTINGS = [(30, 0), (30, 10), (300, 0), (300, 10)]
+COVERAGE, SIZE = (93.0, 97.0), (3.5, 6.5)
+# With 19 resamples a test at 5% has the same size as with more, and only less power.
+RESAMPLES = 19
+
+
+class Case(NamedTuple):
+    """`trial` maps a sample, its step and a generator to named successes."""
+
+    name: str
+    law: Any
+    trial: Callable[[np.ndarray, int, np.random.Generator], dict[str, bool]]
+    goal: tuple[float, float]
+    samples: int
+
+
+def covers(law: Any, fit: tuple, x: np.ndarray, step: int, rng: Any) -> dict[str, bool]:
+    result = sc.estimate(fit[0], x, *fit[1:], resolution=step)
+    truth = Layout(law)
+    truth = truth.arranged(truth.numbers)
+
+    def walk(intervals: Any, true: Any) -> Iterator[bool]:
+        if hasattr(intervals, "contains"):
+            yield from np.ravel(intervals.contains(true))
+        else:
+            for pair in zip(intervals, true, strict=True):
+                yield from walk(*pair)
+
+    hits = dict(
+        zip(Layout(law).names, walk(result.confidence_interval(rng=rng), truth), strict=True)
+    )
+    found = {label: hits[label] for label in result.labels}
+    # Fewer samples are affordable on the torus, so its parameters share one row.
+    return found if x.ndim == 1 else {"": np.mean(list(found.values()))}
+
+
+def misfit(fit: tuple, statistic: str, x: np.ndarray, step: int, rng: Any) -> dict[str, bool]:
+    options = {"statistic": statistic, "n_resamples": RESAMPLES, "rng": rng}
+    return {"": sc.goodness_of_fit(fit[0], x, *fit[1:], **options).pvalue <= 0.05}
+
+
+def preference(x: np.ndarray, step: int, rng: Any) -> dict[str, bool]:
+    return {"": sc.rayleigh_test(x, high=360).pvalue <= 0.05}
+
+
+def dependence(x: np.ndarray, step: int, rng: Any) -> dict[str, bool]:
+    return {"": sc.independence_test(*x.T, high=360, n_resamples=199, rng=rng).pvalue <= 0.05}
+
+
+def cases() -> Iterator[Case]:
+    def degrees(name: str) -> Any:
+        return getattr(sc, name).on(0, 360)
+
+    models = [
+        (degrees(name), params)
+        for name, params in [
+            ("circcauchy", (0.6, 0.0)),
+            ("vonmises", (2.0, 0.0)),
+            ("wrapnorm", (50.0, 0.0)),
+            ("kato_pewsey", ((0.0, 0.0), (0.5, 0.6), 0.5)),
+            ("bivariate_vonmises", ((0.0, 0.0), (2.0, 3.0), [[0.0, 0.0], [0.0, 1.5]])),
+            ("wehrly_johnson_copula", (degrees("circcauchy")(0.6, 0.0), 1)),
+            ("trivariate_copula", (-2.0, -1.25, 0.4)),
+        ]
+    ]
+    for family, params in models:
+        law, fit = family(*params), (family,)
+        on_circle = isinstance(family, sc.rv_circular)
+        samples = 2000 if on_circle else 400
+        yield Case(f"interval, {family.name}", law, partial(covers, law, fit), COVERAGE, samples)
+        for statistic in ("watson", "kuiper") if family.name == "vonmises" else ("watson",):
+            trial = partial(misfit, fit, statistic)
+            yield Case(f"{statistic} test, {family.name}", law, trial, SIZE, samples)
+    yield Case("rayleigh_test", degrees("circuniform")(), preference, SIZE, 10_000)
+    for name, xi in ("uniform", 0.0), ("concentrated", 0.8):
+        law = degrees("kato_pewsey")((0, 0), (xi, xi), 0.0)
+        yield Case(f"independence_test, {name}", law, dependence, SIZE, 5000)
+
+
+def rates(case: Case, n: int, step: int, samples: int, seed: int) -> dict[str, float]:
+    """Return percentages. A sample with no estimate counts as neither covered nor rejected."""
+    rng = np.random.default_rng([seed, zlib.crc32(case.name.encode()), n, step])
+    totals: dict[str, float] = {}
+    for _ in range(samples):
+        x = case.law.rvs(size=n, random_state=rng)
+        try:
+            hits = case.trial(step * np.round(x / step) % 360 if step else x, step, rng)
+        except FitError:
+            continue
+        for label, hit in hits.items():
+            totals[label] = totals.get(label, 0) + float(hit)
+    return {label: 100.0 * total / samples for label, total in totals.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument(
+        "--only", nargs="*", default=[""], help="run rows that contain any of these"
+    )
+    parser.add_argument("--effort", type=float, default=1.0, help="a factor on the samples")
+    options = parser.parse_args()
+    headings = [f"n = {n}" + f", {step}°" * bool(step) for n, step in SETTINGS]
+    print(f"| Per cent | Samples | {' | '.join(headings)} |\n{'|---' * 6}|")
+    for case in cases():
+        if any(text in case.name for text in options.only):
+            samples = round(case.samples * options.effort)
+            columns = [rates(case, *setting, samples, options.seed) for setting in SETTINGS]
+            low, high = case.goal
+            for label in columns[0]:
+                cells = [
+                    f"{c[label]:.1f}" + " (out)" * (not low <= c[label] <= high) for c in columns
+                ]
+                name = f"{case.name} `{label}`" if label else case.name
+                print(f"| {name} | {samples} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,132 @@
+"""Speed of summaries, estimates and tests. Run as ``python -m benchmarks.inference``."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from pycircstat2 import correlation, descriptive, hypothesis
+from scipy import optimize, stats
+
+import scipy_circular as sc
+
+from .timing import Row, main
+
+MILLION = 1_000_000
+NUMPY = "plain NumPy"
+
+
+def canonical_sum(a: np.ndarray, b: np.ndarray) -> float:
+    """Return the Jupp-Mardia correlation from the covariances of the unit vectors."""
+    c = np.cov([np.cos(a), np.sin(a), np.cos(b), np.sin(b)])
+    return np.trace(np.linalg.solve(c[:2, :2], c[:2, 2:]) @ np.linalg.solve(c[2:, 2:], c[2:, :2]))
+
+
+def chi_squared_test(a: np.ndarray, b: np.ndarray) -> float:
+    return stats.chi2.sf((len(a) - 1) * canonical_sum(a, b), 4)
+
+
+def shuffle_test(a: np.ndarray, b: np.ndarray, count: int, rng: np.random.Generator) -> float:
+    options = {"permutation_type": "pairings", "alternative": "greater", "n_resamples": count}
+    return stats.permutation_test((b,), partial(canonical_sum, a), rng=rng, **options).pvalue
+
+
+def scipy_aic(family: stats.rv_continuous, x: np.ndarray) -> float:
+    return 4.0 + 2.0 * family.nnlf(family.fit(x, fscale=1), x)
+
+
+def scipy_profile(x: np.ndarray) -> list[float]:
+    """Return the ends of both von Mises profile intervals, by refitting with one value fixed."""
+    best = stats.vonmises.fit(x, fscale=1)
+    limit = -stats.vonmises.logpdf(x, *best).sum() + 0.5 * stats.chi2.ppf(0.95, 1)
+
+    def excess(name: str, value: float) -> float:
+        held = stats.vonmises.fit(x, fscale=1, **{name: value})
+        return -stats.vonmises.logpdf(x, *held).sum() - limit
+
+    reach = 8.0 / np.sqrt(len(x))
+    return [
+        optimize.brentq(partial(excess, name), value, value + side, xtol=1e-5 * reach)
+        for name, value in zip(("f0", "floc"), best, strict=False)
+        for side in (-reach, reach)
+    ]
+
+
+def summaries(x: np.ndarray) -> Iterator[Row]:
+    size = f"n = {len(x):,}"
+    for name, goal in ("circmean", 3), ("circvar", 2), ("circstd", 2):
+        calls = (partial(getattr(module, name), x) for module in (sc, stats))
+        yield Row(f"{name}, {size}", *calls, goal=goal)
+    table = x.reshape(-1, 20)
+    calls = (partial(module.circmean, table, axis=1) for module in (sc, stats))
+    yield Row(f"circmean, {len(table):,} rows of 20", *calls)
+    for ours, peer in [
+        (sc.mean_resultant_length, descriptive.circ_r),
+        (sc.trig_moment, descriptive.circ_moment),
+        (sc.rayleigh_test, hypothesis.rayleigh_test),
+    ]:
+        yield Row(f"{ours.__name__}, {size}", partial(ours, x), partial(peer, x), "pycircstat2")
+    few = x[:2000]  # The peer's time grows as the square.
+    calls = partial(sc.circmedian, few), partial(descriptive.circ_median, few)
+    yield Row(f"circmedian, n = {len(few):,}", *calls, "pycircstat2")
+
+
+def association(a: np.ndarray, b: np.ndarray) -> Iterator[Row]:
+    size = f"n = {len(a):,}"
+    for method, short in ("fisher-lee", "fl"), ("jammalamadaka-sarma", "js"):
+        pair = (a[:2000], b[:2000]) if short == "fl" else (a, b)  # As for the median.
+        calls = partial(sc.circcorr, *pair, method), partial(correlation.circ_corrcc, *pair, short)
+        yield Row(f"circcorr, {method}, n = {len(pair[0]):,}", *calls, "pycircstat2")
+    calls = partial(sc.circcorr, a, b, "jupp-mardia"), partial(canonical_sum, a, b)
+    yield Row(f"circcorr, jupp-mardia, {size}", *calls, NUMPY)
+    calls = (
+        partial(sc.independence_test, a, b, method="asymptotic"),
+        partial(chi_squared_test, a, b),
+    )
+    yield Row(f"independence_test, asymptotic, {size}", *calls, "NumPy and `chi2.sf`")
+
+
+def estimates(x: np.ndarray) -> Iterator[Row]:
+    size = f"n = {len(x):,}"
+    calls = partial(sc.estimate, sc.vonmises, x), partial(scipy_aic, stats.vonmises, x)
+    yield Row(f"estimate, vonmises, {size}", *calls, "SciPy's `fit` and `nnlf`")
+    yield Row(
+        f"confidence_interval, vonmises, {size}",
+        lambda: sc.estimate(sc.vonmises, x).confidence_interval(),
+        partial(scipy_profile, x),
+        "SciPy's `fit` in `brentq`",
+    )
+    yield Row(
+        f"compare, vonmises and wrapcauchy, {size}",
+        partial(sc.compare, x, [sc.vonmises, sc.wrapcauchy]),
+        lambda: [scipy_aic(family, x) for family in (stats.vonmises, stats.wrapcauchy)],
+        "SciPy's `fit` and `nnlf`",
+    )
+
+
+def resampling(rng: np.random.Generator) -> Iterator[Row]:
+    for n, count, goal in (30, 999, 2), (300, 999, 8), (10_000, 99, 2):
+        x = sc.vonmises.rvs(2.0, loc=0.3, size=n, random_state=rng)
+        options = {"known_params": {"scale": 1}, "statistic": "ks", "n_mc_samples": count}
+        yield Row(
+            f"goodness_of_fit, vonmises, {count} resamples of {n:,}",
+            partial(sc.goodness_of_fit, sc.vonmises, x, n_resamples=count, rng=rng),
+            partial(stats.goodness_of_fit, stats.vonmises, x, rng=rng, **options),
+            goal=goal,
+        )
+    a, b = sc.vonmises.rvs(2.0, size=(2, 30), random_state=rng)
+    calls = partial(sc.independence_test, a, b, rng=rng), partial(shuffle_test, a, b, 999, rng)
+    yield Row("independence_test, 9999 shuffles of 30", *calls, "`permutation_test`", 2, 0.1)
+
+
+def rows(rng: np.random.Generator) -> Iterator[Row]:
+    """Time the inference functions beside SciPy, pycircstat2 and plain NumPy."""
+    for n in (100, MILLION):
+        a, b = sc.vonmises.on(0, 2 * np.pi).rvs(2.0, loc=2.5, size=(2, n), random_state=rng)
+        yield from summaries(a)
+        yield from association(a, b)
+        yield from estimates(a[:100_000])
+    yield from resampling(rng)
+
+
+if __name__ == "__main__":
+    main(rows)
