@@ -20,7 +20,9 @@ from ._inference.rayleigh import rayleigh_test
 from ._inference.summaries import circmean, circstd, circvar, mean_resultant_length, trig_moment
 from ._torus.base import rv_torus_frozen
 from ._torus.bivariate_vonmises import bivariate_vonmises
+from ._torus.copula import torus_copula
 from ._torus.family import rv_torus
+from ._torus.joint import torus_joint
 from ._torus.kato_pewsey import kato_pewsey
 from ._torus.trivariate import trivariate_copula
 from ._torus.wehrly_johnson import wehrly_johnson_copula
@@ -49,6 +51,8 @@ __all__ = [
     "rv_circular_frozen",
     "rv_torus",
     "rv_torus_frozen",
+    "torus_copula",
+    "torus_joint",
     "trig_moment",
     "trivariate_copula",
     "vonmises",

@@ -1,13 +1,14 @@
 """Frozen distributions for laws that belong to no named family."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from .._core.elementwise import INF, PI, Real
+from .._core.elementwise import PI, Real
 from .._core.panels import log_integrals
-from .._core.window import Window
+from .._core.window import CENTRED, Window
 from .base import rv_circular
 from .frozen import rv_circular_frozen
 from .law import Law
@@ -48,32 +49,27 @@ def frozen_from_laws(laws: Any, name: str, window: Window, loc: Real = 0.0) -> r
     return family.on(*window.ends)(*indices, loc=loc)
 
 
-class _Normalised:
-    def __init__(self, function: Callable[[Real], Real], log: bool) -> None:
-        self._raw = DensityLaw(function, log)
-        self._log_total: float | None = None
+class _Unnormalised(DensityLaw):
+    @cached_property
+    def _total(self) -> float:
+        def log_density(_: Real, angles: Real) -> Real:
+            return np.log(self._function(angles))
 
-    def __call__(self, angles: Real) -> Real:
-        if self._log_total is None:
-            breaks = np.linspace(-PI, PI, 33)[None]
-            self._log_total = log_integrals(lambda _, x: self._raw.log_density(x), breaks).item()
-        if not abs(self._log_total) < INF:
-            raise ValueError(f"the density integrates to {np.exp(self._log_total)} over a turn")
-        return self._raw.log_density(angles) - self._log_total
+        return float(np.exp(log_integrals(log_density, np.linspace(-PI, PI, 9)[None])).item())
+
+    def _values(self, angles: Real) -> Real:
+        return self._function(angles) / self._total
 
 
-def from_densities(
-    pdfs: Any, *, name: str, low: float = -PI, high: float = PI, log: bool = False
-) -> rv_circular_frozen:
-    """Do as `from_density` does for an object array of functions, giving array parameters."""
-    laws = np.frompyfunc(lambda pdf: DensityLaw(_Normalised(pdf, log), log=True), 1, 1)(pdfs)
-    return frozen_from_laws(laws, name, Window.checked(low, high))
+def from_densities(pdfs: Any, name: str, loc: Real, costly: bool) -> rv_circular_frozen:
+    """Freeze the law of a vectorised density of radians from `loc`, or an object array of them.
 
+    They need not be normalised. A `costly` one is tabulated, and then read from its table.
+    """
 
-def from_density(
-    pdf: Callable[[Real], Real], *, name: str, low: float = -PI, high: float = PI, log: bool = False
-) -> rv_circular_frozen:
-    """Freeze the law of a vectorised (log) density of radians, which need not be normalised."""
-    boxed = np.empty((), dtype=object)
-    boxed[()] = pdf
-    return from_densities(boxed, name=name, low=low, high=high, log=log)
+    def law(pdf: Callable[[Real], Real]) -> Law:
+        result = _Unnormalised(pdf, log=False, landmarks=np.zeros(1))
+        result.interpolate = costly
+        return result
+
+    return frozen_from_laws(np.frompyfunc(law, 1, 1)(pdfs), name, CENTRED, CENTRED.wrap(loc))

@@ -78,6 +78,8 @@ class rv_torus_frozen(Seeded, ABC):
     _window: Window
     # How many boxes one call may ask for. Families that integrate numerically lower it.
     _box_limit: float = INF
+    # Whether every marginal is uniform.
+    _is_copula = False
 
     # A family supplies these, in radians. Columns are floats, or flat arrays of one length.
 
@@ -203,14 +205,18 @@ class rv_torus_frozen(Seeded, ABC):
         rng = self.random_state if random_state is None else check_random_state(random_state)
         shape = () if size is None else np.atleast_1d(size).tolist()
         result = np.empty((*shape, self.dim))
-        rows, window = result.reshape(-1, self.dim), self._window
+        rows = result.reshape(-1, self.dim)
         self._check_draws(len(rows))
         with np.errstate(all="ignore"):
             for start in range(0, len(rows), BLOCK):
                 block = rows[start : start + BLOCK]
                 for index, column in enumerate(self._draw(rng, len(block))):
-                    block[:, index] = window.wrap(window.from_radians(column))
+                    block[:, index] = self._place(index, column)
         return result
+
+    def _place(self, index: int, angles: Real) -> Real:
+        """Convert values of one component from radians to the user's window."""
+        return self._window.wrap(self._window.from_radians(angles))
 
     def _check_draws(self, count: int) -> None:
         """Raise if so many draws would take too long."""
@@ -274,9 +280,11 @@ class rv_torus_frozen(Seeded, ABC):
         return self._cumulative(points.reshape(-1, self.dim)).reshape(points.shape[:-1])[()]
 
     def _cumulative(self, rows: Real) -> Real:
-        low, period = self._window.low, self._window.period
-        turns, rest = np.divmod(rows - low, period)
-        start = np.full(rows.shape, low)
+        return self._integral(np.full(rows.shape, self._window.low), rows - self._window.low)
+
+    def _integral(self, start: Real, span: Real) -> Real:
+        """Integrate the density over sides of any signed length."""
+        turns, rest = np.divmod(span, self._window.period)
         total = self._boxes(start, rest)
         # Whole turns on some axes multiply the probability of the rest on the others.
         choices = [(False, True) if column.any() else (False,) for column in turns.T]
@@ -397,7 +405,7 @@ class rv_torus_frozen(Seeded, ABC):
         return np.full(self.dim, 2.0)
 
     def _in_window(self, point: Sequence[float]) -> Real:
-        return self._window.wrap(self._window.from_radians(np.array(point, dtype=float)))
+        return np.array([self._place(j, float(value)) for j, value in enumerate(point)])
 
     def mode(self) -> Real:
         """Return a point of highest density, in the window.

@@ -20,6 +20,14 @@ def versine_sine(angle: Real) -> tuple[Real, Real]:
     return t, sine
 
 
+def on_circle(angles: Real) -> Real:
+    """Return exp(i angles), several times faster than NumPy's complex exponential."""
+    versine, sine = versine_sine(angles)
+    z = np.empty(angles.shape, dtype=complex)
+    z.real, z.imag = 1.0 - versine, sine
+    return z
+
+
 def length_and_excess(x: Real, y: Real) -> tuple[Real, Real]:
     """Return the length of (x, y), and by how much it exceeds x, without cancellation."""
     square, size = y * y, abs(x)

@@ -50,9 +50,11 @@ class Rows(NamedTuple):
         ]
 
     def thinned(self) -> "Rows":
-        """Return a fixed, evenly spread resample of long data. Short data are returned whole."""
-        if self.weights.size <= 2 * _SEARCH_ROWS:
-            return self
+        """Return a resample of long data. Short data are returned whole."""
+        return self if self.weights.size <= 2 * _SEARCH_ROWS else self.resampled()
+
+    def resampled(self) -> "Rows":
+        """Return a fixed, evenly spread resample with equal weights."""
         # An irrational step cannot fall in with a cycle in the data.
         levels = np.sort(np.arange(1, _SEARCH_ROWS + 1) * _GOLDEN % 1.0)
         chosen = np.searchsorted(np.cumsum(self.weights), levels)

@@ -69,6 +69,7 @@ class KatoPewsey(LocatedPair):
             raise ValueError(f"rho must be in (-1, 1), not {self._rho}")
         self._r, self._q = r, _ = abs(self._rho), -1 if self._rho < 0.0 else 1
         self._k = (1.0 + first) / (1.0 - first), (1.0 + second) / (1.0 - second)
+        self._is_copula = not (first or second)
         self._binding_k = (1.0 + r) / (1.0 - r)
 
     @property

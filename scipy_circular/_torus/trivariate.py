@@ -32,6 +32,7 @@ class Trivariate(rv_torus_frozen):
     _name = "trivariate_copula"
     _parameters = ("rho12", "rho13", "rho23")
     _home = FROM_ZERO
+    _is_copula = True
     _box_limit = 100_000
 
     def __init__(self, window: Window, rho12: float, rho13: float, rho23: float) -> None:

@@ -31,6 +31,7 @@ class WehrlyJohnson(rv_torus_frozen):
     _name = "wehrly_johnson_copula"
     _parameters = ("binding", "q")
     _home = FROM_ZERO
+    _is_copula = True
     _box_limit = 1_000_000
 
     def __init__(self, window: Window, binding: Any, q: int = 1) -> None:

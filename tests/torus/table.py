@@ -27,16 +27,54 @@ bindings = st.one_of(
     st.builds(lambda loc: sc.vonmises(2, loc).transform(sc.Mobius(beta=0.2j)), angles),
 )
 
+
+@st.composite
+def torus_copulas(draw, dim):
+    rho = np.zeros((dim, dim))
+    rho[np.triu_indices(dim, 1)] = draw(st.tuples(*[st.floats(-1, 1)] * (dim * (dim - 1) // 2)))
+    return sc.torus_copula(rho + rho.T, 0.01 + 2 * abs(rho).sum() * draw(st.floats(1.3, 3)))
+
+
 COPULAS = {
+    "torus_copula 2": torus_copulas(2),
+    "torus_copula 3": torus_copulas(3),
+    "torus_copula 4": torus_copulas(4),
+    "marginal of torus_copula": torus_copulas(4).map(lambda law: law.marginal([3, 0, 1])),
     "wehrly_johnson": st.builds(sc.wehrly_johnson_copula, bindings, signs),
     "trivariate": trivariate_weights.map(trivariate_from_weights),
 }
+circular_marginals = st.one_of(
+    st.builds(sc.circcauchy, st.floats(0, 0.25), angles),
+    st.builds(sc.vonmises.on(0, 360), st.floats(0, 0.7), st.floats(0, 360)),
+    st.builds(lambda loc: sc.vonmises(0.3, loc).transform(sc.Mobius(beta=0.1j)), angles),
+)
+
+
+def joints(copulas):
+    def with_marginals(copula):
+        parts = (st.tuples(*[part] * copula.dim) for part in (circular_marginals, signs, angles))
+        return st.builds(sc.torus_joint, st.just(copula), *parts)
+
+    return copulas.flatmap(with_marginals)
+
+
 LAWS = {
+    "joint 2": joints(COPULAS["wehrly_johnson"]),
+    "joint 3": joints(COPULAS["trivariate"]),
+    "conditional of a joint": st.builds(
+        lambda law, x: law.conditional({1: x}), joints(COPULAS["trivariate"]), angles
+    ),
     "kato_pewsey": st.builds(
         sc.kato_pewsey, pairs, st.tuples(lengths, lengths), st.floats(-0.5, 0.5)
     ),
     "bivariate_vonmises": st.builds(
         sc.bivariate_vonmises, pairs, st.tuples(kappas, kappas), st.tuples(pulls, pulls)
+    ),
+    "conditional of torus_copula": st.builds(
+        lambda law, u: law.conditional({0: u[0], 2: u[1]}), torus_copulas(4), pairs
+    ),
+    "marginal of a conditional": st.builds(
+        lambda law, u: law.conditional({1: u}).marginal([2, 0]), torus_copulas(4), angles
     ),
     **COPULAS,
 }

@@ -1,0 +1,74 @@
+"""The graph of a matrix of couplings H, and how low ``c + conj(z) @ H @ z`` gets on the torus."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
+
+from .._core.elementwise import Real
+
+# Newton's equations have a condition number of the inverse square of the barrier's weight.
+_LIGHTEST_BARRIER = 1e-7
+
+
+class Tree(NamedTuple):
+    """The strongest spanning tree, rooted at node 0. Edge e joins node e + 1 to its parent."""
+
+    parents: Real
+    paths: Real  # paths[j, e] is 1 if edge e lies between the root and node j.
+
+    @classmethod
+    def strongest(cls, couplings: Real) -> "Tree":
+        sizes = abs(couplings)
+        costs = np.triu(2.0 - sizes / (sizes.max() or 1.0), 1)
+        order, parents = breadth_first_order(minimum_spanning_tree(costs), 0, directed=False)
+        paths = np.eye(len(sizes))[:, 1:]
+        for node in order[1:]:
+            paths[node] += paths[parents[node]]
+        return cls(parents[1:], paths)
+
+    def edges(self, matrix: Real) -> Real:
+        return matrix[np.arange(1, len(matrix)), self.parents]
+
+    def lowest_point(self, couplings: Real) -> Real:
+        """Return the angles at which every edge of the tree adds as little as it can."""
+        return self.paths @ np.angle(-self.edges(couplings))
+
+
+def _certified(couplings: Real, diagonal: Real) -> float:
+    """Shift a diagonal until it makes the couplings semidefinite, and return its trace."""
+    lowest = np.linalg.eigvalsh(couplings + np.diag(diagonal))[0]
+    return float(diagonal.sum() - len(diagonal) * lowest)
+
+
+def _least_diagonal(couplings: Real, constant: float, diagonal: Real) -> Real:
+    """Lower a dominant diagonal by a barrier method, until its gap to `constant` is settled."""
+    weight = scale = diagonal.mean()
+    diagonal = diagonal + scale
+    while weight > _LIGHTEST_BARRIER * scale:
+        inverse = np.linalg.inv(couplings + np.diag(diagonal))
+        slope = inverse.diagonal().real - 1.0 / weight
+        step = np.linalg.solve(abs(inverse) ** 2, slope)
+        decrement = abs(step @ slope) ** 0.5
+        diagonal += step / (1.0 + decrement)
+        if decrement < 0.5:
+            if len(diagonal) * weight < 0.02 * abs(constant - diagonal.sum()):
+                break
+            weight *= 0.2
+    return diagonal
+
+
+def floor(couplings: Real, constant: float) -> float:
+    """Return a proven lower bound of the form.
+
+    If a diagonal makes the couplings semidefinite, the form is at least the constant less its
+    trace. The rows' absolute sums always do, which is the usual bound.
+    """
+    dominant = abs(couplings).sum(axis=1)
+    z = np.exp(1j * Tree.strongest(couplings).lowest_point(couplings))
+    tangent = -(z.conj() * (couplings @ z)).real
+    trace = min(float(dominant.sum()), _certified(couplings, tangent))
+    # The form takes the value `constant - tangent.sum()`, so no bound can be above that.
+    if trace - tangent.sum() > 1e-13 * trace:
+        trace = min(trace, _certified(couplings, _least_diagonal(couplings, constant, dominant)))
+    return constant - trace
