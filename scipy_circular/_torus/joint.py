@@ -184,6 +184,8 @@ class Joint(rv_torus_frozen):
 
 
 class TorusJoint(Joint):
+    _parameters = ("copula", "marginals", "signs", "offsets")
+
     def __init__(
         self,
         window: Window,
