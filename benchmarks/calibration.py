@@ -68,6 +68,7 @@ def cases() -> Iterator[Case]:
     def degrees(name: str) -> Any:
         return getattr(sc, name).on(0, 360)
 
+    cauchy, chain = degrees("circcauchy")(0.6, 0.0), np.diag([-0.15, 0.1, -0.12], 1)
     models = [
         (degrees(name), params)
         for name, params in [
@@ -76,12 +77,16 @@ def cases() -> Iterator[Case]:
             ("wrapnorm", (50.0, 0.0)),
             ("kato_pewsey", ((0.0, 0.0), (0.5, 0.6), 0.5)),
             ("bivariate_vonmises", ((0.0, 0.0), (2.0, 3.0), [[0.0, 0.0], [0.0, 1.5]])),
-            ("wehrly_johnson_copula", (degrees("circcauchy")(0.6, 0.0), 1)),
+            ("wehrly_johnson_copula", (cauchy, 1)),
             ("trivariate_copula", (-2.0, -1.25, 0.4)),
+            ("torus_copula", (chain + chain.T, 1.0)),
+            ("torus_joint", (sc.wehrly_johnson_copula(cauchy), [cauchy, cauchy])),
         ]
     ]
     for family, params in models:
         law, fit = family(*params), (family,)
+        if family.name == "torus_joint":
+            fit += (sc.wehrly_johnson_copula, sc.circcauchy)
         on_circle = isinstance(family, sc.rv_circular)
         samples = 2000 if on_circle else 400
         yield Case(f"interval, {family.name}", law, partial(covers, law, fit), COVERAGE, samples)

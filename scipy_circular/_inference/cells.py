@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy.special import roots_legendre
+from scipy.stats import FitError
 
 from .._core.elementwise import Real
 from .._core.window import Window
@@ -30,10 +31,12 @@ def find_grids(rows: Real, windows: list[Window | None], resolution: Any) -> lis
         period = window.period if window else 4.0 * float(np.ptp(column))
         if isinstance(step, str) and step == "auto":
             step = find_step(column, period)
-        if step is not None and (step := checked_resolution(step, period)):
-            grids.append(Grid.through(column, step, window or Window(-1e300, 1e300)))
-        else:
+        if step is None or not (step := checked_resolution(step, period)):
             grids.append(None)
+        elif window:
+            grids.append(Grid.through(column, step, window))
+        else:
+            grids.append(Grid(step, float(column[0]), Window(-1e300, 1e300)))
     return grids
 
 
@@ -65,7 +68,7 @@ class Cells:
     def log_likelihood(self, law: Any, order: int | None = None) -> float:
         points, weights = self._rule(order or self.order)
         terms = law.logpdf(points)
-        largest = terms.max(axis=0)
+        largest = terms.max(axis=0).clip(min=-1e300)
         return float((largest + np.log(weights @ np.exp(terms - largest))) @ self.counts)
 
     def refine(self, law: Any) -> bool:
@@ -79,7 +82,7 @@ class Cells:
             if not abs(finer - height) > tolerance:
                 return self.order > before
             self.order, height = order, finer
-        raise ValueError(
+        raise FitError(
             f"cells of {self.steps.tolist()} are too wide for this law, or too many, to integrate "
             f"with {_ORDERS[-1]} nodes an axis and {MAX_NODES:,} in all; pass resolution=0"
         )

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.stats import CensoredData
+from scipy.stats import CensoredData, FitError
 
 from .._core.checks import check_choice
 from .._core.elementwise import NAN, Real
@@ -89,11 +89,8 @@ class Estimate(Tabular):
         chart = self._model.chart()
         known = ~np.isnan(np.diag(working))
         steps = np.diag(1e-4 * np.sqrt(np.diag(working)).clip(max=1.0))[known]
-        top = chart.surface.top
         # A step stops at a bound, which may be nearer than that.
-        up, down = (
-            np.clip(top + s, chart.surface.low, chart.surface.high) for s in (steps, -steps)
-        )
+        up, down = chart.inside(chart.top + steps), chart.inside(chart.top - steps)
         change = chart.natural(up) - chart.natural(down)
         slopes = np.where(np.isnan(change), 0.0, change) / (up - down).sum(axis=1)[:, None]
         covariance = slopes.T @ working[np.ix_(known, known)] @ slopes
@@ -211,18 +208,23 @@ class Estimate(Tabular):
         return importlib.import_module("scipy_circular.plot").fit(self, ax=ax, **options)
 
     @cached_property
-    def _shown_intervals(self) -> tuple[Real, str]:
+    def _shown(self) -> tuple[Real, Real, str]:
+        """The errors and intervals of the table, and where they come from."""
+        blank = np.full(len(self.labels), NAN), np.full((len(self.labels), 2), NAN)
         if not self._has_uncertainty:
-            return np.full((len(self.labels), 2), NAN), ""
-        method = self._default_method()
-        ends = self._ends(0.95, method, self._refits if method == "bootstrap" else None)
-        return ends, f"{_METHOD_NAMES[method]} intervals"
+            return *blank, ""
+        try:
+            method = self._default_method()
+            ends = self._ends(0.95, method, self._refits if method == "bootstrap" else None)
+            return self._errors, ends, f"{_METHOD_NAMES[method]} intervals"
+        except (ValueError, FitError) as refusal:  # The estimates are still worth showing.
+            return *blank, f"no intervals: {refusal}"
 
     def _table(self) -> Table:
-        ends, method = self._shown_intervals
+        errors, ends, method = self._shown
         rows = [["parameter", "estimate", "std. error", "95% low", "95% high"]]
         for label, value, error, (low, high) in zip(
-            self.labels, self._model.values, self._errors, ends, strict=True
+            self.labels, self._model.values, errors, ends, strict=True
         ):
             shown = [number(x, error) for x in (value, low, high)]
             rows.append([label, shown[0], number(error), *shown[1:]])

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import numpy as np
+from scipy.stats import CensoredData
+
 from .._circle.base import rv_circular
 from .._circle.frozen import rv_circular_frozen
 from .._torus.base import rv_torus_frozen
@@ -17,10 +20,16 @@ def fit_model(
     if "axis" in options and options.pop("axis") is not None:
         raise ValueError("only estimate takes an axis; pass one sample at a time")
     if isinstance(family, rv_circular | rv_circular_frozen):
+        if not isinstance(data, CensoredData) and sum(n > 1 for n in np.shape(data)) > 1:
+            raise ValueError(
+                f"{family!r} is a law of one angle, but the data have shape {np.shape(data)}; "
+                "pass one column, ravel them to pool them, or use a family on the torus"
+            )
         return CircleModel(family, data, args, resolution, **options)
     if isinstance(family, rv_torus | rv_torus_frozen):
         return TorusModel(family, data, args, resolution, **options)
     raise TypeError(
         "family must be a distribution of scipy_circular, such as scipy_circular.vonmises, "
-        f"not a {type(family).__module__}.{type(family).__name__}"
+        f"not a {type(family).__module__}.{type(family).__name__}; the calls are "
+        "estimate(family, data) and compare(data, families)"
     )

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.stats import FitError
 
 from .._core.checks import check_choice
 from .._core.elementwise import NAN, Real
@@ -92,8 +93,10 @@ def goodness_of_fit(
     if model.size < (least := max(model.free_count // len(model.periods) + 2, 2)):
         raise ValueError(f"this test needs at least {least} observations, not {model.size:g}")
     measure = STATISTICS[statistic]
-    observed = model.discrepancy(measure)
     task = partial(model.null_discrepancies, measure)
     null = resample(task, n_resamples, model.cost, rng, workers, model.batch)
+    if len(null) < 0.1 * n_resamples:
+        raise FitError(f"only {len(null)} of {n_resamples} resamples have an estimate; add data")
+    observed = model.discrepancy(measure)
     pvalue = monte_carlo_pvalue(observed, null)
     return GoodnessOfFitResult(np.float64(observed), pvalue, model.resolution, fit, null)

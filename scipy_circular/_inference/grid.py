@@ -55,7 +55,8 @@ class Grid:
 
 
 def checked_resolution(resolution: Any, period: float) -> float:
-    if not (isinstance(resolution, RealNumber) and 0.0 <= float(resolution) <= 0.5 * period):
+    number = isinstance(resolution, RealNumber) and resolution is not True
+    if not (number and 0.0 <= float(resolution) <= 0.5 * period):
         raise ValueError(
             f"resolution must be the step to which the data were rounded, in their unit: a number "
             f"from 0 (not rounded) to half a turn ({0.5 * period:g}), not {resolution!r}"

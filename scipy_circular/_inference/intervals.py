@@ -50,8 +50,8 @@ def _rice_factor(level: float, signal: float) -> float:
 def profile(model: Model, level: float) -> Real:
     if not model.is_maximum or model.free_count > MAX_PROFILED:
         raise ValueError(
-            f"a profile needs a maximum-likelihood fit with at most {MAX_PROFILED} free "
-            "parameters; leave method out, or use method='bootstrap'"
+            f"a profile needs a maximum-likelihood fit in one stage, of at most 3 angles and "
+            f"{MAX_PROFILED} free parameters; leave method out, or use method='bootstrap'"
         )
     plain = _cutoff(model, level)
 

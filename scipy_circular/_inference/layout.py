@@ -3,14 +3,19 @@
 A parameter may be a law itself, or a sequence of laws, so names run like ``marginals[0].kappa``.
 """
 
+import itertools
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
+from scipy.stats import rv_continuous
 
+from .._circle.fit_options import fixed_parameters
 from .._circle.frozen import rv_circular_frozen
-from .._core.elementwise import Real
+from .._core.elementwise import TAU, Real
 from .._torus.base import rv_torus_frozen
+from .._torus.joint_fit import marginal_entries
 from . import scales
 from .records import record
 from .scales import Scale
@@ -18,7 +23,7 @@ from .scales import Scale
 
 def _parameters(law: Any) -> dict[str, Any]:
     if isinstance(law, rv_torus_frozen):
-        return {name: getattr(law, name) for name in law._parameters}
+        return {name: getattr(law, name) for name in getattr(law, "_parameters", ())}
     shapes, loc, scale = law.dist._parse_args(*law.args, **law.kwds)
     names = (law.dist.shapes or "").replace(",", " ").split()
     return dict(zip([*names, "loc", "scale"], [*shapes, loc, scale], strict=True))
@@ -39,12 +44,13 @@ class Layout:
             self.parts = [Layout(part, f"{name}[{i}]") for i, part in enumerate(value)]
         self.names: list[str] = [name for part in self.parts for name in part.names]
         self.numbers: list[float] = [number for part in self.parts for number in part.numbers]
-        if not self.parts:
+        self.is_array = not (self.parts or hasattr(value, "pdf"))
+        if self.is_array:
             self.shape = np.shape(value)
             self.names = [f"{name}{list(i) if i else ''}" for i in np.ndindex(self.shape)]
             self.numbers = np.ravel(value).astype(float).tolist()
 
-    def _shares(self, numbers: list[float]) -> Iterator[tuple["Layout", list[float]]]:
+    def shares(self, numbers: list[float]) -> Iterator[tuple["Layout", list[float]]]:
         start = 0
         for part in self.parts:
             yield part, numbers[start : start + len(part.numbers)]
@@ -52,18 +58,18 @@ class Layout:
 
     def arranged(self, numbers: list[float]) -> Any:
         """Put any numbers in this layout, with a named tuple in place of each law."""
-        if not self.parts:
+        if self.is_array:
             return np.reshape(numbers, self.shape)[()]
-        parts = (part.arranged(share) for part, share in self._shares(numbers))
+        parts = (part.arranged(share) for part, share in self.shares(numbers))
         return record(self.fields, parts) if self.fields else tuple(parts)
 
     def rebuilt(self, numbers: list[float]) -> Any:
         """Return the parameter with other numbers. Invalid ones may raise `ValueError`."""
         if numbers == self.numbers:
             return self.value  # Freezing can be costly.
-        if not self.parts:
+        if self.is_array:
             return np.array(numbers).reshape(self.shape) if self.shape else numbers[0]
-        parts = [part.rebuilt(share) for part, share in self._shares(numbers)]
+        parts = [part.rebuilt(share) for part, share in self.shares(numbers)]
         if isinstance(self.value, rv_torus_frozen):
             return type(self.value)(self.value._window, *parts)  # type: ignore[call-arg]
         return self.value.dist(*parts) if self.fields else parts
@@ -74,12 +80,23 @@ def estimated(law: Any, options: Mapping[str, Any]) -> dict[str, Scale]:
 
     Signs are chosen rather than estimated, and are not among them.
     """
+    if isinstance(law, rv_torus_frozen):
+        return _FAMILIES[law._name](law, options)
+    family, values = law.dist, _parameters(law)
+    *names, _, _ = values
+    *shapes, _, unit = map(float, values.values())
+    held_shapes, *held = fixed_parameters(
+        names, (), {k: options[k] for k in {*options} - {"method"}}
+    )
     if isinstance(law, rv_circular_frozen):
-        family = law.dist
-        shapes = scales.of_shapes(family, law._parameters()[:-2])
-        found = dict(zip(family._shape_names, shapes, strict=True))
-        return found | {"loc": scales.direction(family._window.period)} if found else {}
-    return _FAMILIES[law._name](law, options)
+        found = [*scales.of_shapes(family, shapes), scales.direction(unit * family._window.period)]
+        # The scale is never estimated, and a uniform law has no direction to estimate.
+        known = None not in held_shapes and not law.mean_resultant_length()
+        held = [0.0 if known else held[0]]
+    else:
+        found = [*scales.probed_each(family._argcheck, shapes), Scale(reach=unit), scales.POSITIVE]
+    free = (value is None for value in (*held_shapes, *held))
+    return {name: s for name, s, is_free in zip(values, found, free, strict=False) if is_free}
 
 
 def _within(name: str, law: Any, options: Mapping[str, Any]) -> dict[str, Scale]:
@@ -118,7 +135,24 @@ def _trivariate(law: Any, options: Mapping[str, Any]) -> dict[str, Scale]:
     return {name: scales.size(getattr(law, name)) for name in law._parameters}
 
 
+def _torus_copula(law: Any, options: Mapping[str, Any]) -> dict[str, Scale]:
+    pairs = itertools.combinations(range(law.dim), 2)
+    return {f"rho{list(pair)}": Scale(low=-0.5, high=0.5, reach=0.1) for pair in pairs}
+
+
+def _joint(law: Any, options: Mapping[str, Any]) -> dict[str, Scale]:
+    found = _within("copula", law.copula, {})
+    for j, (family, own) in enumerate(marginal_entries(options["marginal_families"], law.dim)):
+        if isinstance(family, rv_continuous):
+            found |= _within(f"marginals[{j}]", law.marginals[j], own)
+    if law.copula._name != "wehrly_johnson_copula":  # Whose binding law has the lag.
+        found |= {f"offsets[{j}]": scales.direction(TAU) for j in range(1, law.dim)}
+    return found
+
+
 _FAMILIES = {
+    "torus_copula": _torus_copula,
+    "torus_joint": _joint,
     "kato_pewsey": _kato_pewsey,
     "bivariate_vonmises": _bivariate_vonmises,
     "wehrly_johnson_copula": _wehrly_johnson,
@@ -131,5 +165,7 @@ def copies(names: list[str], labels: list[str], options: Mapping[str, Any]) -> R
     sources = {name: name for name in labels}
     if options.get("model") == "cosine":
         sources["interaction[0, 0]"] = "interaction[1, 1]"
-    pairs = [(names.index(name), labels.index(source)) for name, source in sources.items()]
+    sources |= {re.sub(r"rho\[(\d+), (\d+)", r"rho[\2, \1", name): name for name in labels}
+    place, index = ({name: i for i, name in enumerate(among)} for among in (names, labels))
+    pairs = [(place[name], index[source]) for name, source in sources.items()]
     return np.array(pairs, dtype=np.intp).reshape(-1, 2).T

@@ -39,7 +39,7 @@ class Model:
     free_count
         How many of the numbers vary independently.
     is_maximum
-        Whether the estimate maximises `log_likelihood`.
+        Whether the estimate maximises `log_likelihood`, and that is cheap enough to profile.
     polar
         Whether the two numbers are a concentration and a direction that is lost with it.
     """
@@ -147,7 +147,15 @@ class Chart:
         self.axes = axes
         self.scales = [model.scales[i] for i in axes]
         top = [s.working(model.values[i]) for i, s in zip(axes, self.scales, strict=True)]
-        self.surface = Surface(self._height, np.array(top, dtype=float), self.scales)
+        self.top = np.array(top, dtype=float)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def surface(self) -> Surface:
+        return Surface(self._height, self.top, self.scales)
+
+    def inside(self, points: Real) -> Real:
+        return points.clip([s.low for s in self.scales], [s.high for s in self.scales])
 
     def natural(self, points: Real) -> Real:
         values = np.empty((len(points), len(self.model.values)))

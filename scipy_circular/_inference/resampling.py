@@ -23,13 +23,13 @@ _VALUES_PER_TASK = 32_000
 def resample(
     task: Task, count: int, size: int, rng: Any, workers: Workers, most: int = 500
 ) -> Real:
-    """Run `task` for `count` resamples of `size` values each, at `most` so many to a call."""
+    """Run `task` for `count` resamples that cost `size` values each, at `most` so many a call."""
     if not isinstance(count, Integral) or count < 1:
         raise ValueError(f"n_resamples must be a whole number of at least 1, not {count!r}")
-    if size > MAX_SAMPLE or int(count) * max(size, 100) > MAX_VALUES:
+    if count > (allowed := MAX_VALUES // max(size, 100) * (size <= MAX_SAMPLE)):
         raise ValueError(
-            f"{count} resamples of {size} values pass the limit of {MAX_VALUES:.0e} values in "
-            f"all and {MAX_SAMPLE:.0e} in each; lower n_resamples, or use part of the data"
+            f"the limit for this model and sample is {allowed:,} resamples, about ten minutes' "
+            f"work, not {count:,}; lower n_resamples, or use part of the data"
         )
     step = min(max(1, _VALUES_PER_TASK // size), most)
     source = rng if isinstance(rng, np.random.RandomState) else np.random.default_rng(rng)

@@ -42,6 +42,11 @@ class Scale:
     period: float = 0.0
     keeps_sign: bool = False
 
+    @property
+    def is_concentration(self) -> bool:
+        """Whether the working value 0 is the uniform law."""
+        return self.low == 0.0 and self.working is not _same
+
 
 def direction(period: float) -> Scale:
     return Scale(reach=period / TAU, period=period)
@@ -112,6 +117,13 @@ def probed(valid: Callable[[float], bool], value: float) -> Scale:
     return Scale(low=edge(-1.0), high=edge(1.0), reach=reach)
 
 
+def probed_each(valid: Callable[..., bool], shapes: Sequence[float]) -> list[Scale]:
+    def along(i: int) -> Scale:
+        return probed(lambda x: valid(*shapes[:i], x, *shapes[i + 1 :]), shapes[i])
+
+    return [along(i) for i in range(len(shapes))]
+
+
 def of_shapes(family: rv_circular, shapes: Sequence[float]) -> list[Scale]:
     """Return the working scale of each shape of a family, near valid `shapes`."""
     law = family._law
@@ -119,8 +131,4 @@ def of_shapes(family: rv_circular, shapes: Sequence[float]) -> list[Scale]:
         return [sigma(family._window.radians_per_unit)]
     if isinstance(law, type):
         return [LENGTH if d == UNIT_INTERVAL else KAPPA for d in family._law.domains]
-
-    def along(i: int) -> Scale:
-        return probed(lambda x: law.valid(*shapes[:i], x, *shapes[i + 1 :]), shapes[i])
-
-    return [along(i) for i in range(len(shapes))]
+    return probed_each(law.valid, shapes)

@@ -59,7 +59,8 @@ def spelled_out(args: Sequence[Any], options: Mapping[str, Any]) -> str:
 
     def show(value: Any) -> str:
         if isinstance(value, list | tuple):
-            return f"[{', '.join(map(show, value))}]"
+            opening, closing = "[]" if isinstance(value, list) else "()"
+            return opening + ", ".join(map(show, value)) + closing
         return getattr(value, "name", None) or repr(value)
 
     shown = [*map(show, args), *(f"{key}={show(value)}" for key, value in options.items())]

@@ -8,10 +8,14 @@ from typing import Any
 import numpy as np
 from scipy.stats import FitError
 
-from .._core.elementwise import INF, NAN, Real
+from .._core.elementwise import INF, NAN, PI, Real
+from .._core.window import Window
 from .._torus.base import rv_torus_frozen
+from .._torus.copula_fit import MAX_LIKELIHOOD_DIM
 from .._torus.data import read_rows
-from . import rosenblatt
+from .._torus.joint import Joint, torus_joint_gen
+from .._torus.joint_fit import marginal_entries
+from . import rosenblatt, sandwich
 from .cells import Cells, find_grids
 from .layout import Layout, copies, estimated
 from .model import Model, Statistic, private_copy
@@ -19,11 +23,14 @@ from .records import record
 from .scales import Scale
 from .tables import spelled_out
 
+MAX_PARAMETERS = 150
+_NEAR_POLE = 1e-3
+_STEP = 1e-6
+
 
 class TorusModel(Model):
     """The family's own `fit` does the work, and `layout` turns its result into flat numbers."""
 
-    batch = 10
     rows: Real
     cells: Cells | None = None
 
@@ -41,17 +48,23 @@ class TorusModel(Model):
         self.family, self.options = family, self._named(args, options, family)
         self.title = repr(family) + spelled_out(args, options)
         self._keep(data, weights, nan_policy)
-        self.windows = [family._window] * self.rows.shape[1]
-        self.periods = tuple(window.period if window else 0.0 for window in self.windows)
-        self.grids = find_grids(self.rows, self.windows, resolution)
+        self.is_maximum = _has_profile(family, self.rows.shape[1], options)
+        law = None if self.is_maximum else self._fit(self.rows, self.weights)
+        windows: list[Window | None] = [family._window] * self.rows.shape[1]
+        if isinstance(law, Joint):
+            windows = [Window(m.low, m.high) if m.circular else None for m in law._margins]
+        self.periods = tuple(window.period if window else 0.0 for window in windows)
+        self.grids = find_grids(self.rows, windows, resolution)
         self.rows = self.rows.astype(float)
         self.steps = np.array([grid.step if grid else 0.0 for grid in self.grids])
-        self.is_maximum = str(options.get("method", "MLE")).upper() == "MLE"
         if self.steps.any():
             self.cells = Cells(self.rows, self.weights, self.steps)
+        if self.cells and self.is_maximum:
             self._fit_cells(self.cells)
         else:
-            self._adopt(self._fit(self.rows, self.weights))
+            self._adopt(law or self._fit(self.rows, self.weights))
+            if self.cells:
+                self.cells.refine(self.dist)
         self.check_size()
 
     @staticmethod
@@ -76,6 +89,7 @@ class TorusModel(Model):
         frozen = isinstance(self.family, rv_torus_frozen)
         # A family's fit gives the warning about degrees itself.
         dim, window = (self.family.dim, self.family._window) if frozen else (None, None)
+        window = None if isinstance(self.family, Joint) else window
         if read_rows(data, dim, window, weights, nan_policy) is None:
             raise ValueError(
                 "data hold NaN, which a law on the torus cannot take as a parameter; pass "
@@ -99,9 +113,8 @@ class TorusModel(Model):
         self.params = record(self.layout.fields, (part.value for part in self.layout.parts))
         free = {} if law is self.family else estimated(law, self.options)
         self.labels, self._scales = list(free), list(free.values())
-        self._places = [self.layout.names.index(label) for label in free]
-        self.values = np.array(self.layout.numbers)[self._places]
         self._copies = copies(self.layout.names, self.labels, self.options)
+        self.values = np.take(self.layout.numbers, self._copies[0, : len(free)])
         self._signs = [i for i, name in enumerate(self.layout.names) if _is_sign(name)]
         # The trivariate copula's couplings have a product of 1.
         self._tied = [i for i, scale in enumerate(self._scales) if scale.keeps_sign]
@@ -111,11 +124,7 @@ class TorusModel(Model):
 
     @np.errstate(all="ignore")
     def _fit_cells(self, cells: Cells) -> None:
-        """Maximise the grouped likelihood. A fit of another kind takes the cells' centres."""
-        if not self.is_maximum:
-            self._adopt(self._fit(self.rows, self.weights))
-            cells.refine(self.dist)
-            return
+        """Maximise the grouped likelihood."""
         # Ties can raise a spike in the plain likelihood, or leave it with no maximum.
         starts = [self._fit(self._spread(self.rows), self.weights)]
         cells.refine(starts[0])
@@ -124,7 +133,7 @@ class TorusModel(Model):
         self._adopt(max(starts, key=cells.log_likelihood))
         while self.free_count:
             chart = self.chart()
-            top, _ = chart.surface.summit(chart.surface.top, np.arange(self.free_count), 1e-10)
+            top, _ = chart.surface.summit(chart.top, np.arange(self.free_count), 1e-10)
             values = chart.natural(top[None])[0]
             directions = [scale.period > 0.0 for scale in self.scales]
             self._adopt(self._law(np.where(directions, self.family._window.wrap(values), values)))
@@ -147,12 +156,18 @@ class TorusModel(Model):
 
     @property
     def cost(self) -> int:
-        return 100_000 + 50 * round(self.size)
+        return round((100_000 + 50 * self.size) * max(len(self.steps) / 3.0, 1.0) ** 4)
 
     @property
     def lost_with(self) -> dict[int, list[int]]:
         if self.dist._name != "bivariate_vonmises":
-            return super().lost_with
+            # A circular law's concentration comes just before its direction.
+            radial = [s.is_concentration for s in self.scales[:-1]]
+            return {
+                i: [i + 1]
+                for i in np.flatnonzero(radial).tolist()
+                if self.labels[i + 1] == self.labels[i].rpartition(".")[0] + ".loc"
+            }
         # Half a turn of mu[j] is the same as a change of sign in kappa[j] and the interaction.
         return {2 + j: [j, *range(4, len(self.labels))] for j in (0, 1)}
 
@@ -191,40 +206,86 @@ class TorusModel(Model):
                 heights[i] = (terms if self.weights is None else terms * self.weights).sum()
         return heights
 
+    def working_covariance(self) -> Real:
+        if self.is_maximum:
+            return super().working_covariance()
+        if self.free_count > MAX_PARAMETERS:
+            raise ValueError(
+                f"uncertainty is limited to {MAX_PARAMETERS} free parameters, not "
+                f"{self.free_count}; fit fewer angles at a time"
+            )
+        copula, dim = getattr(self.dist, "copula", self.dist), self.dist.dim
+        entries = marginal_entries(self.options.get("marginal_families"), dim)
+        methods = [str(own.get("method")).upper() for _, own in [(None, self.options), *entries]]
+        # Beside a pole, the scores of 4 to 6 angles have no variance.
+        if "MM" in methods or (3 < dim < 7 and copula._denominator.floor < _NEAR_POLE):
+            return None
+        pseudo = methods[0] == "PL" or dim > MAX_LIKELIHOOD_DIM
+        chart = self.chart()
+        steps = np.diag([_STEP * scale.reach for scale in chart.scales])
+        up, down = (chart.inside(chart.top + sign * steps) for sign in (1.0, -1.0))
+        ends = (map(self._numbers, chart.natural(points)) for points in (up, down))
+        moves = list(zip(*ends, np.diag(up - down), strict=True))
+        first_stage = [self.labels[i].startswith("marginals") for i in chart.axes]
+        single = sandwich.covariance(self.layout, moves, first_stage, pseudo)
+        return None if single is None else single / self.size
+
     # Resampling.
 
+    def _moved(self, rows: Real, targets: Real) -> Real:
+        """Return the targets, but for any that would leave the support of a law on the line."""
+        for j in (j for j, period in enumerate(self.periods) if not period):
+            margin = self.dist._margins[j]
+            outside = (targets[:, j] <= margin.low) | (targets[:, j] >= margin.high)
+            targets[outside, j] = rows[outside, j]
+        return targets
+
     def _spread(self, rows: Real, rng: np.random.Generator | None = None) -> Real:
-        """Move rounded angles to random places in their cells; the data's are always the same."""
+        """Move rounded values to random places in their cells; the data's are always the same."""
         if self.cells is None:
             return rows
         shifts = (rng or np.random.default_rng(0)).uniform(-0.5, 0.5, rows.shape)
-        return rows + shifts * self.steps * np.sign(self.periods)
+        return self._moved(rows, rows + shifts * self.steps)
+
+    def _rounded(self, rows: Real) -> Real:
+        pairs = zip(rows.T, self.grids, strict=True)
+        return self._moved(
+            rows, np.transpose([grid.rounded(x) if grid else x for x, grid in pairs])
+        )
 
     def _samples(self, rng: np.random.Generator, count: int) -> Iterator[Real]:
         for _ in range(count):
-            rows = self.dist.rvs(size=round(self.size), random_state=rng)
-            for column, grid in zip(rows.T, self.grids, strict=True):
-                if grid is not None:
-                    column[:] = grid.rounded(column)
-            yield rows
+            yield self._rounded(self.dist.rvs(size=round(self.size), random_state=rng))
 
     def refits(self, rng: np.random.Generator, count: int) -> Real:
         results = np.full((count, len(self.values)), NAN)
         signs = np.take(self.layout.numbers, self._signs)
+        steps = self.steps if self.is_maximum else None  # No other fit uses the cells.
         for result, rows in zip(results, self._samples(rng, count), strict=True):
             with suppress(FitError):
-                refit = TorusModel(self.family, rows, (), self.steps, **self.options)
+                refit = TorusModel(self.family, rows, (), steps, **self.options)
                 # Under other signs, the same names stand for other things.
                 if np.array_equal(np.take(refit.layout.numbers, self._signs), signs):
-                    result[:] = refit.values
+                    result[:] = self._aligned(refit.values)
         return results
+
+    def _aligned(self, values: Real) -> Real:
+        """Half a turn of an offset, with a change of sign in its couplings, is the same law."""
+        if self.labels[-1].startswith("offsets"):
+            lags = slice(1 - self.dist.dim, None)
+            flips = np.append(1.0, np.copysign(1.0, np.cos(values[lags] - self.values[lags])))
+            couplings = np.outer(flips, flips)[np.triu_indices(len(flips), 1)]
+            values[: len(couplings)] *= couplings
+            values[lags] += PI * (flips[1:] < 0.0)
+        return values
 
     def _measure(self, statistic: Statistic, rows: Real) -> float:
         return rosenblatt.discrepancy(statistic, self._fit(rows), rows)
 
     def discrepancy(self, statistic: Statistic) -> float:
         counts = 1 if self.weights is None else self.weights.astype(np.intp)
-        return self._measure(statistic, self._spread(np.repeat(self.rows, counts, axis=0)))
+        rows = self._rounded(np.repeat(self.rows, counts, axis=0))
+        return self._measure(statistic, self._spread(rows))
 
     def null_discrepancies(
         self, statistic: Statistic, rng: np.random.Generator, count: int
@@ -234,6 +295,13 @@ class TorusModel(Model):
             with suppress(FitError):
                 results.append(self._measure(statistic, self._spread(rows, rng)))
         return np.array(results)
+
+
+def _has_profile(family: Any, dim: int, options: dict[str, Any]) -> bool:
+    """Tell whether the fit maximises a likelihood that is cheap enough to climb on."""
+    if isinstance(family, Joint | torus_joint_gen):
+        return False
+    return dim <= 3 and str(options.get("method") or "MLE").upper() == "MLE"
 
 
 def _is_sign(name: str) -> bool:

@@ -43,6 +43,8 @@ def test_mistakes_are_errors_and_not_rows():
         sc.compare([1, 2, 4], [sc.vonmises, sc.wrapnorm.on(0, 24)])
     with pytest.raises(ValueError, match="nan_policy"):
         sc.compare([1, 2, 4, np.nan], FAMILIES)
+    with pytest.raises(ValueError, match="law of one angle"):
+        sc.compare(np.ones((9, 2)), [sc.vonmises, sc.kato_pewsey])
     with pytest.raises(ValueError, match="at least one family"):
         sc.compare([1, 2, 4], [])
 

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import optimize, stats
 
 import scipy_circular as sc
-from scipy_circular._inference.rosenblatt import conditional_turns
+from scipy_circular._inference.rosenblatt import uniform_turns
 
 from .test_estimate import deviance_cutoff
 
@@ -15,12 +15,19 @@ KATO = sc.kato_pewsey((3.1, -2.0), (0.4, 0.6), -0.5)
 SINE = sc.bivariate_vonmises((3.1, -2.0), (2.0, 3.0), [[0, 0], [0, 1.5]])
 BOUND = sc.wehrly_johnson_copula(sc.vonmises(2.0, 3.1), -1)
 THREE = sc.trivariate_copula(-2.0, -1.25, 0.4)
+CHAIN = np.diag([-0.15, 0.1, -0.12], 1)
+FOUR = sc.torus_copula(CHAIN + CHAIN.T, 1.0)
+WIND = sc.torus_joint(BOUND, [sc.vonmises(2.0, 3.1), stats.weibull_min(2, 0, 8)])
+WIND_FIT = sc.wehrly_johnson_copula, [sc.vonmises, (stats.weibull_min, {"floc": 0})]
+LAGGED = sc.torus_joint(THREE, [sc.circcauchy(0.5, 3.1)] * 3, (1, -1, 1), (0, 1.5, -1))
 # A law, the family and arguments that fit it, and the count of free parameters.
 MODELS = [
     (KATO, (sc.kato_pewsey,), 5),
     (SINE, (sc.bivariate_vonmises,), 5),
     (BOUND, (sc.wehrly_johnson_copula, sc.vonmises), 2),
     (THREE, (sc.trivariate_copula,), 2),
+    (FOUR, (sc.torus_copula,), 6),
+    (LAGGED, (sc.torus_joint, sc.trivariate_copula, sc.circcauchy), 10),
 ]
 each_model = pytest.mark.parametrize(("law", "fit", "count"), MODELS, ids=lambda v: str(v)[:16])
 
@@ -41,15 +48,56 @@ def test_result_is_the_fit_with_its_scores(law, fit, count):
     assert result.confidence_interval()._fields == result.stderr._fields == result.params._fields
 
 
-@each_model
-def test_errors_match_the_scatter_of_refits(law, fit, count):
-    result = sc.estimate(fit[0], law.rvs(600, random_state=1), *fit[1:])
-    refits = [
-        sc.estimate(fit[0], x, *fit[1:])._model.values
-        for x in result.dist.rvs((80, 600), random_state=2)
-    ]
+@pytest.mark.parametrize(
+    ("law", "fit", "options"),
+    [(law, fit, {}) for law, fit, _ in MODELS]
+    + [
+        (FOUR, (sc.torus_copula,), {"method": "PL"}),
+        (WIND, (sc.torus_joint, *WIND_FIT), {"binding": sc.vonmises}),
+    ],
+    ids=lambda v: str(v)[:16],
+)
+def test_errors_match_the_scatter_of_refits(law, fit, options):
+    result = sc.estimate(fit[0], law.rvs(1000, random_state=1), *fit[1:], **options)
+    refits = result._model.refits(np.random.default_rng(2), 80)
     scatter = sc.wrap(refits - result._model.values).std(axis=0)
     assert_allclose(np.sqrt(np.diag(result.covariance)), scatter, rtol=0.3)
+
+
+def test_the_first_stage_has_the_marginals_own_errors():
+    x = WIND.rvs(500, random_state=16)
+    fit = sc.estimate(sc.torus_joint, x, *WIND_FIT)
+    direction, speed = fit.stderr.marginals
+    assert fit.n_params == 6
+    assert_allclose(direction, sc.estimate(sc.vonmises, x[:, 0]).stderr, rtol=0.03)
+    shape = fit.params.marginals[1].args[0]
+    assert_allclose(speed[:2], [shape * np.sqrt(6 / 500) / np.pi, 0], rtol=0.03)
+
+
+def test_an_estimated_end_of_the_support_takes_the_bootstrap():
+    x = WIND.rvs(40, random_state=17)
+    fit = sc.estimate(sc.torus_joint, x, sc.wehrly_johnson_copula, [WIND.marginal(0), stats.expon])
+    assert fit.labels[2:] == ("marginals[1].loc", "marginals[1].scale")
+    assert "bootstrap" in repr(fit)
+    assert_allclose(fit.stderr.marginals[1].loc, fit.params.marginals[1].std() / 40, rtol=0.25)
+
+
+def test_a_rounded_column_on_the_line():
+    x = rounded(WIND.rvs(200, random_state=18), np.array([np.pi / 18, 0.5])).clip([-9, 0.5])
+    options = {"n_resamples": 19, "rng": 0, "binding": sc.vonmises}
+    test = sc.goodness_of_fit(sc.torus_joint, x, *WIND_FIT, **options)
+    assert_allclose(test.resolution, [np.pi / 18, 0.5])
+    assert (test.pvalue > 0.05, len(test.null_distribution)) == (True, 19)
+    assert test.null_distribution.mean() < 4 / 12  # Watson's mean for each of four known laws.
+    half = 0.5 * np.array(test.resolution)
+    cells = test.estimate.dist.prob(x - half, x + half)
+    assert_allclose(test.estimate.loglik, np.log(cells).sum(), atol=2e-3)
+
+
+def test_missed_lags_among_four_angles_are_rejected():
+    x = FOUR.rvs(500, random_state=19)
+    x[:, 2] = sc.wrap(x[:, 0] + sc.vonmises.rvs(0.6, np.pi / 2, size=500, random_state=20))
+    assert sc.goodness_of_fit(sc.torus_copula, x, n_resamples=19, rng=0).pvalue == 0.05
 
 
 @pytest.mark.parametrize(
@@ -142,9 +190,11 @@ def test_weights_count_rows_and_gaps_drop_them():
 
 @each_model
 def test_the_transform_is_uniform(law, fit, count):
-    turns = np.array(conditional_turns(law, law.rvs(4000, random_state=9))) % 1
-    cells, _ = np.histogramdd(turns.T, bins=3, range=[(0, 1)] * law.dim)
-    assert stats.chisquare(cells.ravel()).pvalue > 0.001
+    turns = uniform_turns(law, law.rvs(4000, random_state=9))
+    assert stats.kstest(turns, "uniform", axis=1).pvalue.min() > 0.005 / len(turns)
+    if law.dim <= 3:
+        cells, _ = np.histogramdd(turns[: law.dim].T, bins=3, range=[(0, 1)] * law.dim)
+        assert stats.chisquare(cells.ravel()).pvalue > 0.001
 
 
 @pytest.mark.parametrize("step", [1e-9, 10])
@@ -186,10 +236,12 @@ def test_a_seed_gives_one_result_for_any_workers():
 
 def test_compare_lists_variants():
     families = [sc.kato_pewsey, sc.bivariate_vonmises, (sc.bivariate_vonmises, "cosine")]
+    families.append((sc.torus_joint, sc.wehrly_johnson_copula, sc.vonmises, {"fq": 1}))
     two_modes = sc.bivariate_vonmises((3.1, -2.0), (1.0, 1.0), [[0, 0], [0, 4.0]])
     ranking = sc.compare(two_modes.rvs(300, random_state=14), families)
     assert ranking[0].name == "bivariate_vonmises"
     assert ranking["bivariate_vonmises('cosine')"].n_params == 5
+    assert ranking["torus_joint(wehrly_johnson_copula, vonmises, fq=1)"].n_params == 6
 
 
 @pytest.mark.parametrize(
@@ -206,6 +258,11 @@ def test_compare_lists_variants():
 def test_bad_requests(change, options, error, message):
     with pytest.raises(error, match=message):
         sc.estimate(sc.kato_pewsey, change(KATO.rvs(30, random_state=15)), **options)
+
+
+def test_endless_work_is_refused():
+    with pytest.raises(ValueError, match="the limit for this model"):
+        sc.goodness_of_fit(sc.kato_pewsey, KATO.rvs(30, random_state=15), weights=[1e9] * 30)
 
 
 def test_real_pairs(real_data):
