@@ -146,7 +146,7 @@ class torus_copula_gen(rv_torus):
         """Estimate the couplings, scaled so that `c1` is 1.
 
         From four angles on, a pole on one observation would make the likelihood infinite, so the
-        search keeps D above 1e-4.
+        search keeps D above 1e-4; beyond six angles, above 0.01.
 
         Parameters
         ----------

@@ -36,8 +36,12 @@ class _Top(NamedTuple):
 
 
 def _margin(dim: int) -> float:
-    """Return the least D. Only from four angles on does the normaliser stay finite at a pole."""
-    return 1e-4 if dim > 3 else 1e-10
+    """Return the least D.
+
+    From four angles on, the normaliser stays finite at a pole, so nothing else keeps the fit off
+    one. Quasi-random normalisers need more room still.
+    """
+    return 1e-10 if dim <= 3 else 1e-4 if dim <= MAX_LIKELIHOOD_DIM else 1e-2
 
 
 def _times(matrix: Real, z: Real) -> Real:

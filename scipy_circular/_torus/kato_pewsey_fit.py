@@ -5,6 +5,7 @@ treats the two signs of rho apart: the likelihood has a kink between them. The s
 reflecting the first angle.
 """
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from .._circle.mobius import contracted_angle
 from .._core.ascend import ascend
 from .._core.elementwise import INF, PI, Real
+from .circular import on_circle
 from .data import Rows, no_maximum, search
 
 # Lengths within 2e-12 of 1 are taken for a climb that never ends.
@@ -21,6 +23,7 @@ _UPPER = np.array([INF, INF, 40.0, 40.0, 40.0])
 _SIDES = np.array([[-1.0], [1.0]])
 # Small samples have more maxima, and cheap climbs.
 _FEW_ROWS = 200
+_PROBES = np.outer([0.2, 0.7], np.exp(0.25j * PI * np.arange(8))).ravel()
 
 
 def _steepness(length: Real) -> Real:
@@ -135,6 +138,33 @@ def _surface(rows: Rows, signs: Real, points: Real, starts: Real) -> tuple[Real,
     return value, gradient, hessian
 
 
+def _edge_starts(rows: Rows, mu: Real) -> Iterator[tuple[list[float], float]]:
+    """Yield the most promising points with one xi at 0, and their signs.
+
+    There that angle's direction only sets the lag, and the other's need not be near its mean.
+    """
+    z = on_circle(rows.columns - mu[:, None])
+    for j in 0, 1:
+        below = 1.0 - _PROBES.conj()[:, None] * z[j]
+        size = below.real**2 + below.imag**2
+        uniformised = (z[j] - _PROBES[:, None]) * below.conj() * (rows.weights / size)
+        lags = np.einsum("pn,qn->qp", uniformised, [z[1 - j].conj(), z[1 - j]])
+        heights = np.log((1.0 - abs(_PROBES) ** 2) / (1.0 - abs(lags) ** 2)) - rows.mean(
+            np.log(size)
+        )
+        for best in np.argsort(-heights, axis=None)[:2]:
+            q, phi, lag = (
+                (1.0, -1.0)[best // _PROBES.size],
+                _PROBES[best % _PROBES.size],
+                lags.flat[best],
+            )
+            start = [0.0, 0.0, 0.0, 0.0, abs(lag)]
+            start[j], start[2 + j] = mu[j] + np.angle(phi), abs(phi)
+            start[1 - j] = mu[1 - j] - q * np.angle(lag * phi.conj())
+            start[0] *= q
+            yield start, q
+
+
 def _starts(rows: Rows, held: Real, free: Real) -> tuple[Real, Real]:
     """Return starting points and their signs of rho.
 
@@ -160,6 +190,10 @@ def _starts(rows: Rows, held: Real, free: Real) -> tuple[Real, Real]:
             for lengths in (xi[0], xi[1], 0.9), (0.8, 0.8, 0.6), (0.9, 0.1, r), (0.1, 0.9, r):
                 starts.append([q * mu[0], mu[1], *lengths])
                 signs.append(q)
+    for start, q in _edge_starts(rows, mu):
+        if free[4] or q * held[4] >= 0.0:
+            starts.append(start)
+            signs.append(q)
     points, kinds = np.array(starts), np.array(signs)
     points[:, ~free] = np.array([*held[:4], abs(held[4])])[~free]
     if not free[0]:

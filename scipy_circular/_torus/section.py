@@ -27,7 +27,7 @@ from .wehrly_johnson import WehrlyJohnson
 _MAX_WORK = 4e9
 _MAX_BOXES = {2: 100_000, 3: 10_000, 4: 1000, 5: 50}
 _BOX_BUDGET = 6e6
-_WORST_ERROR = 1e-3
+_WORST_NORMALISER, _WORST_ERROR = 1e-3, 1e-2
 _REMEDY = "raise c1, or average over draws from rvs"
 
 
@@ -99,7 +99,9 @@ class Section(rv_torus_frozen):
     @cached_property
     def _total(self) -> float:
         """The mean of 1/D over the free angles."""
-        return math.exp(self._log_total.within(_WORST_ERROR, "the normaliser", "raise c1").item())
+        return math.exp(
+            self._log_total.within(_WORST_NORMALISER, "the normaliser", "raise c1").item()
+        )
 
     def _check_work(self, count: float, cost: float, what: str) -> None:
         if count * cost > _MAX_WORK:
