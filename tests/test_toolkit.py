@@ -74,6 +74,12 @@ def test_checks_pass_other_peoples_laws(law):
     testing.check_draws(law)
 
 
+def test_a_narrow_law_placed_a_turn_from_zero_passes():
+    law = sc.wrapcauchy(1 - 1.2e-8, loc=2 * np.pi)
+    testing.check_cdf(law)
+    testing.check_mobius_closure(law, MAP)
+
+
 def test_a_density_alone_is_enough():
     class Hourly:
         def pdf(self, x):
@@ -110,4 +116,4 @@ def test_laws_reach_the_extremes_and_shrink():
 def test_a_missing_extra_says_how_to_install_it(module, needs):
     code = f"import sys; sys.modules['{needs}'] = None; import scipy_circular.{module}"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert f'pip install "scipy_circular[{module}]"' in result.stderr
+    assert result.stderr.endswith(f"pip install {needs}\n")

@@ -1,15 +1,13 @@
 """Plots of angles and of laws on the circle and the torus.
 
-Install with ``pip install "scipy_circular[plot]"``. Each function draws on `ax`, or on a new
+It needs Matplotlib: ``pip install matplotlib``. Each function draws on `ax`, or on a new
 figure if there is none, returns it, and leaves Matplotlib's global style alone.
 """
 
 try:
     import matplotlib  # noqa: F401
 except ImportError as error:
-    raise ImportError(
-        'scipy_circular.plot needs Matplotlib: pip install "scipy_circular[plot]"'
-    ) from error
+    raise ImportError("scipy_circular.plot needs Matplotlib: pip install matplotlib") from error
 
 from ._circle import density, dots, pp, rose
 

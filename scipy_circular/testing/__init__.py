@@ -1,14 +1,12 @@
-"""Hypothesis strategies for angles and circular laws, and checks of the laws that they obey.
+"""Hypothesis strategies for angles and distributions, and checks of the laws that they obey.
 
-Install with ``pip install "scipy_circular[testing]"``.
+It needs Hypothesis: ``pip install hypothesis``.
 """
 
 try:
     import hypothesis  # noqa: F401
 except ImportError as error:
-    raise ImportError(
-        'scipy_circular.testing needs Hypothesis: pip install "scipy_circular[testing]"'
-    ) from error
+    raise ImportError("scipy_circular.testing needs Hypothesis: pip install hypothesis") from error
 
 from ._checks import (
     check_cdf,
@@ -19,13 +17,17 @@ from ._checks import (
     check_quantiles,
 )
 from ._strategies import angles, circular_laws, mobius_maps, samples, windows
+from ._torus_checks import check_conditionals, check_marginals
+from ._torus_strategies import torus_laws
 from ._verdict import LawViolation
 
 __all__ = [
     "LawViolation",
     "angles",
     "check_cdf",
+    "check_conditionals",
     "check_draws",
+    "check_marginals",
     "check_mobius_closure",
     "check_normalisation",
     "check_periodicity",
@@ -33,5 +35,6 @@ __all__ = [
     "circular_laws",
     "mobius_maps",
     "samples",
+    "torus_laws",
     "windows",
 ]

@@ -13,13 +13,19 @@ from .._circle.cauchy import circcauchy
 from .._circle.mobius import Mobius
 from .._core.elementwise import EPS, Real
 from ._subject import LEVELS, Subject, integrals, wobble
+from ._torus_checks import check_joint_normalisation, check_joint_periodicity
+from ._torus_subject import Joint, is_multivariate
 from ._verdict import require
 
 Ends = tuple[float, float] | None
 
 
-def check_normalisation(dist: Any, *, window: Ends = None, tolerance: float = 1e-9) -> None:
-    """Check that `pdf` is not negative and integrates to 1 over a turn.
+def check_normalisation(dist: Any, *, window: Any = None, tolerance: float = 1e-9) -> None:
+    """Check that `pdf` is not negative and integrates to 1 over a turn, or over the torus.
+
+    A law of three or more components is reduced to its `marginal` of two, and each step is checked
+    at several points. Without that method it is integrated on a grid, and `ValueError` is raised
+    if the grid is too coarse to decide.
 
     Parameters
     ----------
@@ -27,6 +33,7 @@ def check_normalisation(dist: Any, *, window: Ends = None, tolerance: float = 1e
         A frozen law with scalar parameters and a vectorised `pdf`.
     window : (float, float), optional
         One turn. The default is ``dist.support()`` if that is finite, and else (-pi, pi).
+        For several components, see `check_marginals`.
     tolerance : float, optional
         The error allowed.
 
@@ -41,14 +48,17 @@ def check_normalisation(dist: Any, *, window: Ends = None, tolerance: float = 1e
     >>> from scipy_circular.testing import check_normalisation
     >>> check_normalisation(stats.vonmises(3.0, loc=1.0))
     """
+    if is_multivariate(dist, window):
+        check_joint_normalisation(Joint.of(dist, window), tolerance)
+        return
     subject = Subject(dist, window)
     allowance, place = tolerance + subject.blur(), f"over {subject.window!r}"
     what = "the density integrates to {}, not {}"
     require("Normalisation", place, subject.masses().sum(), 1.0, allowance, what)
 
 
-def check_periodicity(dist: Any, *, window: Ends = None, tolerance: float = 1e-9) -> None:
-    """Check that `pdf` repeats with each turn, within a relative `tolerance`.
+def check_periodicity(dist: Any, *, window: Any = None, tolerance: float = 1e-9) -> None:
+    """Check that `pdf` repeats with each turn of each angle, within a relative `tolerance`.
 
     The parameters are those of `check_normalisation`.
 
@@ -58,6 +68,9 @@ def check_periodicity(dist: Any, *, window: Ends = None, tolerance: float = 1e-9
     >>> from scipy_circular.testing import check_periodicity
     >>> check_periodicity(sc.wrapcauchy(0.5, loc=2.0))
     """
+    if is_multivariate(dist, window):
+        check_joint_periodicity(Joint.of(dist, window), tolerance)
+        return
     subject = Subject(dist, window)
     x = subject.points
     density = subject.pdf(x)

@@ -20,7 +20,7 @@ from .._core.window import Window
 
 Ends = tuple[float, float]
 
-_FAMILIES = {f.name: f for f in (circuniform, circcauchy, wrapcauchy, vonmises, wrapnorm)}
+FAMILIES = {f.name: f for f in (circuniform, circcauchy, wrapcauchy, vonmises, wrapnorm)}
 _USUAL_WINDOWS = [(-PI, PI), (0.0, TAU), (0.0, 360.0), (-180.0, 180.0), (0.0, 24.0), (0.0, 1.0)]
 
 
@@ -171,13 +171,13 @@ def circular_laws(
     >>> find(circular_laws("vonmises"), lambda dist: True)
     vonmises(kappa=0.0, loc=0.0)
     """
-    names = list(_FAMILIES) if family is None else [getattr(family, "name", family)]
-    check_choice("family", names[0], _FAMILIES)
+    names = list(FAMILIES) if family is None else [getattr(family, "name", family)]
+    check_choice("family", names[0], FAMILIES)
 
     @st.composite
     def laws(draw: st.DrawFn) -> Any:
         name, (low, high) = draw(st.sampled_from(names)), window or draw(windows())
         shapes = [draw(shape) for shape in _shapes(name, extreme, high - low)]
-        return _FAMILIES[name].on(low, high)(*shapes, loc=draw(angles(low, high, turns=1)))
+        return FAMILIES[name].on(low, high)(*shapes, loc=draw(angles(low, high, turns=1)))
 
     return laws()

@@ -14,16 +14,32 @@ _TAILS = np.array([1e-15, 1e-11, 1e-7, 1e-4, 1e-2])
 LEVELS = np.concatenate([_TAILS, np.linspace(0.04, 0.96, 24), 1.0 - _TAILS[::-1]])
 
 
+def log_arcs(log_function: Callable[[Real, Real], Real], breaks: Real) -> Real:
+    """Do as `log_integrals` does, for a function of angles."""
+    # Floats crowd near zero, but a law rounds angles alike all round the circle. Away from zero,
+    # the integrator takes that for rounding and not for detail.
+    shift = 2.0 * abs(breaks).max()
+    return log_integrals(lambda rows, t: log_function(rows, t - shift), breaks + shift)
+
+
 def integrals(function: Callable[[Real, Real], Real], breaks: Real) -> Real:
     """Integrate a non-negative function(row, x) over each row of `breaks`, adaptively."""
     # The floor hides subnormal values, whose coarse steps would look like endless detail.
-    return np.exp(log_integrals(lambda rows, x: np.log(function(rows, x) + 1e-280), breaks))
+    return np.exp(log_arcs(lambda rows, x: np.log(function(rows, x) + 1e-280), breaks))
+
+
+def checked_density(dist: Any, x: Real) -> Real:
+    density = np.asarray(dist.pdf(x), dtype=float)
+    require("Positivity", x, np.minimum(density, 0.0), 0.0, 0.0, "the density is {}, below {}")
+    return density
 
 
 class Subject:
     """A law under test, with its window and points that sample both the window and the mass."""
 
     def __init__(self, dist: Any, window: tuple[float, float] | None) -> None:
+        if getattr(dist, "dim", 1) > 1:
+            raise ValueError(f"this check takes one angle, not {dist.dim}; pass dist.marginal(0)")
         self.dist = dist
         ends = dist.support() if hasattr(dist, "support") else (-np.inf, np.inf)
         self.bounded = window is not None or bool(np.isfinite(ends).all())
@@ -40,9 +56,7 @@ class Subject:
         self.grain = 8.0 * EPS * max(abs(low), abs(high), self.window.period)
 
     def pdf(self, x: Real) -> Real:
-        density = np.asarray(self.dist.pdf(x), dtype=float)
-        require("Positivity", x, np.minimum(density, 0.0), 0.0, 0.0, "the density is {}, below {}")
-        return density
+        return checked_density(self.dist, x)
 
     def masses(self) -> Real:
         """Integrate the density between consecutive `breaks`."""
