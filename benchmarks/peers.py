@@ -1,133 +1,180 @@
 """Other libraries' circular distributions, each called in its own unit and convention."""
 
+import importlib
 import importlib.util
 import shutil
 import subprocess
 import tempfile
+import threading
 import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
 
-from .timing import seconds
+from .guard import Guard, limit_memory
+from .timing import BUDGET, quick_seconds
 
 PI = np.pi
-# Calls that are spelt differently elsewhere, or made from other calls.
-_RENAMED = {"mean_resultant_length": "r"}
+
+
+class Job(NamedTuple):
+    """A call in our names. Without a `loc`, the law sits where the peer's `frame` says."""
+
+    family: str
+    shapes: tuple[Any, ...]
+    method: str
+    args: tuple[Any, ...]
+    kwds: dict[str, Any]
+    frozen: bool = False
+    loc: float | None = None
+    looped: bool = False
 
 
 class Peer:
-    """A library, whose law of each family is centred at `frame(family)`, in radians."""
+    """A Python library. It runs in a process of its own, which is replaced if it fails."""
 
     name: str
-    # Above this kappa its von Mises integrals crash the process, or never return.
-    largest_kappa = np.inf
+    module: str
+    patience = 4.0  # Seconds, after which a call counts as hung.
+    renamed: dict[str, str] = {}
+    place_of_shape = 0  # In the result of `fit`.
 
-    def survives(self, family: str, shapes: tuple, method: str) -> bool:
-        integrates = method not in ("pdf", "logpdf", "rvs", "fit", "freeze")
-        return not (integrates and family == "vonmises" and np.max(shapes) > self.largest_kappa)
+    def __init__(self) -> None:
+        self._guard = Guard(self._load, self.patience)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {}
+
+    def _load(self) -> None:
+        warnings.simplefilter("ignore")
+        importlib.import_module(self.module)
 
     def frame(self, family: str) -> tuple[float, float, float]:
         """Return the low and high ends of the window, and the mean direction."""
         return (0.0, 2 * PI, PI)
 
-    def law(self, family: str, shapes: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...]] | None:
+    def law(self, job: Job) -> tuple[Any, tuple[Any, ...]] | None:
         """Return the library's object and its parameters, if it has this family."""
         raise NotImplementedError
 
-    def call(
-        self, family: str, shapes: tuple, frozen: bool, method: str, args: tuple, kwds: dict
-    ) -> Callable[[], Any] | None:
-        if (found := self.law(family, shapes)) is None:
+    def call(self, job: Job) -> Callable[[], Any] | None:
+        if (found := self.law(job)) is None:
             return None
-        law, parameters = found
+        (law, parameters), method, args = found, job.method, job.args
         if method == "freeze":
             return partial(law, *parameters)
         if method == "fit":
-            return partial(law.fit, *args, **kwds)
-        if frozen:
+            return lambda: law.fit(*args, **job.kwds)[self.place_of_shape]
+        if job.frozen:
             law, parameters = law(*parameters), ()
         if method == "prob":
             return lambda: (law.cdf(args[1], *parameters) - law.cdf(args[0], *parameters)) % 1
-        function = getattr(law, _RENAMED.get(method, method), None)
-        if method == "expect" and not frozen:
+        function = getattr(law, self.renamed.get(method, method), None)
+        if method == "expect" and not job.frozen:
             return partial(function, *args, parameters)
-        return function and partial(function, *args, *parameters, **kwds)
+        return function and partial(function, *args, *parameters, **job.kwds)
 
-    def run(self, *job: Any) -> tuple[Any, float] | None:
-        """Return the answer and the time of a call, or None if the library cannot make it."""
-        with warnings.catch_warnings(action="ignore"):
-            try:
-                function = self.call(*job)
-                return function and (function(), seconds(function, budget=0.02)[0])
-            except Exception:  # Libraries refuse a call in many ways.
+    def _looped(self, job: Job) -> Callable[[], Any]:
+        """Make a call with array shapes one element at a time."""
+
+        def element(i: int) -> Job:
+            args = tuple(x[i] if np.ndim(x) else x for x in job.args)
+            kwds = {**job.kwds, "size": None} if job.method == "rvs" else job.kwds
+            return job._replace(shapes=(job.shapes[0][i],), args=args, kwds=kwds)
+
+        calls: Any = [self.call(element(i)) for i in range(len(job.shapes[0]))]
+        return lambda: np.transpose([call() for call in calls])
+
+    def _run_here(self, job: Job, timed: bool) -> tuple[Any, float] | None:
+        try:
+            if (function := self._looped(job) if job.looped else self.call(job)) is None:
                 return None
+            answer = function()
+            time = quick_seconds(function) if timed else np.nan
+            return (None if job.method == "freeze" else np.asarray(answer)), time
+        except Exception:  # Libraries refuse a call in many ways, MemoryError among them.
+            return None
+
+    def run(self, job: Job, timed: bool = True) -> tuple[Any, float] | None:
+        """Return a call's answer and time, or None if it is refused; TimeoutError if it hangs."""
+        return self._guard.call(self._run_here, job, timed)
+
+    def close(self) -> None:
+        self._guard.close()
 
 
 class SciPy(Peer):
-    name = "SciPy"
+    name, module = "SciPy", "scipy.stats"
 
     def frame(self, family: str) -> tuple[float, float, float]:
-        return (
-            (-PI, PI, 0.0) if family == "vonmises" else (0.0, 2 * PI, PI * (family != "wrapcauchy"))
-        )
+        if family == "vonmises":
+            return (-PI, PI, 0.0)
+        return (0.0, 2 * PI, 0.0 if family == "wrapcauchy" else PI)
 
-    def law(self, family: str, shapes: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...]] | None:
-        if family == "circuniform":
+    def law(self, job: Job) -> tuple[Any, tuple[Any, ...]] | None:
+        if job.family == "circuniform":
             return stats.uniform, (0.0, 2 * PI)
-        return (getattr(stats, family), shapes) if hasattr(stats, family) else None
+        return (getattr(stats, job.family), job.shapes) if hasattr(stats, job.family) else None
 
-    def call(self, family: str, *job: Any) -> Callable[[], Any] | None:
-        if job[2] == "fit" and family == "wrapcauchy":
-            return partial(stats.wrapcauchy.fit, *job[3], fscale=1)
-        return super().call(family, *job)
+    def call(self, job: Job) -> Callable[[], Any] | None:
+        if job.method == "fit" and job.family == "wrapcauchy":
+            job = job._replace(kwds={"fscale": 1})
+        if job.method in ("fit", "expect") and job.family == "circuniform":
+            return None  # On the line, these are different jobs.
+        return super().call(job)
+
+
+def rho_or_kappa(family: str, shape: Any) -> Any:
+    """Convert our shape to the one that the other libraries take and report."""
+    return np.exp(-0.5 * shape**2) if family == "wrapnorm" else shape
 
 
 class Pycircstat2(Peer):
-    name = "pycircstat2"
-    largest_kappa = 700
+    name, module = "pycircstat2", "pycircstat2.distributions"
+    renamed = {"mean_resultant_length": "r", "circvar": "var", "circstd": "std"}
+    place_of_shape = 1
 
-    def law(self, family: str, shapes: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...]] | None:
+    def law(self, job: Job) -> tuple[Any, tuple[Any, ...]] | None:
         from pycircstat2 import distributions
 
-        if family == "circuniform":
+        if job.method in ("var", "std"):
+            return None  # Its methods of these names are our `circvar` and `circstd`.
+        if job.family == "circuniform":
             return distributions.circularuniform, ()
-        shape = np.exp(-0.5 * shapes[0] ** 2) if family == "wrapnorm" else shapes[0]
-        return getattr(distributions, family), (PI, shape)
+        loc = PI if job.loc is None else job.loc
+        return getattr(distributions, job.family), (loc, rho_or_kappa(job.family, job.shapes[0]))
 
 
 class PreliZ(Peer):
-    name = "PreliZ"
+    name, module = "PreliZ", "preliz"
+    patience = 30.0  # It compiles each method at its first call.
 
     def frame(self, family: str) -> tuple[float, float, float]:
         return (-PI, PI, 0.0)
 
-    def law(self, family: str, shapes: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...]] | None:
+    def law(self, job: Job) -> tuple[Any, tuple[Any, ...]] | None:
         from preliz import VonMises
 
-        return (VonMises, (0.0, shapes[0])) if family == "vonmises" else None
+        return (VonMises, (0.0, job.shapes[0])) if job.family == "vonmises" else None
 
-    def call(
-        self, family: str, shapes: tuple, frozen: bool, method: str, *job: Any
-    ) -> Callable[[], Any] | None:
-        if method in ("fit", "expect"):
+    def call(self, job: Job) -> Callable[[], Any] | None:
+        if job.method in ("fit", "expect"):
             return None
-        if frozen or method == "freeze":
-            return super().call(family, shapes, frozen, method, *job)
+        if job.frozen or job.method == "freeze":
+            return super().call(job)
         # It has only frozen laws, so a call with parameters has to build one.
-        once = partial(super().call, family, shapes, True, method, *job)
+        once = partial(super().call, job._replace(frozen=True))
         return once() and (lambda: once()())
 
 
 class R(Peer):
-    """R's package `circular`, timed inside one R process."""
+    """R's package `circular`, timed inside an R process."""
 
     name = "R circular"
-    largest_kappa = 700
     _FAMILIES = {"wrapcauchy": "wrappedcauchy", "wrapnorm": "wrappednormal", "vonmises": "vonmises"}
     _CALLS = {
         "pdf": "d{law}(a, mu, {shape})",
@@ -135,50 +182,72 @@ class R(Peer):
         "cdf": "p{law}(a, mu, {shape}, from=circular(0))",
         "ppf": "q{law}(x, mu, {shape}, from=circular(0))",
         "rvs": "r{law}({size}, mu, {shape})",
-        "fit": "mle.{law}(a)$mu",
+        "fit": "mle.{law}(a)${estimate}",
     }
-    _SERVER = """
+    _SERVER = f"""
         suppressMessages(library(circular)); input <- file("stdin", "r"); mu <- circular(pi)
-        while (length(job <- readLines(input, 2))) {
-            x <- readBin(job[1], "double", 1e7); a <- circular(x)
+        while (length(job <- readLines(input, 2))) {{
+            x <- readBin(job[1], "double", file.size(job[1]) / 8); a <- circular(x)
             f <- eval(parse(text = paste("function()", job[2])))
-            time <- tryCatch({
-                writeBin(as.double(f()), job[1]); start <- Sys.time(); calls <- 0
-                while ((spent <- as.double(Sys.time() - start, units = "secs")) < 0.02) {
-                    for (i in 0:calls) f()
-                    calls <- 2 * calls + 1
-                }
-                spent / calls
-            }, error = function(e) NaN)
-            cat(time, "\\n"); flush(stdout())
-        }
+            best <- tryCatch({{
+                writeBin(as.double(f()), job[1]); f(); calls <- 1; total <- 0; best <- Inf
+                while (total < {BUDGET}) {{
+                    start <- as.double(Sys.time()); for (i in 1:calls) f()
+                    spent <- as.double(Sys.time()) - start; total <- total + spent
+                    if (spent < 5e-4) calls <- 4 * calls else best <- min(best, spent / calls)
+                }}
+                best
+            }}, error = function(e) NaN)
+            cat(best, "\\n"); flush(stdout())
+        }}
     """
 
     def __init__(self) -> None:
         self._folder = tempfile.TemporaryDirectory()
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        self._process = subprocess.Popen(["Rscript", "-e", self._SERVER], text=True, **pipes)
+        self._process: subprocess.Popen[str] | None = None
 
-    def run(
-        self, family: str, shapes: tuple, frozen: bool, method: str, args: tuple, kwds: dict
-    ) -> tuple[Any, float] | None:
-        if family not in self._FAMILIES or method not in self._CALLS or np.ndim(shapes[0]):
+    def run(self, job: Job, timed: bool = True) -> tuple[Any, float] | None:
+        if job.family not in self._FAMILIES or job.method not in self._CALLS:
             return None
-        shape = np.exp(-0.5 * shapes[0] ** 2) if family == "wrapnorm" else shapes[0]
-        size = kwds.get("size") or 1
-        code = self._CALLS[method].format(
-            law=self._FAMILIES[family], shape=repr(float(shape)), size=size
+        if np.ndim(job.shapes[0]):
+            return None
+        code = self._CALLS[job.method].format(
+            law=self._FAMILIES[job.family],
+            shape=repr(float(rho_or_kappa(job.family, job.shapes[0]))),
+            size=job.kwds.get("size") or 1,
+            estimate="kappa" if job.family == "vonmises" else "rho",
         )
         path = Path(self._folder.name) / "values"
-        np.asarray(args[0] if args else 0, dtype=float).tofile(path)
-        print(path, code, sep="\n", file=self._process.stdin, flush=True)
-        time = float(self._process.stdout.readline() or "nan")
-        return None if np.isnan(time) else (np.fromfile(path), time)
+        np.asarray(job.args[0] if job.args else 0, dtype=float).tofile(path)
+        self._process = process = self._process or subprocess.Popen(
+            ["Rscript", "-e", self._SERVER],
+            text=True,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            preexec_fn=limit_memory,
+        )
+        watchdog = threading.Timer(self.patience, process.kill)
+        watchdog.start()
+        print(path, code, sep="\n", file=process.stdin, flush=True)
+        reply = process.stdout.readline()
+        watchdog.cancel()
+        if not reply:
+            self.close()
+            raise TimeoutError
+        return None if np.isnan(float(reply)) else (np.fromfile(path), float(reply))
+
+    def close(self) -> None:
+        if self._process is not None:
+            self._process.kill()
+            self._process.communicate()
+            self._process = None
 
 
 def installed() -> list[Peer]:
-    peers: list[Peer] = [SciPy()]
-    for module, peer in ("pycircstat2", Pycircstat2), ("preliz", PreliZ):
-        if importlib.util.find_spec(module):
-            peers.append(peer())
-    return peers + ([R()] if shutil.which("Rscript") else [])
+    found = [SciPy, Pycircstat2, PreliZ]
+    peers = [peer() for peer in found if importlib.util.find_spec(peer.module.split(".")[0])]
+    probe = ["Rscript", "-e", "library(circular)"]
+    if shutil.which("Rscript") and not subprocess.run(probe, capture_output=True).returncode:
+        peers.append(R())
+    return peers

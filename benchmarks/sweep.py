@@ -1,200 +1,154 @@
 """Time every public call beside its fastest correct peer, and list the worst ratios first.
 
-Each method of each circular family is timed frozen and unfrozen at four sizes, and then with one
-thing changed at a time. The rows of the other benchmarks follow in the same list.
+Run as ``python -m benchmarks.sweep``. The rows of the other benchmarks are in the same list.
 """
 
 import importlib
-import itertools
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-
-import scipy_circular as sc
+from scipy import stats
 
 from . import peers
-from .timing import Result, measure, parse_options, report, seconds
+from .cases import FRAMES, Case, Frame, Inputs, cases, our_call
+from .guard import limit_memory
+from .plain import Plain
+from .timing import Result, measure, parse_options, quick_seconds, readable, report
 
-PI = np.pi
+GOAL = 2.0
 OTHER_BENCHMARKS = ["circle", "algebra", "torus", "inference"]
-SHAPES = {
-    "wrapcauchy": {"low": 0.05, "moderate": 0.6, "extreme": 1 - 1e-8},
-    "vonmises": {"low": 0.1, "moderate": 3.0, "extreme": 1e6},
-    "wrapnorm": {"low": 2.5, "moderate": 0.7, "extreme": 1e-3},
-    "circuniform": {"moderate": None},
-}
-POINTWISE = ["pdf", "logpdf", "cdf", "logcdf", "sf", "logsf", "ppf", "isf", "prob", "rvs", "fit"]
-SUMMARIES = {
-    **dict.fromkeys("freeze support mean median mode var std stats entropy".split(), ()),
-    **dict.fromkeys(["mean_resultant_length", "circvar", "circstd"], ()),
-    "interval": (0.9,),
-    "moment": (2,),
-    "trig_moment": (2,),
-    "expect": (np.cos,),
-}
-# Their meaning depends on the library's convention, or they are random, so only time is compared.
-UNCHECKED = {
-    "rvs",
-    "fit",
-    "freeze",
-    "support",
-    "mean",
-    "median",
-    "mode",
-    "interval",
-    "moment",
-    "stats",
-    "var",
-    "std",
-}
-# A peer is timed on as much of the input as it gets through in about this many seconds.
-PEER_PATIENCE = 0.05
+# Each library has its own convention for these, so only their time is compared.
+UNCHECKED = {"freeze", "support", "mean", "median", "interval", "moment", "stats", "var", "std"}
+# A peer gets ten times more of the input until it takes this long; the rest is extrapolated.
+LONG_ENOUGH = 0.004
 
 
-@dataclass(frozen=True)
-class Case:
-    family: str
-    method: str
-    size: int | None = None
-    frozen: bool = False
-    concentration: str = "moderate"
-    variant: str = ""
-
-    def __str__(self) -> str:
-        traits = [
-            "scalar" if self.size is None else f"n = {self.size:,}",
-            "frozen" * self.frozen,
-            f"{self.concentration} concentration" * (self.concentration != "moderate"),
-            self.variant,
-        ]
-        return f"{self.family}.{self.method}, " + ", ".join(filter(None, traits))
+class Entry(NamedTuple):
+    name: str
+    fault: str  # Empty if the answer is right.
+    time: float
 
 
-def cases() -> Iterator[Case]:
-    for family, method in itertools.product(SHAPES, [*POINTWISE, *SUMMARIES]):
-        sizes = [None, 100, 10**4, 10**6][method == "fit" :] if method in POINTWISE else [None]
-        for size in sizes:
-            case = Case(family, method, size)
-            yield case
-            if method not in ("fit", "freeze"):
-                yield replace(case, frozen=True)
-            if size == 10**6:
-                continue
-            yield from (
-                replace(case, variant=variant) for variant in ("degrees", "loc on the seam")
-            )
-            yield from (replace(case, concentration=c) for c in SHAPES[family] if c != "moderate")
-        if family != "circuniform" and method not in ("fit", "freeze", "expect"):
-            yield from (Case(family, method, n, variant="array shapes") for n in (100, 10**4))
+def agrees(job: peers.Job, frame: Frame, answer: Any) -> bool:
+    """Check a peer leniently: 6 digits or 1e-9 for values, and 2 digits for a fitted shape."""
+    if job.method in UNCHECKED:
+        return True
+    if job.method == "rvs":
+        levels = our_call(job._replace(method="cdf", args=(answer,), kwds={}), frame)()
+        return bool(stats.kstest(np.ravel(levels) % 1, "uniform", method="asymp").pvalue > 1e-6)
+    ours = our_call(job, frame)()
+    if job.method == "fit":
+        return bool(np.allclose(answer, peers.rho_or_kappa(job.family, ours[0]), 1e-2, 1e-2))
+    same_size = np.size(answer) == np.size(ours)
+    return same_size and np.allclose(np.ravel(answer), np.ravel(ours), 1e-6, 1e-9)
 
 
-class Inputs:
-    """A case's random inputs, which can be laid out in any window and cut to any length."""
+class Field:
+    """The peers, and what is known of them so far."""
 
-    def __init__(self, case: Case, rng: np.random.Generator) -> None:
-        self.case, self.rng, count = case, rng, case.size or 1
-        shape = SHAPES[case.family][case.concentration]
-        self.shapes = [] if shape is None else [shape]
-        if case.variant == "array shapes":
-            self.shapes = [shape * rng.uniform(0.5, 1.5, count)]
-        draws = getattr(sc, case.family).on(-PI, PI).rvs(*self.shapes, size=count, random_state=rng)
-        # Half of the angles are typical of the law, and half are anywhere.
-        typical = rng.random(count) < (1.0 if case.method == "fit" else 0.5)
-        self.offsets = np.where(typical, draws, rng.uniform(-PI, PI, count))
-        self.levels = rng.random(count)
+    def __init__(self, libraries: list[peers.Peer], plain: peers.Peer) -> None:
+        self._libraries, self._plain = libraries, plain
+        self._entries: dict[Case, list[Entry]] = {}
+        self._hung: set[tuple[str, ...]] = set()
 
-    def job(self, frame: tuple[float, float, float], count: int) -> tuple[tuple, tuple, dict]:
-        """Return the shapes, the leading arguments and the keywords."""
-        (low, high, loc), case = frame, self.case
-        part = 0 if case.size is None else slice(count)
-        unit = (high - low) / (2 * PI)
-        shapes = [shape[part] if np.ndim(shape) else shape for shape in self.shapes]
-        shapes = tuple(shape * unit if case.family == "wrapnorm" else shape for shape in shapes)
-        x, q = sc.wrap(loc + unit * self.offsets[part], low, high), self.levels[part]
-        if case.method == "rvs":
-            return shapes, (), {"size": case.size and count, "random_state": self.rng}
-        special = {"ppf": (q,), "isf": (q,), "prob": (x, low + (high - low) * q), **SUMMARIES}
-        return shapes, special.get(case.method, (x,)), {}
+    def _try(self, peer: peers.Peer, inputs: Inputs, looped: bool = False) -> Iterator[Entry]:
+        case, frame = inputs.case, peer.frame(inputs.case.family)
+        name = f"a loop over {peer.name}" if looped else peer.name
+        kind = name, case.family, case.method, case.concentration
+        count = min(inputs.count, 100 if case.method in ("fit", "pdf", "logpdf", "rvs") else 10)
+        while kind not in self._hung:
+            job = inputs.job(frame, count)
+            try:
+                outcome = peer.run(job._replace(looped=looped))
+            except TimeoutError:
+                self._hung.add(kind)
+                break
+            if outcome is None:
+                return
+            answer, time = outcome
+            # A call's fixed cost must not be extrapolated, so a fit always gets 10,000 angles.
+            if count == inputs.count or (
+                time > LONG_ENOUGH and (case.method != "fit" or count > 100)
+            ):
+                fault = "" if agrees(job, frame, answer) else "wrong"
+                yield Entry(name, fault, time * inputs.count / count)
+                return
+            count = min(inputs.count, count * (100 if case.method == "fit" else 10))
+        yield Entry(name, "hangs or crashes", np.inf)
 
-    def our_call(self, frame: tuple[float, float, float], count: int) -> Any:
-        case, (low, high, loc) = self.case, frame
-        family = getattr(sc, case.family).on(low, high)
-        shapes, args, kwds = self.job(frame, count)
-        if case.frozen:
-            return partial(getattr(family(*shapes, loc), case.method), *args, **kwds)
-        parameters = {"fit": (), "expect": (shapes, loc)}.get(case.method, (*shapes, loc))
-        return partial(getattr(family, case.method), *args, *parameters, **kwds)
+    def entries(self, inputs: Inputs, afresh: bool = False) -> list[Entry]:
+        # A peer keeps its own window, and is not charged for converting to it.
+        case = inputs.case
+        key = replace(case, variant="") if case.variant in FRAMES else case
+        if afresh or key not in self._entries:
+            found = [entry for peer in self._libraries for entry in self._try(peer, inputs)]
+            if all(entry.fault for entry in found):
+                found += self._try(self._plain, inputs)
+            if all(entry.fault for entry in found) and case.variant == "array shapes":
+                found += [e for peer in self._libraries[:2] for e in self._try(peer, inputs, True)]
+            self._entries[key] = self._entries.get(key, []) + found
+        return self._entries[key]
 
 
-def try_peer(peer: peers.Peer, inputs: Inputs) -> tuple[bool, float] | None:
-    """Return whether the peer agrees with us to 6 digits, and its time for the whole input."""
-    case, frame = inputs.case, peer.frame(inputs.case.family)
-    if not peer.survives(case.family, inputs.shapes, case.method):
-        return None
-    whole = case.size or 1
-    count = min(whole, 100 if case.method in ("fit", "pdf", "logpdf", "rvs") else 10)
-    while True:
-        shapes, args, kwds = inputs.job(frame, count)
-        if (outcome := peer.run(case.family, shapes, case.frozen, case.method, args, kwds)) is None:
-            return None
-        answer, time = outcome
-        if count == whole or time > PEER_PATIENCE / 3:
+def floor(inputs: Inputs) -> str:
+    """Describe what a large call would cost if it did no arithmetic."""
+    if inputs.count < 10**4:
+        return ""
+    if inputs.case.method == "rvs":
+        draw = inputs.rng.standard_normal if inputs.case.family == "wrapnorm" else inputs.rng.random
+        return f"the generator alone takes {readable(quick_seconds(partial(draw, inputs.count)))}"
+    return f"a copy of the input takes {readable(quick_seconds(inputs.levels.copy))}"
+
+
+def contest(inputs: Inputs, field: Field) -> Result:
+    case, time = inputs.case, np.inf
+    call = our_call(inputs.job(case.frame, inputs.count), case.frame)
+    call()
+    # A miss is timed again, on both sides, in case something else had the processor.
+    for again in (False, True):
+        time, entries = min(time, quick_seconds(call)), field.entries(inputs, again)
+        best = min(entries, key=lambda e: (bool(e.fault), e.time), default=Entry("", "none", 0.0))
+        if best.fault or best.time >= GOAL * time:
             break
-        count = min(whole, 10 * count)
-    if case.method in UNCHECKED:
-        return True, time * whole / count
-    ours = np.ravel(inputs.our_call(frame, count)())
-    floor = 1e-9 if case.method in ("expect", "trig_moment", "mean_resultant_length") else 1e-300
-    right = np.size(answer) == ours.size and np.allclose(np.ravel(answer), ours, 1e-6, floor)
-    return right, time * whole / count
+    notes = [*dict.fromkeys(f"{entry.name}: {entry.fault}" for entry in entries if entry.fault)]
+    if best.fault:
+        return Result(str(case), time, "none is right", np.nan, None, "; ".join(notes))
+    if best.time < GOAL * time:
+        notes.append(floor(inputs))
+    return Result(
+        str(case), time, best.name, best.time / time, GOAL, "; ".join(filter(None, notes))
+    )
 
 
-def numpy_baseline(inputs: Inputs) -> float:
-    """Time the summary of 1000 draws that a user with no such method would take instead."""
-    shapes = [np.ravel(shape)[0] for shape in inputs.shapes]
-    x = getattr(sc, inputs.case.family).rvs(*shapes, size=1000, random_state=0)
-    return seconds(lambda: abs(np.exp(1j * x).mean()), budget=0.02)[0] * (inputs.case.size or 1)
-
-
-def contest(case: Case, libraries: list[peers.Peer], seed: int) -> Result:
-    inputs = Inputs(case, np.random.default_rng([seed, case.size or 0]))
-    frames = {"degrees": (0.0, 360.0, 100.0), "loc on the seam": (-PI, PI, PI)}
-    family = getattr(sc, case.family)
-    frame = frames.get(case.variant, (family.a, family.b, 1.0))
-    (ours,) = seconds(inputs.our_call(frame, case.size or 1), budget=0.03)
-    outcomes = {peer.name: found for peer in libraries if (found := try_peer(peer, inputs))}
-    if not outcomes:
-        return Result(str(case), ours, "NumPy on 1000 draws", numpy_baseline(inputs) / ours, 2.0)
-    name = min(outcomes, key=lambda name: (not outcomes[name][0], outcomes[name][1]))
-    right, time = outcomes[name]
-    wrong = [name for name, (agrees, _) in outcomes.items() if not agrees]
-    note = f"wrong: {', '.join(wrong)}" if wrong else ""
-    return Result(str(case), ours, name, time / ours, 2.0 if right else None, note)
+def every_result(seed: int, only: str) -> Iterator[Result]:
+    with ExitStack() as stack:
+        *libraries, plain = (stack.enter_context(closing(p)) for p in [*peers.installed(), Plain()])
+        print("Peers:", ", ".join(peer.name for peer in libraries))
+        field = Field(libraries, plain)
+        yield from (contest(Inputs(case, seed), field) for case in cases() if only in str(case))
+    for name in OTHER_BENCHMARKS:
+        rows = importlib.import_module(f"benchmarks.{name}").rows(np.random.default_rng(seed))
+        yield from (measure(row) for row in rows if only in row.work)
 
 
 def main() -> None:
-    options, libraries = parse_options(__doc__), peers.installed()
-    print("Peers:", ", ".join(peer.name for peer in libraries))
-    results = []
-    for case in (case for case in cases() if options.only in str(case)):
-        results.append(contest(case, libraries, options.seed))
-        print(results[-1], file=sys.stderr)
-    for name in OTHER_BENCHMARKS:
-        rows = importlib.import_module(f"benchmarks.{name}").rows(
-            np.random.default_rng(options.seed)
-        )
-        results += [measure(row) for row in rows if options.only in row.work]
-    report(sorted(results, key=lambda r: (r.goal is None, r.ratio / (r.goal or 1.0))))
-    judged = [result for result in results if result.goal is not None]
+    options, results = parse_options(__doc__), []
+    limit_memory()
+    for result in every_result(options.seed, options.only):
+        print(result, file=sys.stderr)  # Progress.
+        results.append(result)
+    judged = sorted((r for r in results if r.goal is not None), key=lambda r: r.ratio / r.goal)
     print(
-        f"\n{sum(not result.missed for result in judged)} of {len(judged)} rows meet their goal, "
+        f"{sum(not result.missed for result in judged)} of {len(judged)} rows meet their goal, "
         f"with a median ratio of {np.median([result.ratio for result in judged]):.0f}. "
         f"In {len(results) - len(judged)} more, no peer is right."
     )
+    report([*judged, *(result for result in results if result.goal is None)])
 
 
 if __name__ == "__main__":

@@ -3,12 +3,15 @@
 import argparse
 import platform
 import time
+import timeit
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import scipy
+
+BUDGET = 0.006  # Seconds that the sweep spends on timing one call.
 
 
 @dataclass
@@ -43,6 +46,16 @@ def seconds(*functions: Callable[[], object], budget: float = 0.2) -> list[float
     return np.min(rounds, axis=0).tolist()
 
 
+def quick_seconds(function: Callable[[], object]) -> float:
+    """Return the best time for one call of a function that has been called before."""
+    best, spent, calls, rounds = np.inf, 0.0, 1, 0
+    while spent < BUDGET or (rounds < 3 and spent < 5 * BUDGET):
+        lasted = timeit.timeit(function, number=calls)
+        best, spent, rounds = min(best, lasted / calls), spent + lasted, rounds + 1
+        calls = max(1, int(3e-4 / best))
+    return best
+
+
 def readable(time_in_seconds: float) -> str:
     for unit, size in ("s", 1.0), ("ms", 1e-3):
         if time_in_seconds >= 0.9995 * size:
@@ -64,6 +77,7 @@ class Result(NamedTuple):
 
     def __str__(self) -> str:
         ratio = f"{self.ratio:.2g}" if self.ratio < 9.95 else f"{self.ratio:.0f}"
+        ratio = "none" if self.goal is None else ratio
         goal = "none" if self.goal is None else f"{self.goal:g}" + " (missed)" * self.missed
         peer = self.peer_name + (f" ({self.note})" if self.note else "")
         return f"| {self.work} | {readable(self.our_time)} | {peer} | {ratio} | {goal} |"
@@ -81,8 +95,12 @@ def parse_options(description: str | None) -> argparse.Namespace:
     return parser.parse_args()
 
 
+def versions() -> str:
+    return f"Python {platform.python_version()}, NumPy {np.__version__}, SciPy {scipy.__version__}"
+
+
 def report(results: Iterable[Result]) -> None:
-    print(f"Python {platform.python_version()}, NumPy {np.__version__}, SciPy {scipy.__version__}")
+    print(versions())
     print("\n| Work | Our time | Peer | Times faster | Goal |\n|---|---|---|---|---|")
     for result in results:
         print(result)

@@ -8,14 +8,10 @@ import pytest
 
 import scipy_circular as sc
 
+from .hard_cases import SHAPES, angles, levels
 from .oracle import Exact, mp
 
 PI = math.pi
-SHAPES = {
-    "circcauchy": [0.0, 1e-9, 0.3, 0.9, 1 - 1e-6, 1 - 1e-13],
-    "wrapnorm": [1e-8, 1e-3, 0.09, 0.5, 1.0, 1.39, 1.41, 2.5, 7.0],
-    "vonmises": [0.0, 1e-9, 0.4, 2.0, 6.3, 18.0, 50.0, 330.0, 1e5, 1e10],
-}
 WINDOWS = [(-PI, PI), (0.0, 2 * PI), (0.0, 360.0), (-6.0, 18.0), (-360.0, 0.0), (1000.0, 1024.0)]
 # Set ACCURACY_SEED to draw another grid.
 SEED = int(os.environ.get("ACCURACY_SEED", 0))
@@ -37,18 +33,6 @@ def build(name, shape, variant):
     if name == "wrapnorm":
         shape *= period / (2 * PI)
     return getattr(sc, name).on(low, high), shape, loc, Exact(name, shape, loc, low, high), rng
-
-
-def angles(family, shape, loc, rng):
-    """Pick angles at the mode, in the flanks, at the antimode, at the seam and anywhere."""
-    low, high = family.support(shape)
-    period = high - low
-    spread = min(family.interval(0.6, shape)[1], period / 8)
-    near = period * 10 ** rng.uniform(-15, -1, 4)
-    about_loc = [0, *spread * rng.normal(size=2), *spread * rng.uniform(-40, 40, 2), period / 2]
-    x = [*family.wrap(loc + np.array([*about_loc, period / 2 + near[0]]))]
-    x += [low + near[1], high - near[2], low + spread * rng.random(), *rng.uniform(low, high, 2)]
-    return [float(value) for value in (*x, family.wrap(1e-200), low, high)]
 
 
 def every_route(family, method, shape, loc, *points):
@@ -97,8 +81,7 @@ def test_arcs(name, shape, variant):
 @cases
 def test_quantiles(name, shape, variant):
     family, shape, loc, exact, rng = build(name, shape, variant)
-    q = [0.5, 0.5 + 1e-9, *rng.random(2), *10 ** rng.uniform([-300, -20, -4], [-20, -4, -1])]
-    q = [*map(float, q), 1 - 10 ** rng.uniform(-15, -2)]
+    q = levels(rng)
     for method in ("ppf", "isf"):
         for level, values in zip(q, every_route(family, method, shape, loc, q), strict=True):
             assert exact.low <= min(values)
