@@ -1,0 +1,112 @@
+"""Joint laws with marginals on the line, and their fits to raw data."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import integrate, stats
+
+import scipy_circular as sc
+
+from .table import gauss_box
+
+DIRECTION, SPEED = sc.vonmises.on(0, 360)(1.5, 340), stats.weibull_min(2, scale=8)
+WEIBULL = stats.weibull_min, {"floc": 0}
+
+
+@pytest.fixture(params=[1, -1], scope="module")
+def wind(request):
+    copula = sc.wehrly_johnson_copula(sc.circcauchy(0.5, loc=1.0))
+    return sc.torus_joint(copula, [DIRECTION, SPEED], [1, request.param], [0.0, 0.7])
+
+
+@pytest.fixture(scope="module")
+def station():
+    marginals = [sc.circcauchy(0.5, 3.0), sc.vonmises(2, -1.0), SPEED]
+    return sc.torus_joint(sc.trivariate_copula(-2, -1, 0.5), marginals, [1, -1, 1], [0, 1, -2])
+
+
+def test_density_follows_the_stated_formula(wind):
+    x = np.array([[10.0, 3.0], [200.0, 14.0], [-30.0, 8.0]])
+    levels = np.array([DIRECTION.cdf(x[:, 0]) - DIRECTION.cdf(340), SPEED.cdf(x[:, 1])]).T
+    copula = wind.copula.pdf(wind.signs * 2 * np.pi * levels - wind.offsets) * 4 * np.pi**2
+    assert_allclose(wind.pdf(x), copula * DIRECTION.pdf(x[:, 0]) * SPEED.pdf(x[:, 1]), 1e-12)
+    assert wind.pdf([10, -1]) == 0
+
+
+def test_density_probabilities_and_draws_agree(wind):
+    assert_allclose(gauss_box(wind.pdf, [0, 0], [360, 50], 200), 1, 1e-9)
+    box = gauss_box(wind.pdf, [300, 4], [380, 9], 60)
+    assert_allclose(wind.prob([300, 4], [20, 9]), box, 1e-9)
+    assert_allclose(wind.cdf([100, 7]), gauss_box(wind.pdf, [0, 0], [100, 7], 60), 1e-9)
+    assert_allclose(wind.prob([0, 25], [360, np.inf]), SPEED.sf(25), 1e-9)
+    angle, speed = wind.rvs(40000, random_state=1).T
+    assert_allclose((((angle - 300) % 360 < 80) & (abs(speed - 6.5) < 2.5)).mean(), box, atol=0.008)
+
+
+def test_summaries_match_draws(wind):
+    x = wind.rvs(100_000, random_state=1)
+    assert_allclose(wind.entropy(), -wind.logpdf(x).mean(), atol=0.015)
+    assert wind.pdf(wind.mode()) >= wind.pdf(x).max()
+    radians = np.radians(x[:, 0])
+    explained = stats.linregress(x[:, 1], regression(x[:, 1], np.cos(radians), np.sin(radians)))
+    assert_allclose(wind.corr("johnson-wehrly"), explained.rvalue, atol=0.01)
+
+
+def regression(y, *features):
+    design = np.column_stack([np.ones_like(y), *features])
+    return design @ np.linalg.lstsq(design, y)[0]
+
+
+@pytest.mark.parametrize(("given", "value", "high"), [(0, 20.0, 50), (1, 11.0, 360)])
+def test_conditionals_are_complete_laws(wind, given, value, high):
+    law = wind.conditional({given: value})
+    x = np.linspace(0.05, 0.4, 4) * high
+    points = np.insert(x[:, None], given, value, axis=1)
+    assert_allclose(law.pdf(x) * wind.marginal(given).pdf(value), wind.pdf(points), 1e-10)
+    assert_allclose(law.cdf(x), [integrate.quad(law.pdf, 0, end)[0] for end in x], 1e-8)
+    levels = np.array([1e-9, 0.3, 0.8])
+    assert_allclose(law.cdf(law.ppf(levels)), levels, 1e-6)
+    assert_allclose(law.sf(law.isf(levels)), levels, 1e-4)
+    assert stats.kstest(law.rvs(size=2000, random_state=1), law.cdf).pvalue > 1e-3
+
+
+def test_draws_follow_the_conditionals(station):
+    x = station.rvs(3000, random_state=1)
+    for j in range(3):
+        law = station.conditional({k: x[:, k] for k in range(3) if k != j})
+        assert stats.kstest(law.cdf(x[:, j]), "uniform").pvalue > 1e-3
+        assert stats.kstest(x[:, j], station.marginal(j).cdf).pvalue > 1e-3
+
+
+@pytest.mark.parametrize("copula", [sc.trivariate_copula, sc.torus_copula])
+def test_fit_finds_signs_and_offsets_wherever_zero_is(station, copula):
+    x = station.rvs(2000, random_state=1)
+
+    def loglik(data):
+        fit = sc.torus_joint.fit(data, copula, [sc.circcauchy, sc.vonmises, WEIBULL])
+        return sc.torus_joint(*fit).logpdf(data).sum()
+
+    best = loglik(x)
+    assert abs(best - station.logpdf(x).sum()) < 30
+    assert_allclose(loglik(x + [2.0, -0.7, 0.0]), best, 1e-9)
+    assert_allclose(loglik(x * [-1, 1, 1]), best, 1e-9)
+    assert_allclose(loglik(x * [1, -1, 1]), best, 1e-9)
+
+
+def test_weights_act_as_counts(wind):
+    x, counts = wind.rvs(300, random_state=1), np.arange(300) % 4
+    families = sc.wehrly_johnson_copula, [sc.vonmises.on(0, 360), WEIBULL]
+    weighted = sc.torus_joint(*sc.torus_joint.fit(x, *families, weights=counts))
+    repeated = sc.torus_joint(*sc.torus_joint.fit(np.repeat(x, counts, axis=0), *families))
+    assert_allclose(weighted.logpdf(x), repeated.logpdf(x), atol=1e-3)
+
+
+def test_a_frozen_marginal_is_kept(wind):
+    x = wind.rvs(100, random_state=1)
+    _, marginals, *_ = sc.torus_joint.fit(x, sc.torus_copula, [sc.wrapnorm.on(0, 360), SPEED])
+    assert marginals[1] is SPEED
+
+
+def test_a_change_of_window_leaves_the_line_alone(wind):
+    hours = wind.on(0, 24)
+    assert_allclose(hours.pdf([2, 5]), 15 * wind.pdf([30, 5]), 1e-12)
