@@ -44,7 +44,11 @@ def covers(law: Any, fit: tuple, x: np.ndarray, step: int, rng: Any) -> dict[str
                 yield from walk(*pair)
 
     hits = dict(
-        zip(Layout(law).names, walk(result.confidence_interval(rng=rng), truth), strict=True)
+        zip(
+            Layout(law).names,
+            walk(result.confidence_interval(n_resamples=39, rng=rng), truth),
+            strict=True,
+        )
     )
     found = {label: hits[label] for label in result.labels}
     # Fewer samples are affordable on the torus, so its parameters share one row.

@@ -1,12 +1,12 @@
 """Confidence intervals, found on each parameter's working scale."""
 
 import math
-from functools import lru_cache, partial
+from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import chndtr, ndtri, stdtrit
+from scipy.special import chndtr, i0e, ndtri, stdtrit
 from scipy.stats import FitError
 
 from .._core.elementwise import INF, NAN, Real, remainder
@@ -18,6 +18,7 @@ MAX_PROFILED = 12
 # This many standard errors from the uniform law, the boundary no longer tells.
 _FAR_FROM_UNIFORM = 40.0
 _RUNAWAY = 100.0
+_MAX_STEPS = 50
 
 
 def _student(model: Model, level: float) -> tuple[float, float]:
@@ -37,14 +38,19 @@ def _rice_factor(level: float, signal: float) -> float:
 
     There the estimate is the length of a normal vector whose mean is `signal` errors from zero.
     """
+    if signal > _FAR_FROM_UNIFORM:
+        return 1.0
     normal = -float(ndtri(0.5 * (1.0 - level)))
-    signal = min(signal, _FAR_FROM_UNIFORM)
-
-    def surplus(reach: float) -> float:
-        inner, outer = chndtr(np.square([max(signal - reach, 0.0), signal + reach]), 2, signal**2)
-        return float(outer - inner - level)
-
-    return float(brentq(surplus, 0.0, normal + 2.0, xtol=1e-9)) / normal
+    reach = normal
+    for _ in range(_MAX_STEPS):  # Newton's method, with Rice's density for the slope.
+        radii = np.array([max(signal - reach, 0.0), signal + reach])
+        inner, outer = chndtr(radii * radii, 2, signal * signal).tolist()
+        slope = math.exp(-0.5 * reach * reach) * float(radii @ i0e(radii * signal))
+        step = (level - outer + inner) / slope
+        reach = min(max(reach + step, 0.5 * reach), reach + 1.0)
+        if abs(step) < 1e-4:
+            break
+    return reach / normal
 
 
 def profile(model: Model, level: float) -> Real:
@@ -55,16 +61,15 @@ def profile(model: Model, level: float) -> Real:
         )
     plain = _cutoff(model, level)
 
-    def cutoff(index: int, value: float) -> float:
-        if model.polar and index == 0:
+    def cutoff(axis: int, value: float) -> float:
+        if model.polar and axis == 0:
             return plain * _rice_factor(level, value * math.sqrt(2.0 * model.size))
         return plain
 
     ends = np.empty((len(model.values), 2))
-    for index in range(len(ends)):
-        chart = model.chart(index)
-        axis, limit = chart.axes.index(index), partial(cutoff, index)
-        ends[index] = [chart.surface.profile_end(axis, sign, limit) for sign in (-1.0, 1.0)]
+    for chart, group in groupby(range(len(ends)), model.chart):
+        indices = list(group)
+        ends[indices] = chart.surface.profile_ends(list(map(chart.axes.index, indices)), cutoff)
     return _natural(model, ends)
 
 

@@ -1,7 +1,7 @@
 """A log-likelihood about its maximum: its curvature, and its profiles."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 from scipy.optimize import brentq
@@ -14,6 +14,13 @@ _STEP = 0.01
 _MAX_STEPS = 100
 # Newton's own forecast of a gain this small is good to many digits.
 _LAST_GAIN = 1e-5
+_SECANT_STEPS = 12
+_LAST_STRIDE = 2e-3
+# An end this many times further out than a parabola's may lie beyond a nearer one.
+_MAX_STRETCH = 2.5
+
+# Maps an axis and a value on it to the root deviance at which an interval ends.
+Cutoff = Callable[[int, float], float]
 
 
 @cache
@@ -23,6 +30,16 @@ def _stencil(size: int) -> tuple[Real, Real, Real]:
     axes = np.eye(size)
     steps = np.vstack([axes, axes[first] + axes[second]])
     return _STEP * np.vstack([np.zeros((2, size)), steps, -steps]), first, second
+
+
+def _bfgs(inverse: Real, moves: Real, falls: Real) -> Real:
+    """Update inverse informations, given how far the slopes fell over each move, if they did."""
+    bend = np.vecdot(moves, falls)[:, None]
+    scaled = np.where(bend > 0.0, moves / bend, 0.0)
+    image = np.vecdot(inverse, falls[:, None])
+    lever = 0.5 * (bend + np.vecdot(falls, image)[:, None]) * scaled - image
+    change = lever[:, :, None] * scaled[:, None]
+    return inverse + change + change.mT
 
 
 class Surface:
@@ -78,9 +95,6 @@ class Surface:
         margin = 1e-6 * self.units
         return np.flatnonzero((self.top > self.low + margin) & (self.top < self.high - margin))
 
-    def hessian(self, axes: Real) -> Real:
-        return self._local(self.top, axes)[2] / np.outer(self.units[axes], self.units[axes])
-
     @cached_property
     def covariance(self) -> Real:
         """The inverse of the observed information; NaN for an axis that is flat or at a bound."""
@@ -119,8 +133,66 @@ class Surface:
                 radius = 0.25 * length
         return point, height
 
-    def profile_end(self, axis: int, sign: float, cutoff: Callable[[float], float]) -> float:
-        """Walk along an axis until the root of the profile deviance reaches ``cutoff(value)``."""
+    def profile_ends(self, axes: list[int], cutoff: Cutoff) -> Real:
+        """Return both values on each axis at which the root of the profile deviance is `cutoff`."""
+        along, signs = np.repeat(axes, 2), np.tile([-1.0, 1.0], len(axes))
+        ends = self._solve_ends(along, signs, cutoff)
+        for i in np.flatnonzero(np.isnan(ends)):
+            ends[i] = self._walk(along[i], signs[i], partial(cutoff, along[i]))
+        return ends.reshape(-1, 2)
+
+    def _solve_ends(self, along: Real, signs: Real, cutoff: Cutoff) -> Real:
+        """Seek all the ends at once, each step climbing to its ridge and moving along it.
+
+        An end is NaN if a bound, or a shape far from a parabola, gets in the way.
+        """
+        size, units = len(self.top), self.units
+        ends, live = np.full(len(along), NAN), np.arange(len(along))
+        if np.isnan(self.covariance).any():
+            return ends
+        # All in `units`, from the top. Each end learns its own inverse information.
+        inverse = np.repeat((self.covariance / np.outer(units, units))[None], len(live), axis=0)
+        errors = np.sqrt(inverse[live, along, along])
+        reach = errors * [cutoff(axis, self.top[axis]) for axis in along]
+        offsets = inverse[live, along] * (signs * reach / errors**2)[:, None]
+        stencil = _STEP * np.vstack([np.zeros(size), np.eye(size), -np.eye(size)])
+        halves = np.array([0.5 * scale.period or INF for scale in self.scales])
+        low, high = (
+            np.maximum(self.low, self.top - halves),
+            np.minimum(self.high, self.top + halves),
+        )
+        moves = before = np.zeros_like(offsets)
+        for _ in range(_SECANT_STEPS):
+            points = self.top + units * (offsets[:, None] + stencil)
+            stretch = offsets[np.arange(len(live)), along[live]] * signs[live] / reach[live]
+            going = ((points > low) & (points < high)).all(axis=(1, 2))
+            going &= (stretch > 0.0) & (stretch < _MAX_STRETCH) & np.isnan(ends[live])
+            if not going.all():
+                state = live, points, offsets, inverse, moves, before
+                live, points, offsets, inverse, moves, before = (part[going] for part in state)
+                if not live.size:
+                    break
+            rows, axes = np.arange(len(live)), along[live]
+            heights = self.height(points.reshape(-1, size)).reshape(len(live), -1)
+            slopes = (heights[:, 1 : size + 1] - heights[:, size + 1 :]) / (2.0 * _STEP)
+            inverse, before = _bfgs(inverse, moves, before - slopes), slopes
+            newton, variances = np.vecdot(inverse, slopes[:, None]), inverse[rows, axes, axes]
+            ridge = inverse[rows, axes] / variances[:, None]
+            back = newton[rows, axes]
+            climb = newton - ridge * back[:, None]
+            gain = 0.5 * np.vecdot(slopes, climb)
+            root = np.sqrt(2.0 * (self.peak - heights[:, 0] - gain))
+            values = points[rows, 0, axes]
+            goal = np.array(list(map(cutoff, axes.tolist(), values.tolist())))
+            stride = (root - goal) * root * variances / back
+            done = (abs(stride) < _LAST_STRIDE) & (gain < _LAST_GAIN) & (back * signs[live] < 0.0)
+            ends[live[done]] = (values + stride * units[axes])[done]
+            moves = climb + ridge * stride[:, None]
+            offsets = offsets + moves
+        return ends
+
+    def _walk(self, axis: int, sign: float, cutoff: Callable[[float], float]) -> float:
+        """Follow the ridge out from the top, until it brackets the end or meets a bound."""
         start, period = float(self.top[axis]), self.scales[axis].period
         bound = self.high[axis] if sign > 0.0 else self.low[axis]
         limit = 0.5 * period if period else abs(bound - start)
