@@ -1,7 +1,8 @@
 """Plots of angles and of laws on the circle and the torus.
 
-It needs Matplotlib: ``pip install matplotlib``. Each function draws on `ax`, or on a new
-figure if there is none, returns it, and leaves Matplotlib's global style alone.
+It needs Matplotlib: ``pip install matplotlib``.
+Each function draws on `ax`, or on a new figure if there is none, returns it, and leaves
+Matplotlib's global style alone.
 """
 
 try:
@@ -10,5 +11,8 @@ except ImportError as error:
     raise ImportError("scipy_circular.plot needs Matplotlib: pip install matplotlib") from error
 
 from ._circle import density, dots, pp, rose
+from ._fit import fit
+from ._torus import pairs, slices, torus
+from ._torus3d import torus3d
 
-__all__ = ["density", "dots", "pp", "rose"]
+__all__ = ["density", "dots", "fit", "pairs", "pp", "rose", "slices", "torus", "torus3d"]

@@ -7,6 +7,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.cbook import normalize_kwargs
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.lines import Line2D
 
 from .._core.checks import check_choice
@@ -19,6 +20,9 @@ POINTS = "#0072B2"
 CURVES = ["#D55E00", "#000000", "#009E73", "#CC79A7", "#0072B2", "#E69F00"]
 DASHES = ["-", "--", "-.", ":"]
 GRID = "#CCCCCC"
+# Data are blue and laws are orange. Both scales darken steadily.
+COOL = LinearSegmentedColormap.from_list("cool", ["#FFFFFF", "#A6D6F2", DATA, POINTS])
+WARM = LinearSegmentedColormap.from_list("warm", ["#FFF6E5", "#F7B955", CURVES[0], "#4A1A00"])
 
 _COMPASS = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"]
 
@@ -43,12 +47,12 @@ def angle_label(value: float, window: Window) -> str:
             text = top if turns.denominator == 1 else f"{top}/{turns.denominator}"
             return text.replace("-", "−")
     suffix = {360.0: "°", 24.0: " h"}.get(window.period, "")
-    return f"{round(value, 12) + 0.0:.5g}{suffix}".replace("-", "−")
+    return f"{round(value, 12) + 0.0:.4g}{suffix}".replace("-", "−")
 
 
-def label_turn(axis: Any, window: Window, steps: int = 4) -> None:
-    """Make a straight axis span the window, with ticks in its unit."""
-    ticks = np.linspace(window.low, window.high, steps + 1)
+def label_turn(axis: Any, window: Window, closed: bool = True) -> None:
+    """Make a straight axis span the window, with ticks in its unit, the last if `closed`."""
+    ticks = np.linspace(window.low, window.high, 5)[: 4 + closed]
     axis.set_ticks(ticks, [angle_label(tick, window) for tick in ticks])
     axis.axes.set(**{f"{axis.axis_name}lim": window.ends})
 

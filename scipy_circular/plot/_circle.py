@@ -20,7 +20,7 @@ from ._axes import (
     new_axes,
     polar_axes,
 )
-from ._data import curve_angles, observed, sector_shares, window_of
+from ._data import curve_angles, observed, sector_shares, support_of, window_of
 
 _TALLEST_STACK = 14
 _MOST_POINTS = 2000
@@ -40,7 +40,8 @@ def rose(
     dist: Any = None,
     *,
     weights: ArrayLike | None = None,
-    bins: int = 16,
+    bins: int | None = None,
+    resolution: float | None = None,
     low: float | None = None,
     high: float | None = None,
     orientation: str | None = None,
@@ -51,14 +52,18 @@ def rose(
 
     Parameters
     ----------
-    x : array_like
-        Angles. NaN and masked values are left out.
+    x : array_like or scipy.stats.CensoredData
+        Angles. NaN and masked values are left out. A censored angle is spread evenly over its arc.
     dist : frozen circular law, optional
         Its density is drawn over the rose on the same scale, and it sets the default window.
     weights : array_like, optional
         Weights or counts, with the shape of `x`.
     bins : int, optional
         The number of sectors. The first is centred on zero, so 4, 8 or 16 suit a compass.
+        The default is 24 for a 24-hour window, and 16 for others.
+    resolution : float, optional
+        The step to which the angles were rounded. Each is spread evenly over its cell, so that a
+        sector does not gain by holding more of the possible values than its neighbour.
     low, high : float, optional
         One turn in the data's unit. The default is the window of `dist`, or (-pi, pi).
     orientation : {"math", "compass", "clock"}, optional
@@ -82,7 +87,9 @@ def rose(
     >>> ax = plot.rose(wind.rvs(300, random_state=1), wind, orientation="compass")
     """
     window = window_of(dist, low, high)
-    shares = sector_shares(observed(x, window, weights), bins)
+    if bins is None:
+        bins = 24 if window.period == 24.0 else 16
+    shares = sector_shares(observed(x, window, weights), bins, resolution)
     ax, width = polar_axes(ax, window, orientation), TAU / bins
     style = {"color": DATA, "edgecolor": "white", "linewidth": 0.8, **style}
     ax.bar(np.arange(bins) * width, _radius(shares / width), width, **style)
@@ -137,7 +144,7 @@ def density(
     >>> ax = plot.density(sc.circcauchy(0.6), unrolled=True, label="Cauchy")
     >>> ax = plot.density(sc.wrapnorm(1.0), unrolled=True, ax=ax, label="normal")
     """
-    window = window_of(dist, None, None)
+    window = support_of(dist)
     x = curve_angles(dist, window)
     if unrolled:
         ax = new_axes(ax, size=(6.0, 3.5))
@@ -243,8 +250,10 @@ def pp(
     >>> x = sc.circcauchy.rvs(0.7, loc=3, size=100, random_state=1)
     >>> ax = plot.pp(x, sc.vonmises(*sc.vonmises.fit(x)))
     """
-    window = window_of(dist, None, None)
+    window = support_of(dist)
     data = observed(x, window, weights)
+    if data.half_widths is not None:
+        raise ValueError("censored angles have no ranks for a P-P plot; use rose")
     directed = dist.mean_resultant_length() > 1e-9
     centre = (
         window.centred(float(dist.mean())) if directed else data.sample(0).resultant().direction

@@ -1,13 +1,19 @@
 """Data and laws, made ready to draw."""
 
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._circle.frozen import rv_circular_frozen
 from .._core.elementwise import PI, Real
 from .._core.observations import Observations
 from .._core.window import Window
+from .._inference.grid import checked_resolution
+
+DEGREES = "low=0, high=360"
+_TAIL, _BODY = np.geomspace(1e-9, 0.004, 25), np.linspace(0.005, 0.995, 199)
 
 
 def window_of(dist: Any, low: float | None, high: float | None) -> Window:
@@ -27,6 +33,11 @@ def window_of(dist: Any, low: float | None, high: float | None) -> Window:
 
 
 def support_of(dist: Any) -> Window:
+    if not isinstance(dist, rv_circular_frozen):
+        raise ValueError(
+            f"dist must be a frozen circular law, such as scipy_circular.vonmises(2.0), not "
+            f"{dist!r}; use wrapped() for a law on the line, and torus for two angles"
+        )
     low, high = dist.support()
     if np.ndim(low) or not np.isfinite(high - low):
         raise ValueError(
@@ -40,25 +51,43 @@ def observed(x: ArrayLike, window: Window, weights: ArrayLike | None) -> Observa
     data = Observations(x, window, weights, nan_policy="omit")
     if not data.counts[0]:
         raise ValueError("there is no angle to plot: all are NaN, masked or weightless")
-    data.warn_if_degrees(stacklevel=3, remedy="low=0, high=360")
+    data.warn_if_degrees(stacklevel=3, remedy=DEGREES)
     return data
 
 
-def sector_shares(data: Observations, bins: int) -> Real:
+def sector_shares(data: Observations, bins: int, resolution: float | None = None) -> Real:
     """Return the share of the weight in each of `bins` sectors, the first centred on zero."""
-    if bins != int(bins) or not 1 <= bins <= 10_000:
-        raise ValueError(f"bins must be a whole number from 1 to 10000, not {bins}")
+    if not (isinstance(bins, Integral) and 1 <= bins <= 10_000):
+        raise ValueError(f"bins must be a whole number from 1 to 10000, not {bins!r}")
+    period = data.window.period
     # The nudge puts an angle on a boundary in the upper sector, whatever its unit's rounding.
-    sectors = np.floor(data.angles[0].astype(float) * bins / data.window.period + (0.5 + 1e-9))
-    weights = None if data.weights is None else data.weights[0]
-    totals = np.bincount((sectors % bins).astype(np.intp), weights, int(bins))
+    places = data.angles[0].astype(float) * bins / period + (0.5 + 1e-9)
+    weights = np.ones(len(places)) if data.weights is None else data.weights[0]
+    weights = weights / weights.max()
+    reach = np.zeros(len(places)) if data.half_widths is None else data.half_widths[0]
+    if resolution is not None:
+        reach = np.maximum(reach, 0.5 * checked_resolution(resolution, period))
+    reach = np.minimum(reach / period, 0.5) * bins
+    arcs = reach > 1e-6
+    sectors = (np.floor(places[~arcs]) % bins).astype(np.intp)
+    totals = np.bincount(sectors, weights[~arcs], bins)
+    totals = totals + _spread(places[arcs] - reach[arcs], 2.0 * reach[arcs], weights[arcs], bins)
     return totals / totals.sum()
+
+
+def _spread(starts: Real, lengths: Real, weights: Real, bins: int) -> Real:
+    """Share each weight evenly along its arc, which is measured in sectors."""
+    # The density steps up at an arc's start and down at its end, within two turns.
+    starts, heights = starts % bins, weights / lengths
+    sectors, parts = np.divmod(np.concatenate([starts, starts + lengths]), 1.0)
+    sectors, steps = sectors.astype(np.intp), np.concatenate([heights, -heights])
+    totals = np.cumsum(np.bincount(sectors, steps, 3 * bins), dtype=float)
+    totals -= np.bincount(sectors, steps * parts, 3 * bins)
+    # An empty sector can come out a rounding error below zero.
+    return np.maximum(totals.reshape(3, bins).sum(axis=0), 0.0)
 
 
 def curve_angles(dist: Any, window: Window) -> Real:
     """Return angles across the window that also resolve a narrow peak."""
     quantiles = window.wrap(dist.ppf(np.concatenate([_TAIL, _BODY, 1.0 - _TAIL])))
     return np.union1d(np.linspace(window.low, window.high, 721), quantiles)
-
-
-_TAIL, _BODY = np.geomspace(1e-9, 0.004, 25), np.linspace(0.005, 0.995, 199)

@@ -1,0 +1,50 @@
+"""Data against the law that was fitted to them."""
+
+from typing import Any
+
+from .._core.checks import check_choice
+from .._inference.estimate import Estimate
+from ._circle import pp, rose
+from ._torus import pairs, torus
+from ._torus3d import torus3d
+
+
+def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options: Any) -> Any:
+    """Draw the data of an estimate with its fitted law. ``result.plot()`` calls this.
+
+    Parameters
+    ----------
+    result : Estimate
+        What `estimate` returns, or the `best` of `compare`. Its weights are used, and a rose
+        allows for its `resolution`.
+    kind : str, optional
+        The plot: "rose" or "pp" for one angle; "torus", "torus3d" or "pairs" for two components;
+        "pairs" for more. The default is the first of these.
+    ax : matplotlib axes, optional
+        The default is a new figure.
+    **options
+        Passed to the function that `kind` names.
+
+    Returns
+    -------
+    ax
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> wind = sc.estimate(sc.vonmises.on(0, 360), [340, 350, 355, 5, 10, 30])
+    >>> ax = wind.plot(orientation="compass")
+    >>> ax = wind.plot(kind="pp")
+    """
+    if not isinstance(result, Estimate):
+        raise TypeError(
+            f"result must be one Estimate, not {type(result).__name__}; pass "
+            "estimate(family, data) or compare(data, families).best"
+        )
+    offered: dict[int, list[Any]] = {1: [rose, pp], 2: [torus, torus3d, pairs]}
+    plots = {plot.__name__: plot for plot in offered.get(getattr(result.dist, "dim", 1), [pairs])}
+    kind = kind or next(iter(plots))
+    check_choice("kind", kind, plots)
+    if kind == "rose":
+        options.setdefault("resolution", result.resolution)
+    return plots[kind](result.data, result.dist, weights=result.weights, ax=ax, **options)

@@ -1,0 +1,86 @@
+"""The panels from which the flat plots of the torus are built."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import PowerNorm
+from matplotlib.lines import Line2D
+
+from .._core.elementwise import Real
+from ._axes import COOL, CURVES, DATA, POINTS, WARM
+from ._regions import find_regions
+from ._scene import Scene
+
+
+def contour_colours(shares: Real) -> Real:
+    """Darken towards the peak, so that the order shows in grey too."""
+    return WARM(1.0 - 0.6 * shares**1.5)
+
+
+def draw_pair(ax: Any, scene: Scene, shares: Real, nodes: int, style: dict[str, Any]) -> None:
+    """Draw the data of two components under the law's contours, which are filled if alone."""
+    if scene.is_binned:
+        density, x, y = scene.binned()
+        ax.pcolormesh(x, y, density.T, cmap=COOL, norm=PowerNorm(0.5, 0.0), rasterized=True)
+    elif scene.weights is not None:
+        # Unclipped, so that a point on the seam is whole.
+        default = {"color": POINTS, "alpha": 0.7, "linewidths": 0, "clip_on": False}
+        default["s"] = 22.0 * scene.point_areas()
+        if "c" in style:
+            del default["color"]
+        ax.scatter(*(c.values for c in scene.components), **{**default, **style})
+    if scene.law is None:
+        return
+    x, y, density, heights, shares = find_regions(scene.law, scene.components, shares, nodes)
+    if not heights.size:
+        backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8}
+        ax.text(0.5, 0.5, "uniform law", ha="center", transform=ax.transAxes, bbox=backing)
+        return
+    if scene.weights is None:
+        bands = [*heights, 2.0 * density.max()]
+        ax.contourf(x, y, density, bands, colors=WARM(0.62 - 0.6 * shares))
+    ax.contour(x, y, density, heights, colors=contour_colours(shares), linewidths=1.2)
+
+
+def draw_marginal(ax: Any, scene: Scene, index: int, upright: bool = True) -> None:
+    """Draw one component's histogram under its density."""
+    component = scene.components[index]
+    if scene.weights is not None:
+        bins = 12 if len(scene.weights) < 200 else 36
+        if bins > 12 and component.window and component.window.period == 24.0:
+            bins = 24
+        edges = np.linspace(*component.ends, bins + 1)
+        # The nudge keeps rounded values in the upper bin, whatever their unit's rounding.
+        nudged = np.minimum(component.values + 1e-9 * np.ptp(edges), edges[-1])
+        heights, _ = np.histogram(nudged, bins, component.ends, True, scene.weights)
+        side = "vertical" if upright else "horizontal"
+        ax.stairs(heights, edges, orientation=side, fill=True, color=DATA)
+    if scene.law is not None:
+        law = scene.law.marginal(index)
+        x = component.nodes(law, 240)
+        with np.errstate(all="ignore"):
+            curve = x, law.pdf(x)
+        ax.plot(*(curve if upright else curve[::-1]), color=CURVES[0], linewidth=1.5)
+    if upright:
+        ax.set(ylim=(0.0, 1.08 * ax.dataLim.ymax), yticks=[])
+    else:
+        ax.set(xlim=(0.0, 1.08 * ax.dataLim.xmax), xticks=[])
+    ax.spines[["top", "right", "left" if upright else "bottom"]].set_visible(False)
+
+
+def add_key(ax: Any, shares: Real, loc: str, anchor: tuple[float, float]) -> None:
+    """Say how much probability each contour encloses."""
+    lines = [Line2D([], [], color=colour) for colour in contour_colours(shares[::-1])]
+    labels = [f"{100 * share:g}%" for share in shares[::-1]]
+    ax.legend(
+        lines,
+        labels,
+        title="enclosed",
+        loc=loc,
+        bbox_to_anchor=anchor,
+        fontsize="x-small",
+        title_fontsize="x-small",
+        frameon=False,
+        borderaxespad=0.0,
+        labelspacing=0.25,
+    )

@@ -1,0 +1,51 @@
+"""What every plot promises: it draws where it is told, alters nothing else, and fits its figure."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+
+import scipy_circular as sc
+from scipy_circular import plot
+
+from .test_plot_torus import PAIR, TRIPLE
+
+ROWS = PAIR.rvs(40, random_state=1) + 360
+ROWS.flags.writeable = False
+ANGLES, LAW = ROWS[:, 0], PAIR.marginal(0)
+PLOTS = {
+    "rose": ("polar", lambda **ax: plot.rose(ANGLES, LAW, orientation="compass", **ax)),
+    "dots": ("polar", lambda **ax: plot.dots(ANGLES, low=0, high=360, **ax)),
+    "density": ("polar", lambda **ax: plot.density(LAW.on(0, 24), **ax)),
+    "pp": (None, lambda **ax: plot.pp(ANGLES, LAW, **ax)),
+    "fit": ("polar", lambda **ax: plot.fit(sc.estimate(LAW, ANGLES), **ax)),
+    "torus": (None, lambda **ax: plot.torus(ROWS, PAIR, weights=ANGLES, **ax)),
+    "torus3d": ("3d", lambda **ax: plot.torus3d(ROWS, PAIR, **ax)),
+    "pairs": (None, lambda **ax: plot.pairs(ROWS, PAIR, **ax)),
+    "slices": (None, lambda **ax: plot.slices(TRIPLE, **ax)),
+}
+
+
+def assert_unclipped(pixels):
+    """Ink on the outermost pixels means that something ran off the figure."""
+    edges = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+    assert (edges == pixels.max()).all()
+    assert pixels.min() < 0.5 * pixels.max()
+
+
+@pytest.mark.parametrize("name", plot.__all__)
+def test_it_draws_on_the_axes_given_and_leaves_the_style_alone(name):
+    projection, draw = PLOTS[name]
+    ax, other = plt.figure().add_subplot(projection=projection), plt.figure()
+    style = dict(plt.rcParams)
+    assert draw(ax=ax) is ax
+    assert ax.has_data() or ax.child_axes
+    assert plt.gcf() is other
+    assert not other.axes
+    assert dict(plt.rcParams) == style
+
+
+@pytest.mark.parametrize("name", plot.__all__)
+def test_its_own_figure_holds_everything(name):
+    canvas = PLOTS[name][1]().figure.canvas
+    canvas.draw()
+    assert_unclipped(np.asarray(canvas.buffer_rgba()))
