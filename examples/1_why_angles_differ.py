@@ -7,7 +7,7 @@ from scipy import stats
 import scipy_circular as sc
 from scipy_circular import plot
 
-figure = plt.figure(figsize=(12, 4.2), layout="constrained")
+figure = plt.figure(figsize=(12, 4.8), layout="constrained")
 
 # -3 and 3 radians are 16 degrees apart, yet their ordinary mean points the opposite way.
 pair = np.array([-3.0, 3.0])

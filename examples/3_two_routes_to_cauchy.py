@@ -11,11 +11,11 @@ rng = np.random.default_rng(4)
 phi = 0.6 * np.exp(0.8j)
 law = sc.circcauchy.from_phi(phi)
 figure, (wrapping, paths, exits) = plt.subplots(
-    1, 3, figsize=(12, 4.2), layout="constrained", subplot_kw={"projection": "polar"}
+    1, 3, figsize=(12, 4.8), layout="constrained", subplot_kw={"projection": "polar"}
 )
 
 # First route: a Cauchy variable on the line, of scale -log(xi), modulo a turn.
-wrapped = sc.wrap(stats.cauchy.rvs(np.angle(phi), -np.log(abs(phi)), 3000, rng))
+wrapped = sc.wrap(stats.cauchy.rvs(np.angle(phi), -np.log(abs(phi)), 3000, random_state=rng))
 plot.rose(wrapped, law, bins=24, ax=wrapping).set_title("Simulated Cauchy draws, wrapped")
 
 # Second route: where Brownian motion from phi first meets the circle. Steps shrink near the
@@ -27,9 +27,8 @@ while (gaps := 1 - abs(walkers)).max() > 1e-3:
     steps = rng.normal(size=(moving.sum(), 2)) @ [1, 1j]
     walkers[moving] += np.minimum(0.03, gaps[moving] / 4) * steps
 
-for path, colour in zip(
-    np.transpose(history), ["#0072B2", "#D55E00", "#009E73", "#CC79A7"], strict=True
-):
+colours = ["#0072B2", "#D55E00", "#009E73", "#CC79A7"]
+for path, colour in zip(np.transpose(history), colours, strict=True):
     paths.plot(np.angle(path), abs(path), color=colour, linewidth=0.6)
     paths.plot(np.angle(path[-1]), 1, "o", color=colour, clip_on=False)
 paths.plot(np.angle(phi), abs(phi), "*", color="black", markersize=12)

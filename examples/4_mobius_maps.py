@@ -22,9 +22,8 @@ ax.set(ylim=(0, 1.1), xticks=[], yticks=[], title="How β = 0.5i moves points")
 for place, law in enumerate([sc.circcauchy(0.6, loc=-1), sc.vonmises(2, loc=-1)], start=2):
     image, family = law.transform(m), law.dist
     nearest = family(*family.fit(image.ppf((np.arange(4000) + 0.5) / 4000)))
-    print(
-        f"{family.name}: divergence from its nearest member {sc.kl_divergence(image, nearest):.4f}"
-    )
+    divergence = sc.kl_divergence(image, nearest)
+    print(f"{family.name}: divergence from its nearest member {divergence:.4f}")
     ax = plot.density(image, unrolled=True, ax=figure.add_subplot(2, 2, place), label="image")
     plot.density(nearest, unrolled=True, ax=ax, label=f"nearest {family.name}")
     plot.density(law, unrolled=True, ax=ax, label="before")

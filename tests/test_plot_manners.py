@@ -45,7 +45,8 @@ def test_it_draws_on_the_axes_given_and_leaves_the_style_alone(name):
 
 
 @pytest.mark.parametrize("name", plot.__all__)
-def test_its_own_figure_holds_everything(name):
-    canvas = PLOTS[name][1]().figure.canvas
+@pytest.mark.parametrize("title", ["", "Light wind"])
+def test_its_own_figure_holds_everything(name, title):
+    canvas = PLOTS[name][1]().set_title(title).figure.canvas
     canvas.draw()
     assert_unclipped(np.asarray(canvas.buffer_rgba()))

@@ -2,11 +2,14 @@ import runpy
 import sys
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 
 import scipy_circular as sc
+
+from .test_plot_manners import assert_unclipped
 
 SCRIPT = Path(__file__).resolve().parents[1] / "examples" / "quickstart.py"
 
@@ -35,6 +38,19 @@ def test_without_arguments_it_says_that_the_wind_is_simulated(quickstart):
     output = quickstart()
     assert output.startswith("Simulated")
     assert output.index("circcauchy") < output.index("vonmises") < output.index("wrapnorm")
+
+
+def test_it_saves_a_compass_rose_and_says_where(quickstart, tmp_path):
+    assert str((tmp_path / "rose.png").resolve()) in quickstart()
+    assert_unclipped(plt.imread(tmp_path / "rose.png"))
+    assert plt.gca().get_xticklabels()[0].get_text().startswith("N")
+    assert plt.gca().get_title().startswith("Simulated")
+
+
+def test_hours_go_on_a_clock_in_the_file_named(quickstart, times, tmp_path):
+    quickstart(times[0], "hours", "--column", "hour", "--figure", "clock.svg")
+    assert (tmp_path / "clock.svg").exists()
+    assert plt.gca().get_xticklabels()[0].get_text() == "00:00"
 
 
 @pytest.mark.parametrize("unit", [["hours"], ["--unit", "hours"]])

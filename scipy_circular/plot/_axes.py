@@ -8,6 +8,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
 from .._core.checks import check_choice
@@ -30,7 +31,8 @@ _COMPASS = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"]
 def new_axes(ax: Any, projection: str | None = None, size: tuple[float, float] = (5.0, 5.0)) -> Any:
     """Return `ax` if it has the right projection, or else the axes of a new figure."""
     if ax is None:
-        return plt.figure(figsize=size, layout="constrained").add_subplot(projection=projection)
+        layout = ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.1)
+        return plt.figure(figsize=size, layout=layout).add_subplot(projection=projection)
     if ax.name != (projection or "rectilinear"):
         raise ValueError(
             f"this plot cannot go on {ax.name} axes; make them with "
