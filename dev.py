@@ -4,8 +4,11 @@ python dev.py quickstart [CSV UNIT]    fit the families to wind directions
 python dev.py test [PYTEST OPTIONS]    run the tests
 python dev.py lint                     run ruff and mypy
 python dev.py benchmark NAME           run benchmarks/NAME.py
+
+The environment is .venv, or the folder that SCIPY_CIRCULAR_VENV names.
 """
 
+import os
 import subprocess
 import sys
 import sysconfig
@@ -13,7 +16,7 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-ENVIRONMENT = ROOT / ".venv"
+ENVIRONMENT = ROOT / os.environ.get("SCIPY_CIRCULAR_VENV", ".venv")
 PYTHON = Path(sysconfig.get_path("scripts", "venv", {"base": str(ENVIRONMENT)})) / "python"
 
 

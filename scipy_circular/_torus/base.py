@@ -90,8 +90,8 @@ class rv_torus_frozen(Seeded, ABC):
         return log(self._density(*columns))
 
     @abstractmethod
-    def _draw(self, rng: Any, count: int) -> Sequence[Real]:
-        """Return a column of draws for each component, in any turn."""
+    def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
+        """Return a column of draws for each component, in any turn; floats if `count` is None."""
 
     @abstractmethod
     def _box(self, start: Real, width: Real) -> Real:
@@ -156,12 +156,18 @@ class rv_torus_frozen(Seeded, ABC):
             if -INF < sum(values) < INF:
                 return np.float64(formula(*map(window.periodic, values)))
         rows = points.reshape(-1, self.dim)
-        result = np.empty(len(rows))
-        with np.errstate(all="ignore"):
+        if 0 < len(rows) <= BLOCK:
+            result = self._on_block(formula, rows)
+        else:
+            result = np.empty(len(rows))
             for start in range(0, len(rows), BLOCK):
-                block = rows[start : start + BLOCK].astype(float, copy=False)
-                result[start : start + BLOCK] = formula(*window.periodic(block).T)
-        return result.reshape(points.shape[:-1])[()]
+                result[start : start + BLOCK] = self._on_block(formula, rows[start : start + BLOCK])
+        return result if points.ndim == 2 else result.reshape(points.shape[:-1])[()]
+
+    @np.errstate(all="ignore")
+    def _on_block(self, formula: Callable[..., Real], rows: Real) -> Real:
+        block = self._window.periodic(rows.astype(float, copy=False))
+        return formula(*[block[:, index] for index in range(self.dim)])
 
     def pdf(self, x: ArrayLike) -> Real:
         """Return the density at points of any turn, per unit of the window on each axis.
@@ -191,6 +197,7 @@ class rv_torus_frozen(Seeded, ABC):
             log_density += self.dim * math.log(self._window.radians_per_unit)
         return log_density
 
+    @np.errstate(all="ignore")
     def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Any = None) -> Real:
         """Draw independent points in the window, as an array of shape ``(*size, dim)``.
 
@@ -203,15 +210,15 @@ class rv_torus_frozen(Seeded, ABC):
         (5, 2)
         """
         rng = self.random_state if random_state is None else check_random_state(random_state)
-        shape = () if size is None else np.atleast_1d(size).tolist()
-        result = np.empty((*shape, self.dim))
+        if size is None:
+            return self._in_window(self._draw(rng, None))
+        result = np.empty((*size, self.dim) if np.iterable(size) else (size, self.dim))
         rows = result.reshape(-1, self.dim)
         self._check_draws(len(rows))
-        with np.errstate(all="ignore"):
-            for start in range(0, len(rows), BLOCK):
-                block = rows[start : start + BLOCK]
-                for index, column in enumerate(self._draw(rng, len(block))):
-                    block[:, index] = self._place(index, column)
+        for start in range(0, len(rows), BLOCK):
+            block = rows[start : start + BLOCK]
+            for index, column in enumerate(self._draw(rng, len(block))):
+                block[:, index] = self._place(index, column)
         return result
 
     def _place(self, index: int, angles: Real) -> Real:

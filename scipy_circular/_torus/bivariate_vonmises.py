@@ -119,7 +119,7 @@ class BivariateVonMises(LocatedPair):
     def _density(self, *columns: Real) -> Real:
         return exp(self._log_density(*columns))
 
-    def _draw(self, rng: Any, count: int) -> Sequence[Real]:
+    def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
         first = self._first.draw(rng, count)
         return first + self._mu[0], self._second_given(first).rvs(random_state=rng)
 

@@ -60,7 +60,7 @@ class Joint(rv_torus_frozen):
     def _check_draws(self, count: int) -> None:
         self._angles._check_draws(count)
 
-    def _draw(self, rng: Any, count: int) -> Sequence[Real]:
+    def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
         return list(map(Margin.value, self._margins, self._angles._draw(rng, count)))
 
     def _place(self, index: int, values: Real) -> Real:

@@ -107,7 +107,7 @@ class KatoPewsey(LocatedPair):
         t1 /= along
         return t1
 
-    def _draw(self, rng: Any, count: int) -> Sequence[Real]:
+    def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
         u, step = uniform_half_tangent(rng, count), uniform_half_tangent(rng, count)
         step *= 1.0 / self._binding_k
         v = (u + step) / (1.0 - u * step)

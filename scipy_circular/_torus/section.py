@@ -32,9 +32,9 @@ _REMEDY = "raise c1, or average over draws from rvs"
 
 
 def _stacked(*columns: Real) -> Real:
-    if len(set(map(np.shape, columns))) > 1:
+    if len({getattr(column, "shape", ()) for column in columns}) > 1:
         columns = tuple(np.broadcast_arrays(*columns))
-    return np.reshape(columns, (len(columns), -1))
+    return np.array(columns).reshape(len(columns), -1)
 
 
 def _mean_with(integral: Integral, known: Sequence[float], angles: Real) -> Real:
@@ -135,8 +135,9 @@ class Section(rv_torus_frozen):
     def _check_draws(self, count: int) -> None:
         self._check_work(count, 4.0 * len(self._free) * self._envelope.mass / self._total, "draws")
 
-    def _draw(self, rng: Any, count: int) -> Sequence[Real]:
-        angles = self._envelope.draw(rng, count, self._total / self._envelope.mass)
+    def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
+        angles = self._envelope.draw(rng, count or 1, self._total / self._envelope.mass)
+        angles = angles if count else angles[:, 0]
         angles = angles[1:] if self._given else angles + TAU * rng.random(count)
         return [angles[self._free.index(j)] for j in self._shown]
 

@@ -128,7 +128,7 @@ class Trivariate(rv_torus_frozen):
         real += imag
         return (self._heron / TAU**3) / real
 
-    def _draw(self, rng: Any, count: int) -> Sequence[Real]:
+    def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
         hub = rng.random(count)
         hub *= TAU
         columns = [lag + hub for lag in self._lags._draw(rng, count)]

@@ -68,7 +68,7 @@ class WehrlyJohnson(rv_torus_frozen):
     def _log_density(self, *columns: Real) -> Real:
         return self._lag.logpdf(self._lags(*columns)) - log(TAU)
 
-    def _draw(self, rng: Any, count: int) -> Sequence[Real]:
+    def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
         u = TAU * rng.random(count)
         return u, self._lag.rvs(size=count, random_state=rng) + self._q * u
 

@@ -1,4 +1,7 @@
-"""One row for each kind of law on the torus: a Hypothesis strategy for frozen laws of that kind."""
+"""One row for each kind of law on the torus, derived ones included: a strategy for frozen laws.
+
+These are mild enough for a plain grid to integrate. `test_toolkit_torus.py` covers sharp ones.
+"""
 
 import numpy as np
 from hypothesis import strategies as st

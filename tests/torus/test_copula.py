@@ -71,7 +71,7 @@ def test_it_accepts_trivariate_copulas_below_the_usual_bound(gap):
 def test_draws_are_exact_and_independent(dim, margin):
     rho = tree(dim, seed=1)
     law = sc.torus_copula(rho, (1 + margin) * abs(rho).sum())
-    u = law.rvs(20000, random_state=2)
+    u = law.rvs(20000, random_state=np.random.default_rng(2))
     for j in 0, dim - 1:
         conditional = law.conditional({k: u[:, k] for k in range(dim) if k != j})
         assert conditional.dist.name == "circcauchy"
@@ -80,7 +80,7 @@ def test_draws_are_exact_and_independent(dim, margin):
     # Under 1/D, the mean of D is the reciprocal of the normaliser. Near a pole it settles slowly.
     z = np.exp(1j * u)
     d = law.c1 + np.einsum("nj,jk,nk->n", z.conj(), rho, z).real
-    assert dim < 4 or abs(d.mean() - 1 / law.mean_reciprocal) < 4 * stats.sem(d)
+    assert dim < 4 or abs(d.mean() - 1 / tree_mean_reciprocal(rho, law.c1)) < 4 * stats.sem(d)
     assert abs(stats.spearmanr(d[1:], d[:-1]).statistic) < 4 / np.sqrt(len(d))
 
 

@@ -9,6 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
+from scipy_circular import testing
+
 from .table import COPULAS, LAWS, angles, gauss_box, grid, seeds, windows
 
 NODES = {2: 200, 3: 64, 4: 26}
@@ -29,10 +31,6 @@ def quadrature(law, low, high):
     points, cell = grid(low, high, NODES[law.dim], law.dim)
     points = points.reshape(-1, law.dim)
     return points * (2 * np.pi / (high - low)), law.pdf(points) * cell, cell
-
-
-def some_components(law, rng):
-    return rng.permutation(law.dim)[: rng.integers(1, law.dim)].tolist()
 
 
 def density(law, x):
@@ -77,25 +75,9 @@ def test_correlations_match_their_definitions(law, low, high, rng):
 
 
 @for_every_law
-def test_integrating_out_angles_gives_the_marginal(law, low, high, rng):
-    kept = some_components(law, rng)
-    hidden = [j for j in range(law.dim) if j not in kept]
-    x = rng.uniform(low, high, len(kept))
-    nodes, cell = grid(low, high, NODES[law.dim], len(hidden))
-    points = np.empty((*nodes.shape[:-1], law.dim))
-    points[..., kept], points[..., hidden] = x, nodes
-    expected = law.pdf(points).sum() * cell
-    assert_allclose(density(law.marginal(kept), x), expected, 10 * TOLERANCE[law.dim])
-
-
-@for_every_law
-def test_joint_is_marginal_times_conditional(law, low, high, rng):
-    known = some_components(law, rng)
-    free = [j for j in range(law.dim) if j not in known]
-    x = rng.uniform(low, high, law.dim)
-    conditional = law.conditional({j: x[j] for j in known})
-    product = density(law.marginal(known), x[known]) * density(conditional, x[free])
-    assert_allclose(product, law.pdf(x), 1e-8)
+def test_marginals_and_conditionals_match_the_density(law, low, high, rng):
+    testing.check_marginals(law)
+    testing.check_conditionals(law)
 
 
 @for_every_law
