@@ -32,7 +32,8 @@ for path, colour in zip(np.transpose(history), colours, strict=True):
     paths.plot(np.angle(path), abs(path), color=colour, linewidth=0.6)
     paths.plot(np.angle(path[-1]), 1, "o", color=colour, clip_on=False)
 paths.plot(np.angle(phi), abs(phi), "*", color="black", markersize=12)
-paths.set(ylim=(0, 1), xticks=[], yticks=[], title="Four simulated Brownian paths from φ")
+paths.set(ylim=(0, 1), xticks=[], yticks=[])
+paths.set_title("Four simulated Brownian paths from φ", y=1.12)
 plot.rose(np.angle(walkers), law, bins=24, ax=exits).set_title("Where 3000 paths leave the disc")
 
 for name, angles in ("wrapping", wrapped), ("Brownian exits", np.angle(walkers)):

@@ -64,8 +64,11 @@ def test_the_density_is_on_the_scale_of_the_sectors(law):
     assert radius.max() < ax.get_rmax()
 
 
-def test_rings_say_what_a_sector_reaching_them_holds():
-    ax = plot.rose(WIND.rvs(200, random_state=1), WIND)
+@pytest.mark.parametrize("law", [WIND, sc.circuniform()])
+def test_rings_say_what_a_sector_reaching_them_holds(law):
+    ax = plot.rose(law.rvs(2000, random_state=1), law)
+    assert len(ax.get_yticks()) >= 2
+    assert ax.yaxis.get_zorder() > ax.patches[0].get_zorder()
     said = [float(label.get_text().rstrip("%")) / 100 for label in ax.get_yticklabels()]
     assert_allclose(said, 0.5 * (2 * np.pi / 16) * np.square(ax.get_yticks()))
 

@@ -35,6 +35,28 @@ def _make_room(ax: Any) -> None:
     ax.set_ylim(0.0, 1.06 * ax.dataLim.ymax)
 
 
+def _label_rings(ax: Any, shares: Real) -> None:
+    """Label a few rings with a sector's share, between two spokes, where the rose is lowest."""
+    width, edge = TAU / len(shares), ax.get_rmax()
+    directions = np.radians(np.arange(22.5, 360.0, 45.0))
+    nearness = np.exp(16.0 * np.cos(directions[:, None] - np.arange(len(shares)) * width))
+    nearby = nearness @ shares / nearness.sum(axis=1)
+    ax.set_rlabel_position(np.degrees(directions[nearby.argmin()]))
+
+    # Shares grow with the square of the radius, so these rings are about evenly spaced.
+    reach = 0.5 * width * edge**2
+    outer = max(t for t in MaxNLocator(10).tick_values(0.0, reach) if t < 0.78 * reach)
+    rings = np.array([*(float(f"{reach * part:.1g}") for part in (0.12, 0.36)), outer])
+    radii = _radius(rings / width)
+    # A label on the rose's outline would hide it.
+    clear = abs(radii - _radius(nearby.min() / width)) > 0.1 * edge
+    labels = [f"{100 * ring:.3g}%" for ring in rings[clear]]
+    backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1.0}
+    ax.set_yticks(radii[clear], labels, ha="center", va="center", bbox=backing)
+    ax.tick_params(axis="y", labelsize="small", labelcolor=INK)
+    ax.yaxis.set_zorder(1.5)  # Over the sectors, and under the curve.
+
+
 def rose(
     x: ArrayLike,
     dist: Any = None,
@@ -96,17 +118,7 @@ def rose(
     if dist is not None:
         density(dist, ax=ax)
     _make_room(ax)
-    reach = 0.5 * width * ax.get_ylim()[1] ** 2
-    # Shares grow with the square of the radius, so these rings are about evenly spaced.
-    rings = [float(f"{reach * part:.1g}") for part in (0.12, 0.38)]
-    rings.append(max(t for t in MaxNLocator(10).tick_values(0.0, reach) if t < 0.82 * reach))
-    labels = [f"{100 * ring:.3g}%" for ring in rings]
-    ax.set_yticks(_radius(np.array(rings) / width), labels, ha="center", va="center")
-    ax.tick_params(axis="y", labelsize="small", labelcolor=INK)
-    # The labels go where the rose is lowest, between two spokes.
-    directions = np.radians(np.arange(22.5, 360.0, 45.0))
-    nearness = np.exp(4.0 * np.cos(directions[:, None] - np.arange(bins) * width))
-    ax.set_rlabel_position(np.degrees(directions[np.argmin(nearness @ shares)]))
+    _label_rings(ax, shares)
     return ax
 
 
