@@ -19,6 +19,16 @@ SETTINGS = [(30, 0), (30, 10), (300, 0), (300, 10)]
 COVERAGE, SIZE = (93.0, 97.0), (3.5, 6.5)
 # With 19 resamples a test at 5% has the same size as with more, and only less power.
 RESAMPLES = 19
+# Samples for the intervals and for the test, where a fit takes milliseconds. A test of four
+# angles takes seconds, which is too long to repeat.
+TORUS_SAMPLES = {
+    "kato_pewsey": (300, 150),
+    "bivariate_vonmises": (150, 60),
+    "wehrly_johnson_copula": (500, 300),
+    "trivariate_copula": (300, 150),
+    "torus_copula": (120, 0),
+    "torus_joint": (300, 150),
+}
 
 
 class Case(NamedTuple):
@@ -46,7 +56,7 @@ def covers(law: Any, fit: tuple, x: np.ndarray, step: int, rng: Any) -> dict[str
     hits = dict(
         zip(
             Layout(law).names,
-            walk(result.confidence_interval(n_resamples=39, rng=rng), truth),
+            walk(result.confidence_interval(rng=rng), truth),
             strict=True,
         )
     )
@@ -91,12 +101,11 @@ def cases() -> Iterator[Case]:
         law, fit = family(*params), (family,)
         if family.name == "torus_joint":
             fit += (sc.wehrly_johnson_copula, sc.circcauchy)
-        on_circle = isinstance(family, sc.rv_circular)
-        samples = 2000 if on_circle else 400
+        samples, tested = TORUS_SAMPLES.get(family.name, (2000, 2000))
         yield Case(f"interval, {family.name}", law, partial(covers, law, fit), COVERAGE, samples)
         for statistic in ("watson", "kuiper") if family.name == "vonmises" else ("watson",):
             trial = partial(misfit, fit, statistic)
-            yield Case(f"{statistic} test, {family.name}", law, trial, SIZE, samples)
+            yield Case(f"{statistic} test, {family.name}", law, trial, SIZE, tested)
     yield Case("rayleigh_test", degrees("circuniform")(), preference, SIZE, 10_000)
     for name, xi in ("uniform", 0.0), ("concentrated", 0.8):
         law = degrees("kato_pewsey")((0, 0), (xi, xi), 0.0)
@@ -118,6 +127,11 @@ def rates(case: Case, n: int, step: int, samples: int, seed: int) -> dict[str, f
     return {label: 100.0 * total / samples for label, total in totals.items()}
 
 
+def shown(rate: float, low: float, high: float) -> str:
+    """Put a rate outside its band in bold."""
+    return f"{rate:.1f}" if low <= round(rate, 1) <= high else f"**{rate:.1f}**"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
@@ -127,18 +141,17 @@ def main() -> None:
     parser.add_argument("--effort", type=float, default=1.0, help="a factor on the samples")
     options = parser.parse_args()
     headings = [f"n = {n}" + f", {step}°" * bool(step) for n, step in SETTINGS]
-    print(f"| Per cent | Samples | {' | '.join(headings)} |\n{'|---' * 6}|")
+    print(f"| Per cent | Samples | Error | {' | '.join(headings)} | Mean |\n{'|---' * 8}|")
     for case in cases():
-        if any(text in case.name for text in options.only):
+        if case.samples and any(text in case.name for text in options.only):
             samples = round(case.samples * options.effort)
             columns = [rates(case, *setting, samples, options.seed) for setting in SETTINGS]
-            low, high = case.goal
+            error = 100.0 * (0.05 * 0.95 / samples) ** 0.5
             for label in columns[0]:
-                cells = [
-                    f"{c[label]:.1f}" + " (out)" * (not low <= c[label] <= high) for c in columns
-                ]
+                found = [column[label] for column in columns]
+                cells = " | ".join(shown(rate, *case.goal) for rate in [*found, np.mean(found)])
                 name = f"{case.name} `{label}`" if label else case.name
-                print(f"| {name} | {samples} | {' | '.join(cells)} |", flush=True)
+                print(f"| {name} | {samples} | {error:.1f} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,8 @@ from .model import Model, Statistic
 from .records import record
 from .transform import turns
 
+_METHODS = ("MLE", "MM")
+
 
 class CircleModel(Model):
     """`fixed` and `fitted` hold the shapes and then `loc`; the first has None for a free one."""
@@ -40,7 +42,8 @@ class CircleModel(Model):
         nan_policy: str = "raise",
         **options: Any,
     ) -> None:
-        check_choice("method", str(method).upper(), ("MLE", "MM"))
+        if str(method).upper() not in _METHODS:
+            check_choice("method", method, _METHODS)
         self.by_moments = method.upper() == "MM"
         self.title = repr(family)
         self._fix(family, guesses, options)

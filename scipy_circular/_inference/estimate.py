@@ -129,7 +129,7 @@ class Estimate(Tabular):
         confidence_level: float = 0.95,
         *,
         method: str | None = None,
-        n_resamples: int = 999,
+        n_resamples: int | None = None,
         rng: Any = None,
         workers: Workers = 1,
     ) -> Any:
@@ -172,7 +172,8 @@ class Estimate(Tabular):
             method = method or self._default_method()
             refits = None
             if method == "bootstrap":
-                refits = intervals.bootstrap_estimates(model, n_resamples, rng, workers)
+                count = model.default_resamples if n_resamples is None else n_resamples
+                refits = intervals.bootstrap_estimates(model, count, rng, workers)
             ends = self._ends(float(confidence_level), method, refits)
             periods[:] = [scale.period for scale in model.scales]
         fields = map(model.arrange, ends.T)
@@ -246,7 +247,7 @@ def _interval(low: Any, high: Any, period: Any) -> Any:
 
 
 def describe_data(fit: Estimate) -> str:
-    text = f"{fit.n_obs:.10g} observations"
+    text = f"{fit.n_obs:.10g} observation{'' if fit.n_obs == 1 else 's'}"
     if fit.resolution is None:
         return text
     return f"{text} rounded to {', '.join(f'{step:g}' for step in np.ravel(fit.resolution))}"

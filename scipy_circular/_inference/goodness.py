@@ -37,7 +37,7 @@ def goodness_of_fit(
     *args: Any,
     statistic: str = "watson",
     resolution: Any = "auto",
-    n_resamples: int = 999,
+    n_resamples: int | None = None,
     rng: Any = None,
     workers: Workers = 1,
     **options: Any,
@@ -60,7 +60,8 @@ def goodness_of_fit(
         The step to which the data were rounded, or 0 if they were not. By default it is found
         from the data. The resamples are rounded to the same grid.
     n_resamples : int, optional
-        The smallest possible p-value is ``1 / (n_resamples + 1)``.
+        By default 999 on the circle and 199 on the torus. The smallest possible p-value is
+        ``1 / (n_resamples + 1)``.
     rng : int, Generator or RandomState, optional
         The source of randomness. A seed gives the same result for any `workers`.
     workers : int or map-like callable, optional
@@ -93,6 +94,7 @@ def goodness_of_fit(
     if model.size < (least := max(model.free_count // len(model.periods) + 2, 2)):
         raise ValueError(f"this test needs at least {least} observations, not {model.size:g}")
     measure = STATISTICS[statistic]
+    n_resamples = model.default_resamples if n_resamples is None else n_resamples
     task = partial(model.null_discrepancies, measure)
     null = resample(task, n_resamples, model.cost, rng, workers, model.batch)
     if len(null) < 0.1 * n_resamples:

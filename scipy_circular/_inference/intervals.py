@@ -70,7 +70,9 @@ def profile(model: Model, level: float) -> Real:
     for chart, group in groupby(range(len(ends)), model.chart):
         indices = list(group)
         ends[indices] = chart.surface.profile_ends(list(map(chart.axes.index, indices)), cutoff)
-    return _natural(model, ends)
+    ends = _natural(model, ends)
+    reached = np.vstack([ends.T, model.rivals(model.loglik - 0.5 * plain * plain)])
+    return np.c_[reached.min(axis=0), reached.max(axis=0)]
 
 
 def wald(model: Model, level: float, errors: Real) -> Real:
@@ -99,6 +101,10 @@ def bootstrap(model: Model, level: float, refits: Real) -> Real:
     quantiles = np.quantile(_working(model, refits), [1.0 - tail, tail], axis=0, method="weibull")
     centres = _working(model, model.values)
     ends = 2.0 * centres - quantiles
+    # Resamples pile up on a bound, so turning them about there leaves too little on the far side.
+    ends[1] = np.where(
+        ends[0] <= [s.low for s in model.scales], quantiles[0].clip(ends[1]), ends[1]
+    )
     # A bias larger than the spread must not leave the estimate outside its own interval.
     return _natural(model, np.c_[np.minimum(ends[0], centres), np.maximum(ends[1], centres)])
 

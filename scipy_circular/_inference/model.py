@@ -57,6 +57,7 @@ class Model:
     polar = False
     # The most resamples in one task; fewer where each is costly, so that workers share them.
     batch = 500
+    default_resamples = 999
 
     @property
     def scales(self) -> Sequence[Scale]:
@@ -103,6 +104,10 @@ class Model:
     def lost_with(self) -> dict[int, list[int]]:
         """For a concentration, the directions and signs that are unknown if it may be zero."""
         return {0: [1]} if self.polar else {}
+
+    def rivals(self, level: float) -> Real:
+        """Return rows of values above this log-likelihood that no profile's path may lead to."""
+        return np.empty((0, len(self.values)))
 
     def axes_with(self, index: int) -> list[int]:
         """Return `free_count` of the numbers, `index` among them, that determine the rest."""

@@ -15,7 +15,7 @@ from .._torus.copula_fit import MAX_LIKELIHOOD_DIM
 from .._torus.data import read_rows
 from .._torus.joint import Joint, torus_joint_gen
 from .._torus.joint_fit import marginal_entries
-from . import rosenblatt, sandwich
+from . import hubs, rosenblatt, sandwich
 from .cells import Cells, find_grids
 from .layout import Layout, copies, estimated
 from .model import Model, Statistic, private_copy
@@ -24,7 +24,7 @@ from .scales import Scale
 from .tables import spelled_out
 
 MAX_PARAMETERS = 150
-_NEAR_POLE = 1e-3
+_NEAR_POLE, _POLE_PULL = 1e-3, 4.0
 _STEP = 1e-6
 
 
@@ -33,6 +33,8 @@ class TorusModel(Model):
 
     rows: Real
     cells: Cells | None = None
+    # Each resample is fitted on its own, in milliseconds rather than microseconds.
+    default_resamples = 199
 
     def __init__(
         self,
@@ -103,10 +105,10 @@ class TorusModel(Model):
         self.rows = np.asarray(data)[kept]
         self.size = len(self.rows) if self.weights is None else float(self.weights.sum())
 
-    def _fit(self, rows: Real, weights: Real = None) -> Any:
+    def _fit(self, rows: Real, weights: Real = None, **changes: Any) -> Any:
         if isinstance(self.family, rv_torus_frozen):
             return self.family
-        return self.family(*self.family.fit(rows, weights=weights, **self.options))
+        return self.family(*self.family.fit(rows, weights=weights, **self.options | changes))
 
     def _adopt(self, law: Any) -> None:
         self.dist, self.layout = law, Layout(law)
@@ -171,6 +173,9 @@ class TorusModel(Model):
         # Half a turn of mu[j] is the same as a change of sign in kappa[j] and the interaction.
         return {2 + j: [j, *range(4, len(self.labels))] for j in (0, 1)}
 
+    def rivals(self, level: float) -> Real:
+        return hubs.extremes(self.log_likelihood, level) if self._tied else super().rivals(level)
+
     def axes_with(self, index: int) -> list[int]:
         dropped = [i for i in self._tied if i != index][-1:]
         return [i for i in range(len(self.values)) if i not in dropped]
@@ -214,20 +219,26 @@ class TorusModel(Model):
                 f"uncertainty is limited to {MAX_PARAMETERS} free parameters, not "
                 f"{self.free_count}; fit fewer angles at a time"
             )
-        copula, dim = getattr(self.dist, "copula", self.dist), self.dist.dim
+        dim = self.dist.dim
         entries = marginal_entries(self.options.get("marginal_families"), dim)
         methods = [str(own.get("method")).upper() for _, own in [(None, self.options), *entries]]
-        # Beside a pole, the scores of 4 to 6 angles have no variance.
-        if "MM" in methods or (3 < dim < 7 and copula._denominator.floor < _NEAR_POLE):
+        if "MM" in methods:
             return None
         pseudo = methods[0] == "PL" or dim > MAX_LIKELIHOOD_DIM
         chart = self.chart()
+        centre, layout = chart.top.copy(), self.layout
+        if 3 < dim <= MAX_LIKELIHOOD_DIM:
+            # Single observations draw a small sample's fit towards a pole, where the information
+            # is far above the true law's, and at which the scores have no variance.
+            count = dim * (dim - 1) // 2
+            centre[:count] /= 1.0 + max(_POLE_PULL * count / self.size, _NEAR_POLE)
+            layout = Layout(self._law(chart.natural(centre[None])[0]))
         steps = np.diag([_STEP * scale.reach for scale in chart.scales])
-        up, down = (chart.inside(chart.top + sign * steps) for sign in (1.0, -1.0))
+        up, down = (chart.inside(centre + sign * steps) for sign in (1.0, -1.0))
         ends = (map(self._numbers, chart.natural(points)) for points in (up, down))
         moves = list(zip(*ends, np.diag(up - down), strict=True))
         first_stage = [self.labels[i].startswith("marginals") for i in chart.axes]
-        single = sandwich.covariance(self.layout, moves, first_stage, pseudo)
+        single = sandwich.covariance(layout, moves, first_stage, pseudo)
         return None if single is None else single / self.size
 
     # Resampling.
@@ -280,7 +291,10 @@ class TorusModel(Model):
         return values
 
     def _measure(self, statistic: Statistic, rows: Real) -> float:
-        return rosenblatt.discrepancy(statistic, self._fit(rows), rows)
+        # Any estimator gives a valid test, if the data and the resamples share it, and the
+        # pseudo-likelihood needs no normaliser.
+        law = self._fit(rows, method="PL") if rows.shape[1] > 3 else self._fit(rows)
+        return rosenblatt.discrepancy(statistic, law, rows)
 
     def discrepancy(self, statistic: Statistic) -> float:
         counts = 1 if self.weights is None else self.weights.astype(np.intp)

@@ -147,6 +147,39 @@ def test_a_weak_coupling_has_an_open_sign():
     assert (rho12.high, 0 in rho13, 0 in rho23) == (np.inf, True, True)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_trivariate_intervals_reach_every_hub_and_sign(seed):
+    x = THREE.rvs(30, random_state=seed)
+    fit = sc.estimate(sc.trivariate_copula, x)
+    low, high = np.transpose(fit.confidence_interval())
+    # A scan of the density 1/|1 + a e1 + b e2|**2, normalised on a grid.
+    u, v = np.random.default_rng(0).uniform(-0.9, 0.9, (2, 400, 1))
+    a, b = (u + v) / 2, (u - v) / 2
+    e1, e2 = np.exp(2j * np.pi * np.indices((48, 48)).reshape(2, -1) / 48)
+    totals = (2 * np.pi) ** 3 * np.mean(abs(1 + a * e1 + b * e2) ** -2, axis=1)
+    for hub in range(3):
+        e1, e2 = np.exp(1j * (np.delete(x, hub, axis=1).T - x[:, hub]))
+        loglik = -2 * np.log(abs(1 + a * e1 + b * e2)).sum(axis=1) - 30 * np.log(totals)
+        w = np.insert(np.c_[a, b], hub, 1, axis=1)
+        w = w[2 * (fit.loglik - loglik) < 0.9 * deviance_cutoff(30, 2)]
+        rho = w[:, [0, 0, 1]] * w[:, [1, 2, 2]] / np.cbrt(w.prod(axis=1, keepdims=True)) ** 2
+        assert np.all((low <= rho) & (rho <= high))
+
+
+def test_a_small_sample_at_a_pole_has_quick_and_honest_errors():
+    samples = (FOUR.rvs(30, random_state=seed) for seed in range(20))
+    fits = (sc.estimate(sc.torus_copula, x) for x in samples)
+    fit = next(fit for fit in fits if fit.dist._denominator.floor < 1e-3)
+    assert "Wald" in repr(fit)
+    # Under independence each error is 1/sqrt(2n), and weak couplings change that little.
+    assert_allclose(np.sqrt(np.diag(fit.covariance)), 60**-0.5, rtol=0.2)
+
+
+def test_a_test_takes_fewer_resamples_than_on_the_circle():
+    x = sc.wehrly_johnson_copula(sc.circcauchy(0.5)).rvs(30, random_state=0)
+    assert len(sc.goodness_of_fit(sc.wehrly_johnson_copula, x, rng=0).null_distribution) == 199
+
+
 def test_a_kappa_that_may_be_zero_leaves_the_direction_and_sign_open():
     x = sc.bivariate_vonmises((0, 0), (0, 3), 2 * np.eye(2)).rvs(60, random_state=1)
     fit = sc.estimate(sc.bivariate_vonmises, x, "cosine")
@@ -263,6 +296,13 @@ def test_bad_requests(change, options, error, message):
 def test_endless_work_is_refused():
     with pytest.raises(ValueError, match="the limit for this model"):
         sc.goodness_of_fit(sc.kato_pewsey, KATO.rvs(30, random_state=15), weights=[1e9] * 30)
+
+
+def test_a_bootstrap_interval_on_the_boundary_has_width(real_data):
+    fit = sc.estimate(sc.kato_pewsey.on(0, 360), real_data("milwaukee_wind"))
+    xi = fit.confidence_interval(method="bootstrap", n_resamples=39, rng=0).xi
+    assert xi.low[1] == 0
+    assert 0.5 < xi.high[1] / fit.confidence_interval().xi.high[1] < 3
 
 
 def test_real_pairs(real_data):
