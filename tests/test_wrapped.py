@@ -64,6 +64,16 @@ def test_moments_are_the_characteristic_function(name):
     testing.check_draws(law)
 
 
+@pytest.mark.parametrize("name", CHARACTERISTIC)
+def test_long_arrays_agree_with_short_ones(name):
+    law = sc.wrapped(CHARACTERISTIC[name][0])
+    edges = np.add.outer([-9, 0, 1, 2, 4, PI], [0, -1e-15, 1e-15, -1e-4, 1e-4]).ravel()
+    x = np.concatenate([edges, [np.nan, np.inf], np.linspace(-7, 7, 9968)])
+    for method, atol in (law.pdf, 0), (law.logpdf, 1e-12):
+        short = np.concatenate([method(part) for part in np.split(x, 5)])
+        assert_allclose(method(x), short, rtol=1e-12, atol=atol)
+
+
 def test_the_wrapped_exponential_in_hours():
     law, x = sc.wrapped(stats.expon(22, 10), 0, 24), np.array([21.999, 22, 23, 0, 12])
     assert_allclose(law.pdf(x), np.exp(-((x - 22) % 24) / 10) / 10 / -np.expm1(-2.4), rtol=1e-12)

@@ -449,7 +449,10 @@ class rv_circular(SciPyHooks):
         [0.25 0.5 ]
         """
         check_integers("p", p)
-        return self._bind(args, kwds).compute(Placed.trig_moment, p, dtype=np.complex128)
+        bound, order = self._bind(args, kwds), real(p, "p")
+        if type(order) is float:  # Not spread over array parameters, so that its phase comes once.
+            return bound.compute(lambda placed: placed.trig_moment(order), dtype=np.complex128)
+        return bound.compute(Placed.trig_moment, order, dtype=np.complex128)
 
     def mean_resultant_length(self, *args: Any, **kwds: Any) -> Real:
         """Return R, the length of the first trigonometric moment: 0 if uniform, 1 for a point.

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._core.blocks import blockwise
 from .._core.checks import real, real_array
-from .._core.elementwise import INF, NAN, Real, any_true, patch
+from .._core.elementwise import INF, NAN, Real, patch
 from .._core.window import Window
 from .law import LawFactory
 from .placed import Kernel, Placed
@@ -17,15 +17,16 @@ def bind(law: LawFactory, window: Window, shapes: Any, loc: Any, scale: Any) -> 
     """Return an object whose `evaluate` and `compute` apply the methods of `Placed`."""
     shapes = (*map(real, shapes),)
     loc, scale = real(loc, "loc"), real(scale, "scale")
-    # Only scalars give a plain True.
-    if valid(law, shapes, loc, scale) is True:
-        return _place(law, window, shapes, loc, scale)
-    return Batch(law, window, [*shapes, loc, scale])
+    parameters = [*shapes, loc, scale]
+    if np.ndarray in map(type, parameters) or not valid(law, shapes, loc, scale):
+        return Batch(law, window, parameters)
+    return _place(law, window, shapes, loc, scale)
 
 
 def valid(law: LawFactory, shapes: Sequence[Real], loc: Real, scale: Real) -> Any:
     """Tell, element by element, whether the parameters are all valid."""
-    return law.valid(*shapes) & ((abs(loc) < INF) & (scale > 0.0) & (scale < INF))
+    good, placeable = law.valid(*shapes), (abs(loc) < INF) & (scale > 0.0) & (scale < INF)
+    return good if placeable is True else good & placeable
 
 
 def _place(
@@ -60,7 +61,7 @@ class Batch:
                 parameters[i] = block
             arguments = (*parameters, *blocks[len(varying) :])
             good = valid(self.law, parameters[:-2], *parameters[-2:])
-            if any_true(np.logical_not(good)):
+            if np.count_nonzero(good) < np.size(good):
                 return patch(np.full(len(blocks[0]), NAN, dtype), good, on_valid, *arguments)
             return on_valid(*arguments)
 

@@ -11,12 +11,13 @@ from .._core.elementwise import (
     PI,
     Elementwise,
     Real,
+    branch,
     exp,
+    extremes,
     log,
     log1p,
     minimum,
     remainder,
-    where,
 )
 from .._core.quadrature import gauss
 from .._core.sample import Sample
@@ -140,9 +141,14 @@ class Law(Elementwise):
         return 1.0 - self.trig_moment(1.0)
 
     def circstd(self) -> Real:
+        def narrow(_: Law, variance: Real) -> Real:
+            return log1p(-variance)
+
+        def wide(law: Law, _: Real) -> Real:
+            return log(abs(law.trig_moment(1.0)))
+
         variance = self.circvar()
-        log_length = where(variance < 0.5, log1p(-variance), log(abs(self.trig_moment(1.0))))
-        return (-2.0 * log_length) ** 0.5
+        return (-2.0 * branch(variance < 0.9, narrow, wide, self, variance)) ** 0.5
 
     def entropy(self) -> Real:
         return self._expect_even(lambda angle, law: -law.logpdf(angle))
@@ -158,11 +164,14 @@ class Law(Elementwise):
             density = law.pdf(start + t)
             return np.where(density > 0.0, density * function(start + t, law, *args), 0.0)
 
-        start, end, total = 0.0, minimum(self.spread, 1.0), 0.0
-        for _ in range(math.ceil(math.log2(PI) - math.log2(np.min(end))) + 1):
-            total = total + gauss(integrand, end - start, 28, self, start, *args)
-            start, end = end, minimum(2.0 * end, PI)
-        return 2.0 * total
+        first = minimum(self.spread, 1.0)
+        count = math.ceil(math.log2(PI) - math.log2(extremes(first)[0])) + 1
+        edges = [0.0 * first, *(minimum(first * 2.0**n, PI) for n in range(count))]
+        panels = list(zip(edges, edges[1:], strict=False))
+        if type(first) is float:  # One law's panels can be the elements of one call.
+            panels = [tuple(np.array(panels).T)]
+        parts = [gauss(integrand, end - start, 28, self, start, *args) for start, end in panels]
+        return 2.0 * (math.fsum(parts[0]) if type(first) is float else sum(parts))
 
     # Estimation, for a law with one shape. Samples are known to have an estimate.
 

@@ -22,6 +22,7 @@ from .._core.elementwise import (
     log,
     log1p,
     minimum,
+    modulo,
     patch,
     remainder,
     rint,
@@ -86,7 +87,7 @@ class Placed(Elementwise):
 
     def prob(self, a: Real, b: Real) -> Real:
         span, period = b - a, self.window.period
-        return where(span >= period, 1.0, self.law.arc(*self._arc(a, b, span % period)))
+        return where(span >= period, 1.0, self.law.arc(*self._arc(a, b, modulo(span, period))))
 
     def cdf(self, x: Real, upper: bool = False) -> Real:
         window = self.window
@@ -103,7 +104,7 @@ class Placed(Elementwise):
         window = self.window
         above = x >= window.high
         excess = x - where(above, window.high, window.low)
-        width = abs(excess) % window.period
+        width = modulo(abs(excess), window.period)
         turns = rint((abs(excess) - width) / window.period)
         arc = self._arc(where(above, window.seam, x), where(above, x, window.seam), width)
         integral = copysign(where(abs(x) == INF, INF, turns + self.law.arc(*arc)), excess)

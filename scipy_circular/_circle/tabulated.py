@@ -16,6 +16,8 @@ MAX_ORDER = 100_000
 # A density that cannot be integrated this well is refused.
 _WORST_ERROR = 1e-9
 _FIRST_PANELS = 32
+# Building them costs about as much as reading this many densities from the panels.
+_WORTH_EQUAL_CELLS = 8000
 
 Method = TypeVar("Method", bound=Callable[..., Real])
 
@@ -65,24 +67,30 @@ class TabulatedLaw(Law):
             )
         return Table(panels)
 
-    def _read(self, angles: Real, direct: Callable[[Real], Real], log: bool) -> Real:
+    def _read(
+        self, angles: Real, direct: Callable[[Real], Real], finish: Callable[[Real], Real]
+    ) -> Real:
         angles = remainder(angles)
         if not self.interpolate:
             return patch(np.full(angles.size, np.nan), angles == angles, direct, angles)
-        panel, offset = self.table.locate(angles)
-        density = self.table.density(panel, offset)
-        result = np.log(density) if log else density
-        if not self.table.rough.any():
-            return result
-        return patch(result, self.table.rough.take(panel) & (angles == angles), direct, angles)
+
+        def from_panels(angles: Real) -> Real:
+            panel, offset = self.table.locate(angles)
+            rough = self.table.rough.take(panel) & (angles == angles)
+            return patch(finish(self.table.density(panel, offset)), rough, direct, angles)
+
+        if angles.size < _WORTH_EQUAL_CELLS:
+            return from_panels(angles)
+        density = self.table.in_equal_cells(angles)
+        return patch(finish(density), density != density, from_panels, angles)
 
     @on_flat_arrays
     def pdf(self, angle: Real) -> Real:
-        return self._read(angle, self.density, log=False)
+        return self._read(angle, self.density, lambda density: density)
 
     @on_flat_arrays
     def logpdf(self, angle: Real) -> Real:
-        return self._read(angle, self.log_density, log=True)
+        return self._read(angle, self.log_density, np.log)
 
     @on_flat_arrays
     def arc(self, start: Real, end: Real, width: Real) -> Real:

@@ -13,6 +13,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from .._core.elementwise import (
+    INF,
     PI,
     TAU,
     Real,
@@ -90,7 +91,7 @@ class TailLaw(Law):
         mass += mode_crossings
         # The tails of a short arc cancel. Either end tells; a scalar one does so cheaply.
         short = width < 0.5 * self.reach(end if type(end) is float else start)
-        return minimum(patch(mass, short, TailLaw._short_arc, self, start, width), 1.0)
+        return clip(patch(mass, short, TailLaw._short_arc, self, start, width), -INF, 1.0)
 
     def log_tiny_arc(self, start: Real, end: Real, width: Real) -> Real:
         def long_arc(law: TailLaw, start: Real, end: Real, _: Real, log_unit: Real) -> Real:

@@ -21,6 +21,9 @@ class Uniform(Law):
     def arc(self, start: Real, end: Real, width: Real) -> Real:
         return width / TAU
 
+    def cumulative(self, position: Real, seam: Seam, upper: bool) -> Real:
+        return (seam.window.top - position if upper else position - seam.window.bottom) / TAU
+
     def quantile(self, q: Real, seam: Seam, upper: bool) -> Real:
         return seam.window.top - TAU * q if upper else seam.window.bottom + TAU * q
 

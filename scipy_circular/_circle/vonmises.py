@@ -38,7 +38,14 @@ class VonMises(TailLaw):
 
     def __init__(self, kappa: Real) -> None:
         self.parameter = kappa
-        self.peak = 1.0 / (TAU * bessel.scaled_i0(kappa))
+        self._peak: Real = None
+
+    @property
+    def peak(self) -> Real:
+        """The density at the mode. Draws and most summaries do without its Bessel function."""
+        if self._peak is None:
+            self._peak = 1.0 / (TAU * bessel.scaled_i0(self.parameter))
+        return self._peak
 
     @staticmethod
     def valid(*shapes: Real) -> Any:

@@ -9,19 +9,20 @@ from .._core.elementwise import (
     PI,
     TAU,
     Real,
+    any_true,
     branch,
+    clip,
     cos_sin,
     exp,
     expm1,
     log,
     log1p,
-    maximum,
     minimum,
     remainder,
-    special,
     sqrt,
     where,
 )
+from .._core.interpolation import on_half_line
 from .._core.sample import Sample
 from . import wrapnorm_fit
 from .base import rv_circular
@@ -30,10 +31,12 @@ from .tails import TailLaw, below_peak
 
 # On either side of this sigma, the turns or the harmonics below leave out less than 1e-17.
 WIDE_SIGMA = 1.4
-TURNS = (0, 1, -1, 2)
+TURNS = {1: 0.0, -1: 0.7, 2: 1.0}  # Beside the nearest, each with the sigma from which it counts.
 HARMONICS = (1, 2, 3, 4, 5, 6)
 # From here on, no float tells the law from the uniform one.
 UNIFORM_SIGMA = 10.0
+
+_erfcx = on_half_line(erfcx, lambda x: 1.0 / (1.0 + x))
 
 
 class WrappedNormal(TailLaw):
@@ -100,7 +103,7 @@ def _nearest_turn(angle: Real, sigma: Real) -> tuple[Real, Real]:
     distance = abs(remainder(angle))
     rate = minimum(TAU / sigma / sigma, 1e300)
     # Stopping at exp(-300) changes nothing, and keeps the division below finite.
-    second = exp(maximum((distance - PI) * rate, -300.0))
+    second = exp(clip((distance - PI) * rate, -300.0, 0.0))
     coupling = exp(-TAU * rate)
     others = second * second
     others += 1.0 / second
@@ -129,11 +132,14 @@ def _narrow_logpdf(angle: Real, sigma: Real) -> Real:
 
 def _narrow_mills(angle: Real, sigma: Real) -> Real:
     """Each turn adds the normal tail beyond it; their tails beyond the antimode cancel in pairs."""
-    tails, density = 0.0, 0.0
-    for turn in TURNS:
+    rate = math.sqrt(0.5) / sigma
+    tails, density = _erfcx(angle * rate), 1.0
+    for turn, least_sigma in TURNS.items():
+        if not any_true(sigma > least_sigma):
+            break
         weight = exp(-TAU * turn * (PI * turn - angle) / sigma / sigma)
-        tail = special(erfcx, abs(angle - TAU * turn) / (math.sqrt(2.0) * sigma))
-        tails += weight * tail if turn <= 0 else -weight * tail
+        tail = _erfcx(abs(angle - TAU * turn) * rate)
+        tails += weight * tail if turn < 0 else -weight * tail
         density += weight
     return tails / density * (math.sqrt(0.5 * PI) * sigma)
 

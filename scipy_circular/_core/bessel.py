@@ -1,36 +1,10 @@
 """Modified Bessel functions of the first kind, scaled, and their ratios, for any argument."""
 
-from functools import cache
-
 import numpy as np
 from scipy.special import i0e, i1e, ive
 
-from .elementwise import EPS, Real, any_true, branch, special, sqrt
-from .interpolation import WORTH_A_TABLE, Interpolant
-
-_PIVOT = 4.0
-
-
-@cache
-def _scaled_i0_table() -> Interpolant:
-    def flattened(u: Real) -> Real:
-        kappa = _PIVOT * (1.0 - u) / u
-        return i0e(kappa) / np.sqrt(u)
-
-    return Interpolant(flattened, 0.0, 1.0, 256)
-
-
-def scaled_i0(kappa: Real) -> Real:
-    """Return exp(-kappa) I0(kappa)."""
-    if type(kappa) is not np.ndarray or kappa.size < WORTH_A_TABLE:
-        return special(i0e, kappa)
-    u = _PIVOT / (_PIVOT + kappa)
-    return _scaled_i0_table()(u) * np.sqrt(u)
-
-
-def first_ratio(kappa: Real) -> Real:
-    """Return I1/I0."""
-    return special(i1e, kappa) / special(i0e, kappa)
+from .elementwise import EPS, Real, any_true, branch, maximum, special, sqrt, where
+from .interpolation import on_half_line
 
 
 def _complement_series(terms: int) -> list[float]:
@@ -52,9 +26,18 @@ def _asymptotic_complement(kappa: Real) -> Real:
     return total
 
 
-def first_ratio_complement(kappa: Real) -> Real:
-    """Return 1 - I1/I0, without cancellation."""
-    return branch(kappa > 25.0, _asymptotic_complement, lambda k: 1.0 - first_ratio(k), kappa)
+def _first_ratio(kappa: Real) -> Real:
+    return special(i1e, kappa) / special(i0e, kappa)
+
+
+def _first_ratio_complement(kappa: Real) -> Real:
+    return branch(kappa > 25.0, _asymptotic_complement, lambda k: 1.0 - _first_ratio(k), kappa)
+
+
+# exp(-kappa) I0(kappa), I1/I0, and 1 - I1/I0 without cancellation.
+scaled_i0 = on_half_line(i0e, lambda kappa: 1.0 / np.sqrt(4.0 + kappa))
+first_ratio = on_half_line(_first_ratio, lambda kappa: kappa / (2.0 + kappa))
+first_ratio_complement = on_half_line(_first_ratio_complement, lambda kappa: 1.0 / (1.0 + kappa))
 
 
 def _debye_ratio(order: Real, kappa: Real) -> Real:
@@ -66,8 +49,14 @@ def _debye_ratio(order: Real, kappa: Real) -> Real:
 @np.errstate(all="ignore")
 def ratio(order: Real, kappa: Real) -> Real:
     """Return I_order/I0, for order >= 0."""
+    if type(order) is float and order == 1.0:
+        return first_ratio(kappa)
+
+    def scaled(order: Real, kappa: Real) -> Real:
+        return where(order == 0.0, 1.0, ive(order, kappa) / scaled_i0(kappa))
+
     # `ive` gives NaN from about 1e9. From 1e8, Debye's first term is exact to rounding.
-    value = branch(kappa > 1e8, _debye_ratio, lambda p, k: ive(p, k) / ive(0, k), order, kappa)
+    value = branch(kappa > 1e8, _debye_ratio, scaled, order, kappa)
     return value if type(value) is np.ndarray else float(value)
 
 
@@ -78,12 +67,15 @@ def invert_first_ratio(value: Real, complement: Real) -> Real:
         return r * (2.0 - r * r) / (one_minus_r * (1.0 + r))
 
     def refine(target: Real) -> Real:
-        # The rough inverse errs by a slowly varying factor, so each pass gains over a digit.
+        """Apply Newton's method to the rough inverse, which is nearly kappa, in logarithms."""
         kappa = target
         for _ in range(20):
-            factor = target / rough_inverse(first_ratio(kappa), first_ratio_complement(kappa))
-            kappa = kappa * factor
-            if not any_true(abs(factor - 1.0) > 100.0 * EPS):
+            r, rest = first_ratio(kappa), first_ratio_complement(kappa)
+            factor, gap = target / rough_inverse(r, rest), rest * (1.0 + r)
+            slope = (kappa * gap - r) * (1.0 / r + 2.0 * r / gap - 2.0 * r / (2.0 - r * r))
+            # The true slope is close to 1. It cancels only where `factor` is 1 to rounding.
+            kappa = kappa * factor ** (1.0 / maximum(slope, 0.5))
+            if not any_true(abs(factor - 1.0) > 1e-8):
                 break
         return kappa
 

@@ -11,6 +11,7 @@ from .elementwise import INF, Real
 
 # Temporaries of this many floats stay below the size at which malloc maps fresh pages.
 BLOCK = 16000
+_FLOAT = np.dtype(float)
 
 
 @np.errstate(all="ignore")
@@ -23,10 +24,14 @@ def blockwise(
     formulas overflow and underflow on purpose, in elements that they go on to replace.
     """
     first = operands[0]
-    if len(operands) == 1 and 0 < first.size <= BLOCK and first.ndim == 1 and first.dtype == float:
-        result = function(first)
-        fresh = type(result) is np.ndarray and result is not first
-        return result if fresh else np.full(first.shape, result, dtype)
+    if first.ndim == 1 and 0 < first.size <= BLOCK:
+        for operand in operands:
+            if operand.shape != first.shape or operand.dtype != _FLOAT:
+                break
+        else:
+            result = function(*operands)
+            fresh = type(result) is np.ndarray and id(result) not in map(id, operands)
+            return result if fresh else np.full(first.shape, result, dtype)
     access: Any = [["readonly"]] * len(operands) + [["writeonly", "allocate"]]
     blocks = np.nditer(
         [*operands, None],

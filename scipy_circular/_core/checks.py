@@ -35,6 +35,8 @@ def check_choice(name: str, value: object, choices: Collection[object]) -> None:
 
 
 def check_integers(name: str, value: Real) -> None:
+    if type(value) is int:
+        return
     values = np.asarray(value, dtype=float)
     wrong = values[~np.isfinite(values) | (values != np.rint(values))]
     if wrong.size:

@@ -112,29 +112,51 @@ def cos_sin(x: Real) -> tuple[Real, Real]:
     return (1.0 - t) * (1.0 + t) * weight, 2.0 * t * weight
 
 
+def extremes(x: Real) -> tuple[float, float]:
+    """Return the least and the greatest element, or NaN if there is one."""
+    if type(x) is not np.ndarray:
+        return x, x
+    if not x.flags.c_contiguous:
+        return x.min(), x.max()
+    # argmin starts up several times faster than min.
+    return x.item(x.argmin()), x.item(x.argmax())
+
+
 def inside(x: Real, low: Real, high: Real) -> Any:
     """Tell whether low < x < high everywhere. NaN is not inside."""
     if type(x) is not np.ndarray:
         return low < x < high
-    if type(low) is np.ndarray or not x.flags.c_contiguous:
+    if type(low) is np.ndarray:
         return ((low < x) & (x < high)).all()
-    # argmin starts up several times faster than min.
-    return low < x.item(x.argmin()) and x.item(x.argmax()) < high
+    least, greatest = extremes(x)
+    return low < least and greatest < high
 
 
 def clip(x: Real, low: Real, high: Real) -> Real:
-    return x if inside(x, low, high) else minimum(maximum(x, low), high)
+    """Bound `x`. On a long array this is faster than `minimum` or `maximum` with a scalar."""
+    return x.clip(low, high) if type(x) is np.ndarray else minimum(maximum(x, low), high)
 
 
 def remainder(x: Real, period: Real = TAU) -> Real:
-    """Subtract the nearest multiple of the period, without rounding. May return `x` itself."""
+    """Subtract the nearest multiple of the period, without rounding."""
     if type(x) is type(period) is float:
         return math.remainder(x, period) if -INF < x < INF else NAN
-    if not inside(x, -2.5 * period, 2.5 * period):
+    turns = x / period
+    least, greatest = extremes(turns)
+    if least >= -0.5 and greatest <= 0.5 and type(period) is float:
+        return x + 0.0
+    if not (least > -2.5 and greatest < 2.5):
         x = np.fmod(x, period)  # Slow, but only multiples up to two are exact below.
-    turns = np.rint(x / period)
+        turns = x / period
+    turns = np.rint(turns)
     turns *= period
     return x - turns
+
+
+def modulo(x: Real, period: Real) -> Real:
+    """Return x % period, several times faster than NumPy does."""
+    x = remainder(x, period)
+    return x + period * (x < 0.0)
 
 
 class Elementwise:

@@ -1,10 +1,11 @@
 """A piecewise polynomial that remembers a costly smooth function to full precision."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
-from .elementwise import Real
+from .elementwise import Real, special
 
 # Below this many values, calling the function costs less than building or reading a table.
 WORTH_A_TABLE = 256
@@ -14,6 +15,8 @@ _NODES = 0.5 * np.polynomial.chebyshev.chebpts1(_DEGREE + 1)
 _VALUES_TO_COEFFICIENTS = np.linalg.inv(np.vander(_NODES))
 # Keeps the interval's ends, and rounding about them, inside the outermost cells.
 _MARGIN = 1e-3
+# Half of the cells of a table of the half line lie below this.
+_PIVOT = 4.0
 
 
 class Interpolant:
@@ -29,6 +32,18 @@ class Interpolant:
         self._coefficients = _VALUES_TO_COEFFICIENTS @ (values - level)
         self._coefficients[-1] += level
 
+    def edges(self) -> Real:
+        """Return the ends of the cells. The outermost lie a hair beyond the interval."""
+        cells = self._coefficients.shape[1]
+        return (np.arange(cells + 1) - 0.5 - self._offset) / self._cells_per_unit
+
+    def verify(self, at_edges: Real, trusted: Real) -> None:
+        """Give NaN from now on in each cell that is not trusted, or is wrong at one of its ends."""
+        for side, exact in (-0.5, at_edges[:-1]), (0.5, at_edges[1:]):
+            trusted = trusted & (abs(np.polyval(self._coefficients, side) - exact) <= 2e-13 * exact)
+        # The neighbours go too, since rounding can take a point across a jump between two cells.
+        self._coefficients[-1, np.convolve(~trusted, np.ones(3), "same") > 0.0] = np.nan
+
     def __call__(self, x: Real) -> Real:
         position = x * self._cells_per_unit
         position += self._offset
@@ -38,10 +53,39 @@ class Interpolant:
 
 
 def horner(coefficients: Real, cell: Real, position: Real) -> Real:
-    """Evaluate each cell's polynomial. Row k of `coefficients` is the kth highest power's."""
-    # "clip" is for the meaningless cell of a NaN, which stays NaN through `position`.
-    result = coefficients[0].take(cell, mode="clip")
+    """Evaluate each cell's polynomial. Row k of `coefficients` is the kth highest power's.
+
+    `cell` is overwritten.
+    """
+    # "wrap" is the fastest mode, but steps a length at a time. The mask shortens its way from the
+    # meaningless cell of a NaN, which stays NaN through `position`.
+    cell &= (1 << coefficients.shape[1].bit_length()) - 1
+    result = coefficients[0].take(cell, mode="wrap")
     for coefficient in coefficients[1:]:
         result *= position
-        result += coefficient.take(cell, mode="clip")
+        result += coefficient.take(cell, mode="wrap")
     return result
+
+
+def on_half_line(
+    function: Callable[[Real], Real], envelope: Callable[[Real], Real]
+) -> Callable[[Real], Real]:
+    """Return a special function of x >= 0 that reads long arrays from a table.
+
+    Its ratio to `envelope` must be smooth, and have limits other than 0 at both ends.
+    """
+
+    def ratio(u: Real) -> Real:
+        x = _PIVOT * (1.0 - u) / u
+        return function(x) / envelope(x)
+
+    table = cache(lambda: Interpolant(ratio, 0.0, 1.0, 256))
+
+    def remembered(x: Real) -> Real:
+        if type(x) is not np.ndarray or x.size < WORTH_A_TABLE:
+            return special(function, x)
+        result = table()(_PIVOT / (_PIVOT + x))
+        result *= envelope(x)
+        return result
+
+    return remembered

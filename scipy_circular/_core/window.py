@@ -12,6 +12,7 @@ from .elementwise import (
     TAU,
     Elementwise,
     Real,
+    any_true,
     inside,
     maximum,
     minimum,
@@ -100,9 +101,11 @@ class Window(Elementwise):
             far = (angle <= low - period) | (angle >= high + period)
             angle = patch(angle, far, Window._within_a_turn, self, angle)
         # In this order, a sum that rounds up to `high` comes back to `low`.
-        angle += period * (angle < low)
-        angle -= period * (angle >= high)
-        return maximum(angle, low)
+        if any_true(below := angle < low):
+            angle += period * below
+        if any_true(above := angle >= high):
+            angle -= period * above
+        return maximum(angle, low) if any_true(angle < low) else angle
 
     def _within_a_turn(self, angle: Real) -> Real:
         return remainder(angle, self.period) + self._whole_turns
