@@ -10,6 +10,7 @@ from .._core.panels import log_integrals
 from .._core.window import Window
 from ._verdict import require
 
+_NEAR_ZERO = np.array([-1e-200, 1e-200, -1e-20, 1e-20])
 _TAILS = np.array([1e-15, 1e-11, 1e-7, 1e-4, 1e-2])
 LEVELS = np.concatenate([_TAILS, np.linspace(0.04, 0.96, 24), 1.0 - _TAILS[::-1]])
 
@@ -24,8 +25,11 @@ def log_arcs(log_function: Callable[[Real, Real], Real], breaks: Real) -> Real:
 
 def integrals(function: Callable[[Real, Real], Real], breaks: Real) -> Real:
     """Integrate a non-negative function(row, x) over each row of `breaks`, adaptively."""
+    # Only a pole at zero needs the fine floats there.
+    nearer, near = function(np.zeros(4, dtype=int), _NEAR_ZERO).reshape(2, 2)
+    integrate = log_integrals if (nearer > 2.0 * near).any() else log_arcs
     # The floor hides subnormal values, whose coarse steps would look like endless detail.
-    return np.exp(log_arcs(lambda rows, x: np.log(function(rows, x) + 1e-280), breaks))
+    return np.exp(integrate(lambda rows, x: np.log(function(rows, x) + 1e-280), breaks))
 
 
 def checked_density(dist: Any, x: Real) -> Real:
