@@ -15,10 +15,18 @@ MILLION = 1_000_000
 NUMPY = "plain NumPy"
 
 
-def canonical_sum(a: np.ndarray, b: np.ndarray) -> float:
-    """Return the Jupp-Mardia correlation from the covariances of the unit vectors."""
+def canonical_matrix(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Return a matrix whose eigenvalues are the unit vectors' squared canonical correlations."""
     c = np.cov([np.cos(a), np.sin(a), np.cos(b), np.sin(b)])
-    return np.trace(np.linalg.solve(c[:2, :2], c[:2, 2:]) @ np.linalg.solve(c[2:, 2:], c[2:, :2]))
+    return np.linalg.solve(c[:2, :2], c[:2, 2:]) @ np.linalg.solve(c[2:, 2:], c[2:, :2])
+
+
+def canonical_sum(a: np.ndarray, b: np.ndarray) -> float:
+    return np.trace(canonical_matrix(a, b))
+
+
+def canonical_largest(a: np.ndarray, b: np.ndarray) -> float:
+    return np.linalg.eigvals(canonical_matrix(a, b)).real.max() ** 0.5
 
 
 def chi_squared_test(a: np.ndarray, b: np.ndarray) -> float:
@@ -60,6 +68,9 @@ def summaries(x: np.ndarray) -> Iterator[Row]:
     calls = (partial(module.circmean, table, axis=1) for module in (sc, stats))
     yield Row(f"circmean, {len(table):,} rows of 20", *calls)
     for ours, peer in [
+        (sc.circmean, descriptive.circ_mean),
+        (sc.circvar, descriptive.circ_var),
+        (sc.circstd, descriptive.circ_std),
         (sc.mean_resultant_length, descriptive.circ_r),
         (sc.trig_moment, descriptive.circ_moment),
         (sc.rayleigh_test, hypothesis.rayleigh_test),
@@ -76,8 +87,9 @@ def association(a: np.ndarray, b: np.ndarray) -> Iterator[Row]:
         pair = (a[:2000], b[:2000]) if short == "fl" else (a, b)  # As for the median.
         calls = partial(sc.circcorr, *pair, method), partial(correlation.circ_corrcc, *pair, short)
         yield Row(f"circcorr, {method}, n = {len(pair[0]):,}", *calls, "pycircstat2")
-    calls = partial(sc.circcorr, a, b, "jupp-mardia"), partial(canonical_sum, a, b)
-    yield Row(f"circcorr, jupp-mardia, {size}", *calls, NUMPY)
+    for method, peer in ("jupp-mardia", canonical_sum), ("johnson-wehrly", canonical_largest):
+        calls = partial(sc.circcorr, a, b, method), partial(peer, a, b)
+        yield Row(f"circcorr, {method}, {size}", *calls, NUMPY)
     calls = (
         partial(sc.independence_test, a, b, method="asymptotic"),
         partial(chi_squared_test, a, b),
@@ -113,9 +125,11 @@ def resampling(rng: np.random.Generator) -> Iterator[Row]:
             partial(stats.goodness_of_fit, stats.vonmises, x, rng=rng, **options),
             goal=goal,
         )
-    a, b = sc.vonmises.rvs(2.0, size=(2, 30), random_state=rng)
-    calls = partial(sc.independence_test, a, b, rng=rng), partial(shuffle_test, a, b, 999, rng)
-    yield Row("independence_test, 9999 shuffles of 30", *calls, "`permutation_test`", 2, 0.1)
+    for n in 30, 3000:
+        a, b = sc.vonmises.rvs(2.0, size=(2, n), random_state=rng)
+        ours = partial(sc.independence_test, a, b, method="permutation", n_resamples=999, rng=rng)
+        peer = partial(shuffle_test, a, b, 999, rng)
+        yield Row(f"independence_test, 999 shuffles of {n:,}", ours, peer, "`permutation_test`")
 
 
 def rows(rng: np.random.Generator) -> Iterator[Row]:

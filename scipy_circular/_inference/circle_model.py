@@ -17,9 +17,10 @@ from .._core.elementwise import INF, NAN, Real
 from .._core.observations import Observations
 from . import scales
 from .grid import Grid, checked_resolution, find_step, tally
-from .model import Model, Statistic
+from .model import Model
 from .records import record
 from .transform import turns
+from .uniformity import Statistic
 
 _METHODS = ("MLE", "MM")
 
@@ -159,6 +160,14 @@ class CircleModel(Model):
         every = scales.of_shapes(self.family, self.fitted[:-1].tolist())
         every.append(scales.direction(self.window.period))
         return [every[i] for i in self.free]
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def loglik(self) -> float:
+        if self.spoiled or self.half_widths is not None:
+            return float(self.log_likelihood(self.values[None])[0])
+        terms = self.dist.logpdf(self.angles)
+        return float((terms if self.weights is None else terms * self.weights).sum())
 
     @cached_property
     def _about_fit(self) -> tuple[Any, float]:

@@ -1,6 +1,6 @@
 """What estimates, intervals and tests need to know about a family fitted to data."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,10 +11,7 @@ from .._core.checks import real_array
 from .._core.elementwise import INF, NAN, Real
 from .scales import Scale
 from .surface import Surface
-
-# Maps cells on the probability scale (starts, ends, shares; a row for each sample) and the
-# sample size to a statistic for each row.
-Statistic = Callable[[Real, Real, Real, float], Real]
+from .uniformity import Statistic
 
 
 def private_copy(values: Any) -> Any:

@@ -56,14 +56,13 @@ class Pairs:
 
     def features(self, part: slice = slice(None)) -> Real:
         """Return 1, then the haversine and half sine of a, then those of b, on the first axis."""
-        rows: list[Real] = []
-        for slices, resultant in zip(self.slices, self.resultants, strict=True):
-            angles = slices.sample(slices.angles[..., part], weighted=False).angles
-            rows += [values.T for values in haversine_half_sine(angles, resultant.direction)]
-        features = np.empty((5, *rows[0].shape))
+        angles = np.array(
+            [s.sample(s.angles[..., part], weighted=False).angles.T for s in self.slices]
+        )
+        directions = np.array([resultant.direction for resultant in self.resultants])[..., None]
+        features = np.empty((5, *angles.shape[1:]))
         features[0] = 1.0
-        for i, row in enumerate(rows, 1):
-            features[i] = row
+        features[1::2], features[2::2] = haversine_half_sine(angles, directions)
         return features
 
     def moments(self) -> Any:

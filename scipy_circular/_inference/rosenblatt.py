@@ -8,7 +8,7 @@ import numpy as np
 from .._core.elementwise import Real
 from .._torus.joint import Joint
 from .._torus.margin import Margin
-from .model import Statistic
+from .uniformity import Statistic
 
 
 def _in_sequence(law: Any, rows: Real) -> list[Real]:

@@ -5,15 +5,24 @@ B = cov(p, p) and A = cov(p, s) for the likelihood's own score s. Both are avera
 the fitted law. Centring the scores takes the normaliser out of them, so none is computed.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from .._core.elementwise import Real
 from .._torus.circular import on_circle
-from .._torus.copula_fit import _conditionals
+from .._torus.copula_fit import MAX_LIKELIHOOD_DIM, _conditionals
+from .._torus.joint_fit import marginal_entries
 from .._torus.margin import Margin
 from .layout import Layout
+from .model import Chart
+
+MAX_PARAMETERS = 150
+_STEP = 1e-6
+_NEAR_POLE = 1e-3
+# From simulation: with less, the intervals of 4 angles cover too seldom at n = 30.
+_POLE_PULL = 4.0
 
 
 def _copula_terms(copula: Layout, numbers: list[float], angles: Real, pseudo: bool) -> list[Real]:
@@ -45,9 +54,42 @@ def _terms(layout: Layout, numbers: list[float], draws: Real, pseudo: bool) -> R
 
 
 def covariance(
+    chart: Chart, layout: Layout, numbers: Callable[[Real], list[float]], options: dict[str, Any]
+) -> Real:
+    """Return the covariance on the chart's axes, or None if the information does not exist.
+
+    `numbers` turns the model's values into the layout's numbers, and `options` are the fit's.
+    """
+    model, dim = chart.model, layout.value.dim
+    if model.free_count > MAX_PARAMETERS:
+        raise ValueError(
+            f"uncertainty is limited to {MAX_PARAMETERS} free parameters, not "
+            f"{model.free_count}; fit fewer angles at a time"
+        )
+    entries = marginal_entries(options.get("marginal_families"), dim)
+    methods = [str(own.get("method")).upper() for _, own in [(None, options), *entries]]
+    if "MM" in methods:
+        return None
+    centre = chart.top.copy()
+    if 3 < dim <= MAX_LIKELIHOOD_DIM:
+        # Single observations draw a small sample's fit towards a pole, where the information
+        # is far above the true law's, and at which the scores have no variance.
+        count = dim * (dim - 1) // 2
+        centre[:count] /= 1.0 + max(_POLE_PULL * count / model.size, _NEAR_POLE)
+        layout = Layout(layout.rebuilt(numbers(chart.natural(centre[None])[0])))
+    steps = np.diag([_STEP * scale.reach for scale in chart.scales])
+    up, down = (chart.inside(centre + sign * steps) for sign in (1.0, -1.0))
+    ends = (map(numbers, chart.natural(points)) for points in (up, down))
+    moves = list(zip(*ends, np.diag(up - down), strict=True))
+    first_stage = [model.labels[i].startswith("marginals") for i in chart.axes]
+    single = _single(layout, moves, first_stage, methods[0] == "PL" or dim > MAX_LIKELIHOOD_DIM)
+    return None if single is None else single / model.size
+
+
+def _single(
     layout: Layout, moves: list[tuple[Any, Any, float]], first_stage: list[bool], pseudo: bool
 ) -> Real:
-    """Return the covariance for one observation, or None if the information does not exist.
+    """Return the covariance for one observation, or None.
 
     A move is the layout's numbers at both ends of a short step along one axis, and its length.
     """

@@ -8,24 +8,20 @@ from typing import Any
 import numpy as np
 from scipy.stats import FitError
 
+from .._core.checks import real_array
 from .._core.elementwise import INF, NAN, PI, Real
 from .._core.window import Window
 from .._torus.base import rv_torus_frozen
-from .._torus.copula_fit import MAX_LIKELIHOOD_DIM
 from .._torus.data import read_rows
 from .._torus.joint import Joint, torus_joint_gen
-from .._torus.joint_fit import marginal_entries
 from . import hubs, rosenblatt, sandwich
 from .cells import Cells, find_grids
 from .layout import Layout, copies, estimated
-from .model import Model, Statistic, private_copy
+from .model import Model, private_copy
 from .records import record
 from .scales import Scale
 from .tables import spelled_out
-
-MAX_PARAMETERS = 150
-_NEAR_POLE, _POLE_PULL = 1e-3, 4.0
-_STEP = 1e-6
+from .uniformity import Statistic
 
 
 class TorusModel(Model):
@@ -102,7 +98,7 @@ class TorusModel(Model):
         if self.weights is not None:
             kept &= self.weights > 0.0
             self.weights = self.weights[kept]
-        self.rows = np.asarray(data)[kept]
+        self.rows = real_array(data, "data")[kept]
         self.size = len(self.rows) if self.weights is None else float(self.weights.sum())
 
     def _fit(self, rows: Real, weights: Real = None, **changes: Any) -> Any:
@@ -214,32 +210,7 @@ class TorusModel(Model):
     def working_covariance(self) -> Real:
         if self.is_maximum:
             return super().working_covariance()
-        if self.free_count > MAX_PARAMETERS:
-            raise ValueError(
-                f"uncertainty is limited to {MAX_PARAMETERS} free parameters, not "
-                f"{self.free_count}; fit fewer angles at a time"
-            )
-        dim = self.dist.dim
-        entries = marginal_entries(self.options.get("marginal_families"), dim)
-        methods = [str(own.get("method")).upper() for _, own in [(None, self.options), *entries]]
-        if "MM" in methods:
-            return None
-        pseudo = methods[0] == "PL" or dim > MAX_LIKELIHOOD_DIM
-        chart = self.chart()
-        centre, layout = chart.top.copy(), self.layout
-        if 3 < dim <= MAX_LIKELIHOOD_DIM:
-            # Single observations draw a small sample's fit towards a pole, where the information
-            # is far above the true law's, and at which the scores have no variance.
-            count = dim * (dim - 1) // 2
-            centre[:count] /= 1.0 + max(_POLE_PULL * count / self.size, _NEAR_POLE)
-            layout = Layout(self._law(chart.natural(centre[None])[0]))
-        steps = np.diag([_STEP * scale.reach for scale in chart.scales])
-        up, down = (chart.inside(centre + sign * steps) for sign in (1.0, -1.0))
-        ends = (map(self._numbers, chart.natural(points)) for points in (up, down))
-        moves = list(zip(*ends, np.diag(up - down), strict=True))
-        first_stage = [self.labels[i].startswith("marginals") for i in chart.axes]
-        single = sandwich.covariance(layout, moves, first_stage, pseudo)
-        return None if single is None else single / self.size
+        return sandwich.covariance(self.chart(), self.layout, self._numbers, self.options)
 
     # Resampling.
 

@@ -4,10 +4,15 @@ A sample comes as cells in order round the circle, in turns. Each cell's share o
 spread evenly over it, so exact angles, whose cells are points, give the classical statistics.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from .._core.elementwise import Real
-from .model import Statistic
+
+# Maps cells on the probability scale (starts, ends, shares; a row for each sample) and the
+# sample size to a statistic for each row.
+Statistic = Callable[[Real, Real, Real, float], Real]
 
 
 def _departures(starts: Real, ends: Real, shares: Real) -> tuple[Real, Real]:
