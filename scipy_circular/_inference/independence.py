@@ -1,5 +1,6 @@
 """A test of independence between two angles."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -62,42 +63,52 @@ def independence_test(
     if pairs.slices[0].void:
         return SignificanceResult(np.float64(NAN), np.float64(NAN))
     pairs.require(4, "a test of independence")
-    first, second = _standardised(pairs)
-    n = first.shape[1]
-    statistic = _statistics(first, second[:, None])[0]
+    n, moments = int(pairs.count), pairs.moments()
+    maps = [_standardiser(pairs, moments, side) for side in (0, 1)]
+    correlations = maps[0] @ moments @ maps[1].T
+    statistic = (n - 1) * np.vdot(correlations, correlations)
     if method == "auto":
-        # The statistic's variance departs from the chi-squared law's by about this over n.
-        kurtoses = _kurtosis(first) * _kurtosis(second)
-        method = "permutation" if n < max(_SMALL, kurtoses) else "asymptotic"
+        # The statistic's variance departs from the chi-squared law's by about the kurtoses over n.
+        small = n < _SMALL or n < _kurtoses(pairs, maps)
+        method = "permutation" if small else "asymptotic"
     if method == "asymptotic":
-        return SignificanceResult(statistic, chdtrc(len(first) * len(second), statistic))
+        return SignificanceResult(statistic, chdtrc(correlations.size, statistic))
+    first, second = np.split(np.hstack(list(_standardised(pairs, maps))), [len(maps[0])])
     null = resample(partial(_shuffled, first, second), n_resamples, n, rng, workers, most=2500)
-    return SignificanceResult(statistic, monte_carlo_pvalue(statistic, null))
+    # Rounded as the shuffles are, so that ties with them are seen.
+    observed = _statistics(first, second[:, None])[0]
+    return SignificanceResult(statistic, monte_carlo_pvalue(observed, null))
 
 
-def _standardised(pairs: Pairs) -> list[Real]:
-    """Return each sample as one or two uncorrelated rows, of mean 0 and variance 1."""
-    features, weights = pairs.features(), pairs.slices[0].weights
-    if weights is not None:
-        features = features[:, weights > 0.0]
-    features = features[1:]
-    features -= np.add.reduce(features, axis=1, keepdims=True) / features.shape[1]
-    samples = []
-    for side, rows in enumerate((features[:2], features[2:])):
-        (haversine, mixed), (_, sine) = (np.einsum("in,jn", rows, rows) / rows.shape[1]).tolist()
-        p, q, r = whitening(haversine, mixed, sine, pairs.noise(side, sine))
-        if not (p or q):
-            raise ValueError(f"the angles of {'ab'[side]} are all the same; the test needs two")
-        rows[0] *= q
-        rows[0] += r * rows[1]
-        rows[1] *= p
-        samples.append(rows[0 if q else 1 : 2 if p else 1])
-    return samples
+def _standardiser(pairs: Pairs, m: Any, side: int) -> Real:
+    """Return the map from features to one or two uncorrelated rows, of mean 0 and variance 1."""
+    i, j = 2 * side + 1, 2 * side + 2
+    haversine, mixed, sine = (m[g][h] - m[0][g] * m[0][h] for g, h in ((i, i), (i, j), (j, j)))
+    p, q, r = whitening(haversine, mixed, sine, pairs.noise(side, m[j][j]))
+    if not (p or q):
+        raise ValueError(f"the angles of {'ab'[side]} are all the same; the test needs two")
+    rows = np.zeros((2, 5))
+    rows[:, 0] = -q * m[0][i] - r * m[0][j], -p * m[0][j]
+    rows[0, i], rows[0, j], rows[1, j] = q, r, p
+    return rows[0 if q else 1 : 2 if p else 1]
 
 
-def _kurtosis(rows: Real) -> float:
-    squares = np.einsum("in,in->n", rows, rows)
-    return float(np.einsum("n,n", squares, squares)) / len(squares)
+def _standardised(pairs: Pairs, maps: list[Real]) -> Iterator[Real]:
+    """Yield the rows of both samples for the complete pairs, a block at a time."""
+    both, weights = np.vstack(maps), pairs.slices[0].weights
+    for part, features in pairs.blocks():
+        yield both @ (features if weights is None else features[:, weights[part] > 0.0])
+
+
+def _kurtoses(pairs: Pairs, maps: list[Real]) -> float:
+    """Return the product of the two samples' mean fourth powers of length."""
+    totals = np.zeros(2)
+    for rows in _standardised(pairs, maps):
+        rows *= rows
+        for side, squares in enumerate((rows[: len(maps[0])], rows[len(maps[0]) :])):
+            lengths = squares.sum(axis=0)
+            totals[side] += lengths @ lengths
+    return float(totals.prod() / pairs.count**2)
 
 
 def _statistics(first: Real, seconds: Real) -> Real:

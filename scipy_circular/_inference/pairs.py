@@ -1,5 +1,6 @@
 """Paired angles, and the second moments of their unit vectors."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -54,7 +55,7 @@ class Pairs:
             count = np.broadcast_to(self.count, np.shape(few))[few][0]
             raise ValueError(f"{purpose} needs at least {least} complete pairs, not {count}")
 
-    def features(self, part: slice = slice(None)) -> Real:
+    def _features(self, part: slice) -> Real:
         """Return 1, then the haversine and half sine of a, then those of b, on the first axis."""
         angles = np.array(
             [s.sample(s.angles[..., part], weighted=False).angles.T for s in self.slices]
@@ -65,13 +66,17 @@ class Pairs:
         features[1::2], features[2::2] = haversine_half_sine(angles, directions)
         return features
 
+    def blocks(self) -> Iterator[tuple[slice, Real]]:
+        """Yield each run of pairs that fits the cache, with its features."""
+        for start in range(0, self.slices[0].angles.shape[-1], _BLOCK):
+            part = slice(start, start + _BLOCK)
+            yield part, self._features(part)
+
     def moments(self) -> Any:
         """Return the mean product of each two features, as [i][j]; floats for one slice."""
-        shares, length = self.slices[0].shares(), self.slices[0].angles.shape[-1]
+        shares = self.slices[0].shares()
         total: Real = 0.0
-        for start in range(0, length, _BLOCK):
-            part = slice(start, start + _BLOCK)
-            features = self.features(part)
+        for part, features in self.blocks():
             weighted = features if shares is None else features * shares[..., part]
             total = total + np.vecdot(weighted[:, None], features)
         total /= total[0, 0]

@@ -17,7 +17,7 @@ Task = Callable[[np.random.Generator, int], Real]
 
 MAX_VALUES = 10**10
 MAX_SAMPLE = 10**8
-_VALUES_PER_TASK = 32_000
+_VALUES_PER_TASK = 96_000
 
 
 def resample(

@@ -112,6 +112,16 @@ def test_independence_keeps_its_size(xi):
     assert stats.binomtest(sum(p <= 0.05 for p in pvalues), 400, 0.05).pvalue > 0.01
 
 
+def test_a_long_sample_with_gaps_gives_the_canonical_correlations():
+    a, b = sc.vonmises.rvs(2.0, size=(2, 20_000), random_state=3)
+    c = np.cov([f(x[1:]) for x in (a, b) for f in (np.cos, np.sin)])
+    product = np.linalg.solve(c[:2, :2], c[:2, 2:]) @ np.linalg.solve(c[2:, 2:], c[2:, :2])
+    expected = (len(a) - 2) * np.trace(product)
+    a[0] = np.nan
+    result = sc.independence_test(a, b, nan_policy="omit")
+    assert_allclose(result, (expected, stats.chi2.sf(expected, 4)))
+
+
 def test_two_valued_angles_give_pearsons_test():
     rng = np.random.default_rng(5)
     a, b = rng.integers(2, size=(2, 500))

@@ -114,7 +114,7 @@ def test_a_seed_gives_one_result_for_any_workers():
     x, y = sc.vonmises.rvs(2.0, size=(2, 300), random_state=7)
 
     def results(workers):
-        options = {"n_resamples": 250, "rng": 8, "workers": workers}
+        options = {"n_resamples": 700, "rng": 8, "workers": workers}
         return [
             *sc.goodness_of_fit(sc.vonmises, x, **options).null_distribution,
             *sc.estimate(sc.vonmises, x).confidence_interval(method="bootstrap", **options).loc,
@@ -129,8 +129,8 @@ def test_a_seed_gives_one_result_for_any_workers():
         expected = results(1)
         assert_array_equal(results(pool.map), expected)
         assert_array_equal(results(like_a_cluster), expected)
-    in_processes = sc.goodness_of_fit(sc.vonmises, x, n_resamples=250, rng=8, workers=2)
-    assert_array_equal(in_processes.null_distribution, expected[:250])
+    in_processes = sc.goodness_of_fit(sc.vonmises, x, n_resamples=700, rng=8, workers=2)
+    assert_array_equal(in_processes.null_distribution, expected[:700])
 
 
 @pytest.mark.parametrize(
