@@ -51,6 +51,14 @@ def test_weights_and_gaps(method):
     assert np.isnan(sc.circcorr(a, b, method))
 
 
+@pytest.mark.parametrize("rho", [0.55, -0.7])
+def test_correlations_of_draws_converge_to_the_laws(rho):
+    law = sc.kato_pewsey((3.1, -2.0), (0.3, 0.6), rho)
+    a, b = law.rvs(200_000, random_state=0).T
+    for method in "fisher-lee", "jupp-mardia", "johnson-wehrly", "jammalamadaka-sarma":
+        assert_allclose(sc.circcorr(a, b, method), law.corr(method), atol=0.01)
+
+
 def test_tiny_spreads_give_the_linear_correlations():
     x, y = np.random.default_rng(2).multivariate_normal([0, 0], [[1, 0.6], [0.6, 1]], 50).T
     a, b = 2 + 1e-9 * x, 5 + 1e-9 * y
