@@ -8,6 +8,7 @@ from pycircstat2 import distributions as pycircstat2
 from scipy import special, stats
 
 import scipy_circular as sc
+from scipy_circular._core.tangent import LACKS_AVX512
 
 from .timing import Row, main
 
@@ -25,7 +26,7 @@ def evaluations(rng: np.random.Generator) -> Iterator[Row]:
     q, xi, kappa = rng.random(MILLION), rng.uniform(0.2, 0.9), rng.uniform(1, 8)
     turn, centred = 2 * np.pi * q, 2 * np.pi * q - np.pi
     for work, goal, part in [
-        ("1e6 values", 6, ...),
+        ("1e6 values", 2 if LACKS_AVX512 else 6, ...),
         ("1000 values", 4, slice(1000)),
         ("scalar", 10, 0),
     ]:
@@ -40,6 +41,7 @@ def evaluations(rng: np.random.Generator) -> Iterator[Row]:
         yield against_scipy("1e6 values", goal, "vonmises", method, centred, kappa)
         yield against_scipy("1000 values", goal, "vonmises", method, centred[:1000], kappa)
     yield against_scipy("1000 values", 300, "vonmises", "ppf", q[:1000], kappa)
+    yield against_scipy("1e6 values", 2, "vonmises", "nnlf", (kappa, 0.0, 1.0), centred)
     draws = {"size": MILLION, "random_state": rng}
     yield against_scipy("1e6 draws", 2.5, "wrapcauchy", "rvs", xi, **draws)
     yield against_scipy("1e6 draws", 2, "vonmises", "rvs", kappa, **draws)
@@ -62,6 +64,11 @@ def fits(rng: np.random.Generator) -> Iterator[Row]:
         x = sc.wrapcauchy.rvs(0.6, size=n, random_state=rng)
         yield against_scipy(f"n = {n:,}", 8, "wrapcauchy", "fit", x, fscale=1)
         yield against_scipy(f"n = {n:,}", 2, "vonmises", "fit", x)
+    calls = partial(sc.vonmises.fit_loc_scale, x, 2.0), partial(stats.circmean, x)
+    yield Row("vonmises.fit_loc_scale, n = 1,000,000", *calls, "SciPy's `circmean`")
+    sectors = np.floor(x[:1000] * (8 / np.pi)) * (np.pi / 8)
+    arcs = stats.CensoredData.interval_censored(sectors, sectors + np.pi / 8)
+    yield against_scipy("1000 intervals", 2, "wrapcauchy", "fit", arcs, floc=0, fscale=1)
     table = sc.wrapcauchy.rvs(0.6, size=(10_000, 50), random_state=rng)
     for name, goal in ("wrapcauchy", 100), ("vonmises", 2):
         yield Row(

@@ -19,6 +19,14 @@ def limit_memory() -> None:
             resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT, hard))
 
 
+def _context() -> Any:
+    if sys.platform != "linux":
+        return multiprocessing.get_context("spawn")
+    # A process is replaced after every hang, and would spend seconds on these imports.
+    multiprocessing.set_forkserver_preload(["scipy_circular", "pycircstat2.distributions"])
+    return multiprocessing.get_context("forkserver")
+
+
 class Guard:
     """A process to make calls in. `prepare` runs there first, with no limit on its time."""
 
@@ -29,7 +37,7 @@ class Guard:
     def call(self, function: Callable[..., Any], *args: Any) -> Any:
         """Return ``function(*args)``. If it crashes or takes too long, raise TimeoutError."""
         if self._pool is None:
-            self._pool = multiprocessing.get_context("spawn").Pool(1, limit_memory)
+            self._pool = _context().Pool(1, limit_memory)
             self._pool.apply_async(self._prepare).get(300)
         try:
             return self._pool.apply_async(function, args).get(self._patience)

@@ -39,7 +39,7 @@ class Peer:
 
     name: str
     module: str
-    patience = 4.0  # Seconds, after which a call counts as hung.
+    patience = 2.5  # Seconds, after which a call counts as hung.
     renamed: dict[str, str] = {}
     place_of_shape = 0  # In the result of `fit`.
 
@@ -152,6 +152,7 @@ class Pycircstat2(Peer):
 class PreliZ(Peer):
     name, module = "PreliZ", "preliz"
     patience = 30.0  # It compiles each method at its first call.
+    renamed = {"circvar": "var"}
 
     def frame(self, family: str) -> tuple[float, float, float]:
         return (-PI, PI, 0.0)
@@ -159,6 +160,8 @@ class PreliZ(Peer):
     def law(self, job: Job) -> tuple[Any, tuple[Any, ...]] | None:
         from preliz import VonMises
 
+        if job.method in ("var", "std"):
+            return None  # They are our `circvar` and its root.
         return (VonMises, (0.0, job.shapes[0])) if job.family == "vonmises" else None
 
     def call(self, job: Job) -> Callable[[], Any] | None:

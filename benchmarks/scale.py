@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from .cases import POINTWISE, Case, Inputs, our_call
-from .timing import parse_options, readable, versions
+from .timing import parse_options, readable, table, versions
 
 FAMILIES = "wrapcauchy", "vonmises", "wrapnorm"
 SIZES = 10**6, 10**7
@@ -48,20 +48,19 @@ def marked(text: str, met: bool) -> str:
     return text if met else f"{text} (missed)"
 
 
-def row(family: str, methods: list[str], seed: int) -> str:
+def row(family: str, methods: list[str], seed: int) -> list[str]:
     """Describe the worst of these methods, by each measure."""
     costs = [list(map(cost, calls(Case(family, method, SIZES[1]), seed))) for method in methods]
     (small_times, small_peaks), (times, peaks) = np.transpose(costs, (1, 2, 0))
     growth, small_peak, peak = max(times / small_times), max(small_peaks), max(peaks)
     limit = MOST_GROWTH * small_peak if methods == ["fit"] else MOST_MEGABYTES
-    cells = [
+    return [
         f"`{family}`, {methods[0] if len(methods) == 1 else 'evaluations and draws'}",
         readable(max(times)),
         marked(f"{growth:.1f}", growth <= MOST_GROWTH),
         f"{small_peak:.1f} MB",
         marked(f"{peak:.1f} MB", peak <= limit),
     ]
-    return f"| {' | '.join(cells)} |"
 
 
 def import_cost() -> str:
@@ -78,16 +77,20 @@ def import_cost() -> str:
     )
 
 
+def lines(seed: int, only: str) -> Iterator[str]:
+    groups = [method for method in POINTWISE if method != "fit"], ["fit"]
+    yield from table(
+        ["Work", "Time at 1e7", "Growth in time", "Memory at 1e6", "Memory at 1e7"],
+        (row(family, group, seed) for family in FAMILIES if only in family for group in groups),
+    )
+    yield f"\n{import_cost()}"
+
+
 def main() -> None:
     options = parse_options(__doc__)
     print(versions(), end="\n\n")
-    print("| Work | Time at 1e7 | Growth in time | Memory at 1e6 | Memory at 1e7 |")
-    print("|---|---|---|---|---|")
-    for family in FAMILIES:
-        for methods in [m for m in POINTWISE if m != "fit"], ["fit"]:
-            if options.only in family:
-                print(row(family, methods, options.seed), flush=True)
-    print(f"\n{import_cost()}")
+    for line in lines(options.seed, options.only):
+        print(line)
 
 
 if __name__ == "__main__":

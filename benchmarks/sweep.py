@@ -4,6 +4,7 @@ Run as ``python -m benchmarks.sweep``. The rows of the other benchmarks are in t
 """
 
 import importlib
+import itertools
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
@@ -18,7 +19,7 @@ from . import peers
 from .cases import FRAMES, Case, Frame, Inputs, cases, our_call
 from .guard import limit_memory
 from .plain import Plain
-from .timing import Result, measure, parse_options, quick_seconds, readable, report
+from .timing import Result, measure_all, parse_options, quick_seconds, readable, report
 
 GOAL = 2.0
 OTHER_BENCHMARKS = ["circle", "algebra", "torus", "inference"]
@@ -125,21 +126,25 @@ def contest(inputs: Inputs, field: Field) -> Result:
     )
 
 
-def every_result(seed: int, only: str) -> Iterator[Result]:
+def family_results(seed: int, only: str) -> Iterator[tuple[Case, Result]]:
+    limit_memory()
     with ExitStack() as stack:
         *libraries, plain = (stack.enter_context(closing(p)) for p in [*peers.installed(), Plain()])
         print("Peers:", ", ".join(peer.name for peer in libraries))
         field = Field(libraries, plain)
-        yield from (contest(Inputs(case, seed), field) for case in cases() if only in str(case))
+        yield from ((c, contest(Inputs(c, seed), field)) for c in cases() if only in str(c))
+
+
+def other_results(seed: int, only: str) -> Iterator[Result]:
+    limit_memory()
     for name in OTHER_BENCHMARKS:
-        rows = importlib.import_module(f"benchmarks.{name}").rows(np.random.default_rng(seed))
-        yield from (measure(row) for row in rows if only in row.work)
+        yield from measure_all(importlib.import_module(f"benchmarks.{name}").rows, seed, only)
 
 
 def main() -> None:
     options, results = parse_options(__doc__), []
-    limit_memory()
-    for result in every_result(options.seed, options.only):
+    first = (result for _, result in family_results(options.seed, options.only))
+    for result in itertools.chain(first, other_results(options.seed, options.only)):
         print(result, file=sys.stderr)  # Progress.
         results.append(result)
     judged = sorted((r for r in results if r.goal is not None), key=lambda r: r.ratio / r.goal)

@@ -1,10 +1,11 @@
 """Time our code beside a peer in the same run, and print the ratios."""
 
 import argparse
+import itertools
 import platform
 import time
 import timeit
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,6 +25,9 @@ class Row:
     peer_name: str = "SciPy"
     goal: float = 2.0
     peer_share: float = 1.0
+
+
+Rows = Callable[[np.random.Generator], Iterable[Row]]
 
 
 def seconds(*functions: Callable[[], object], budget: float = 0.2) -> list[float]:
@@ -63,6 +67,10 @@ def readable(time_in_seconds: float) -> str:
     return f"{time_in_seconds / 1e-6:.3g} µs"
 
 
+def rounded(ratio: float) -> str:
+    return f"{ratio:.2g}" if ratio < 9.95 else f"{ratio:,.0f}"
+
+
 class Result(NamedTuple):
     work: str
     our_time: float
@@ -76,8 +84,7 @@ class Result(NamedTuple):
         return self.goal is not None and self.ratio < self.goal
 
     def __str__(self) -> str:
-        ratio = f"{self.ratio:.2g}" if self.ratio < 9.95 else f"{self.ratio:.0f}"
-        ratio = "none" if self.goal is None else ratio
+        ratio = "none" if self.goal is None else rounded(self.ratio)
         goal = "none" if self.goal is None else f"{self.goal:g}" + " (missed)" * self.missed
         peer = self.peer_name + (f" ({self.note})" if self.note else "")
         return f"| {self.work} | {readable(self.our_time)} | {peer} | {ratio} | {goal} |"
@@ -88,8 +95,10 @@ def measure(row: Row) -> Result:
     return Result(row.work, ours, row.peer_name, peer / row.peer_share / ours, row.goal)
 
 
-def parse_options(description: str | None) -> argparse.Namespace:
+def parse_options(description: str | None, parts: Iterable[str] = ()) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
+    if parts:
+        parser.add_argument("parts", nargs="+", choices=list(parts))
     parser.add_argument("--seed", type=int, default=0, help="seed of the inputs")
     parser.add_argument("--only", default="", help="run the rows whose name contains this text")
     return parser.parse_args()
@@ -99,6 +108,12 @@ def versions() -> str:
     return f"Python {platform.python_version()}, NumPy {np.__version__}, SciPy {scipy.__version__}"
 
 
+def table(header: list[str], rows: Iterable[list[str]]) -> Iterator[str]:
+    """Yield the lines of a Markdown table."""
+    for cells in itertools.chain([header, ["---"] * len(header)], rows):
+        yield f"| {' | '.join(cells)} |"
+
+
 def report(results: Iterable[Result]) -> None:
     print(versions())
     print("\n| Work | Our time | Peer | Times faster | Goal |\n|---|---|---|---|---|")
@@ -106,8 +121,11 @@ def report(results: Iterable[Result]) -> None:
         print(result)
 
 
-def main(rows: Callable[[np.random.Generator], Iterable[Row]]) -> None:
+def measure_all(rows: Rows, seed: int, only: str) -> Iterator[Result]:
+    return (measure(row) for row in rows(np.random.default_rng(seed)) if only in row.work)
+
+
+def main(rows: Rows) -> None:
     """Run a benchmark from the command line and print a Markdown table."""
     options = parse_options(rows.__doc__)
-    every_row = rows(np.random.default_rng(options.seed))
-    report(measure(row) for row in every_row if options.only in row.work)
+    report(measure_all(rows, options.seed, options.only))

@@ -81,7 +81,7 @@ class VonMises(TailLaw):
     def mills_ratio(self, angle: Real) -> Real:
         def relative_density(step: Real, cosine: Real, sine: Real) -> Real:
             # cos(angle) - cos(angle + step) is 2t(t cos(angle) + sin(angle))/(1 + t**2).
-            t = np.tan(0.5 * step)
+            t = tan(0.5 * step)
             exponent = t * cosine
             exponent += sine
             exponent *= t
