@@ -1,133 +1,46 @@
 """Speed on the torus, beside the papers' formulas in NumPy. Run ``python -m benchmarks.torus``."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from itertools import combinations
 
 import numpy as np
-from scipy import special, stats
-from scipy.optimize import minimize
+from scipy import stats
 
 import scipy_circular as sc
 
+from . import torus_plain as plain
 from .timing import Row, main
 
 TAU = 2 * np.pi
-SIZES = {"a point": None, "100 points": 100, "1e6 points": 1_000_000}
+SIZES = {"a point": None, "100 points": 100, "1e4 points": 10**4, "1e6 points": 10**6}
 
 
-def kato_pewsey_pdf(x, mu1, mu2, xi1, xi2, rho):
-    r, a, b, c = abs(rho), 1 + xi1**2, 1 + xi2**2, 1 + rho**2
-    d1, d2 = x[..., 0] - mu1, x[..., 1] - mu2
-    cos1, cos2, shrink = np.cos(d1), np.cos(d2), (1 - xi1**2) * (1 - xi2**2)
-    return (1 - rho**2) * shrink / TAU**2 / (
-        a * b * c - 8 * r * xi1 * xi2
-        - (2 * c * xi1 * b - 4 * r * a * xi2) * cos1
-        - (2 * c * xi2 * a - 4 * r * b * xi1) * cos2
-        - (2 * r * a * b - 4 * c * xi1 * xi2) * cos1 * cos2
-        - 2 * rho * shrink * np.sin(d1) * np.sin(d2)
-    )  # fmt: skip
-
-
-def cauchy_from_uniform(z, phi):
-    return (z + phi) / (1 + np.conj(phi) * z)
-
-
-def kato_pewsey_draws(rng, size, mu1, mu2, xi1, xi2, rho):
-    u, w = np.exp(1j * rng.uniform(0, TAU, (2, size or 1)))
-    v = (u if rho > 0 else u.conj()) * cauchy_from_uniform(w, abs(rho))
-    pair = (
-        cauchy_from_uniform(u, xi1) * np.exp(1j * mu1),
-        cauchy_from_uniform(v, xi2) * np.exp(1j * mu2),
-    )
-    return np.angle(np.column_stack(pair))
-
-
-def best_of(depth: Callable, starts, bounds) -> float:
-    return min(minimize(depth, start, method="L-BFGS-B", bounds=bounds).fun for start in starts)
-
-
-def kato_pewsey_fit(x):
-    first = np.exp(1j * x).mean(axis=0)
-    starts = [[*np.angle(first), *abs(first), rho] for rho in (0.5, -0.5)]
-    bounds = [(None, None)] * 2 + [(0, 0.999)] * 2 + [(-0.999, 0.999)]
-    return best_of(lambda p: -np.log(kato_pewsey_pdf(x, *p)).sum(), starts, bounds)
-
-
-def trivariate_pdf(u, a, b, c):
-    squares = a * b / c, a * c / b, b * c / a
-    top = np.sqrt(sum(s * s for s in squares) - 2 * (a * a + b * b + c * c)) / TAU**3
-    u1, u2, u3 = u.T
-    return top / (
-        sum(squares) + 2 * (a * np.cos(u1 - u2) + b * np.cos(u1 - u3) + c * np.cos(u2 - u3))
-    )
-
-
-def trivariate_draws(rng, size, w, psi):
-    z1, z2, z3 = np.exp(1j * rng.uniform(0, TAU, (3, size or 1)))
-    z2 = cauchy_from_uniform(z2, psi * z1)
-    phi = -(w[0] * z1 + w[1] * z2) / w[2]
-    z3 = cauchy_from_uniform(z3, np.where(abs(phi) < 1, phi, 1 / phi.conj()))
-    return np.angle(np.column_stack([z1, z2, z3])) % TAU
-
-
-@np.errstate(invalid="ignore")  # The search passes through couplings of zero.
-def trivariate_fit(u):
-    def depth(hub, edges):
-        w = np.insert([edges[0] + edges[1], edges[0] - edges[1]], hub, 2.0)
-        return -np.log(trivariate_pdf(u, w[0] * w[1], w[0] * w[2], w[1] * w[2])).sum()
-
-    starts = [(0.5, 0.1), (-0.5, 0.1), (0.1, 0.5), (0.1, -0.5), (0.2, 0.1)]
-    return min(best_of(partial(depth, hub), starts, [(-0.99, 0.98)] * 2) for hub in range(3))
-
-
-def denominator(u, rho, c1=1.0):
-    pairs = combinations(range(len(rho)), 2)
-    return c1 + 2 * sum(rho[j, k] * np.cos(u[..., j] - u[..., k]) for j, k in pairs)
-
-
-def sine_model_pdf(x, mu1, mu2, kappa1, kappa2, lam):
-    t = np.arange(64) * (TAU / 64)
-    total = np.mean(np.exp(kappa1 * np.cos(t)) * special.i0(np.hypot(kappa2, lam * np.sin(t))))
-    d1, d2 = x[..., 0] - mu1, x[..., 1] - mu2
-    exponent = kappa1 * np.cos(d1) + kappa2 * np.cos(d2) + lam * np.sin(d1) * np.sin(d2)
-    return np.exp(exponent) / (TAU**2 * total)
-
-
-def sine_model_fit(x):
-    starts = [[*np.angle(np.exp(1j * x).mean(axis=0)), 1, 1, lam] for lam in (1, -1)]
-    bounds = [(None, None)] * 2 + [(0, 200)] * 2 + [(-200, 200)]
-    return best_of(lambda p: -np.log(sine_model_pdf(x, *p)).sum(), starts, bounds)
-
-
-def by_rejection(rng, size, dim, relative_density):
-    kept, count = [], 0
-    while count < size:
-        u = rng.uniform(0, TAU, (min(10 * size, 100_000), dim))
-        kept.append(u[rng.random(len(u)) < relative_density(u)])
-        count += len(kept[-1])
-    return np.vstack(kept)[:size]
-
-
-def grid_normaliser(rho):
-    axis = np.arange(64) * (TAU / 64)
-    return np.mean(1 / denominator(np.stack(np.meshgrid(0, axis, axis, axis), axis=-1), rho))
-
-
-def random_couplings(rng, dim):
-    """Attracting couplings with c1 = 1 only 2% above the bound, the hardest case for draws."""
+def random_couplings(rng, dim, margin=0.02):
+    """Return attracting couplings for which c1 = 1 is `margin` above the bound."""
     rho = -np.triu(rng.uniform(0.1, 1, (dim, dim)), 1)
-    return (rho + rho.T) / (2.04 * abs(rho).sum())
+    return (rho + rho.T) / (2 * (1 + margin) * abs(rho).sum())
 
 
-def densities(name, law, formula, rng, goal=2) -> Iterator[Row]:
+def checked(work, ours, peer, peer_name, goal=2.0) -> Row:
+    np.testing.assert_allclose(ours(), peer(), rtol=1e-3, atol=1e-9, err_msg=work)
+    return Row(work, ours, peer, peer_name, goal)
+
+
+def densities(name, family, parameters, formula, rng, goal=2) -> Iterator[Row]:
+    law = family(*parameters)
     for label, size in SIZES.items():
-        x = law.rvs(size, rng)
-        np.testing.assert_allclose(law.pdf(x), formula(x), rtol=1e-3)
-        target = goal if size == 1_000_000 else 2
-        yield Row(
-            f"{name}.pdf, {label}", partial(law.pdf, x), partial(formula, x), "formula", target
-        )
+        x, target = law.rvs(size, rng), goal if size == 10**6 else 2
+        ours, peer = partial(law.pdf, x), partial(formula, x)
+        yield checked(f"{name}.pdf, {label}", ours, peer, "formula", target)
+    x = law.rvs(10**5, rng)
+    peer = partial(formula, x)
+    ours = partial(family.pdf, x, *parameters)
+    yield checked(f"{name}.pdf, 1e5 points, not frozen", ours, peer, "formula")
+    ours = partial(law.logpdf, x)
+    yield checked(f"{name}.logpdf, 1e5 points", ours, lambda: np.log(peer()), "formula")
+    degrees = law.on(0, 360)
+    ours = partial(degrees.pdf, degrees.rvs(10**5, rng))
+    yield Row(f"{name}.pdf, 1e5 points, degrees", ours, peer, "formula")
 
 
 def draws(name, law, recipe, rng) -> Iterator[Row]:
@@ -136,58 +49,106 @@ def draws(name, law, recipe, rng) -> Iterator[Row]:
         yield Row(f"{name}.rvs, {label}", ours, peer, "complex recipe", 3 if size == 10**6 else 2)
 
 
-def rows(rng: np.random.Generator) -> Iterator[Row]:
-    """Time the laws on the torus beside the papers' formulas in plain NumPy."""
-    p = (*rng.uniform(-3, 3, 2).tolist(), *rng.uniform(0.2, 0.7, 3).tolist())
-    law = sc.kato_pewsey(p[:2], p[2:4], p[4])
-    yield from densities("kato_pewsey", law, lambda x: kato_pewsey_pdf(x, *p), rng, 5)
-    yield from draws("kato_pewsey", law, lambda *how: kato_pewsey_draws(*how, *p), rng)
+def methods(name, law, formula, low, rng) -> Iterator[Row]:
+    """Time the other methods beside the coarsest grid whose mass is right to 8 digits."""
+    grids = (plain.OnAGrid(formula, law.dim, low, nodes) for nodes in range(16, 400, 8))
+    grid = next(g for g in grids if abs(g.trig_moment(np.zeros(law.dim)) - 1) < 1e-8)
+    lower, x = low + rng.uniform(0, 3, law.dim), law.rvs(1000, rng)
+    arguments = {"prob": (lower, lower + 2), "cdf": (lower + 2,), "entropy": (), "corr": ()}
+    arguments["trig_moment"] = (np.array([1, -1, 0, 0][: law.dim]),)
+    known = [*range(law.dim - 1)]
+    calls = {m: [partial(getattr(o, m), *a) for o in (law, grid)] for m, a in arguments.items()}
+    calls["mode"] = [lambda o=o: law.pdf(o.mode()) for o in (law, grid)]
+    calls["marginal, with its pdf at 1000 points"] = [
+        lambda: law.marginal(known).pdf(x[:, :-1].squeeze()),
+        partial(grid.marginal_pdf, x[:, :-1]),
+    ]
+    calls["conditional, with its pdf at 1000 points"] = [
+        lambda: law.conditional({j: x[:, j] for j in known}).pdf(x[:, -1]),
+        partial(grid.conditional_pdf, x),
+    ]
+    for method, pair in calls.items():
+        yield checked(f"{name}.{method}", *pair, f"a grid of {len(grid.axis)} nodes an axis")
+
+
+def kato_pewsey(rng) -> Iterator[Row]:
+    name, p = "kato_pewsey", (*rng.uniform(-3, 3, 2).tolist(), *rng.uniform(0.2, 0.7, 3).tolist())
+    parameters, formula = (p[:2], p[2:4], p[4]), lambda x: plain.kato_pewsey_pdf(x, *p)
+    law = sc.kato_pewsey(*parameters)
+    yield from densities(name, sc.kato_pewsey, parameters, formula, rng, 5)
+    yield from draws(name, law, lambda *how: plain.kato_pewsey_draws(*how, *p), rng)
+    yield from methods(name, law, formula, -np.pi, rng)
     clusters = rng.uniform(-3, 3, (3, 2))[rng.integers(3, size=700)] + rng.normal(0, 0.5, (700, 2))
     samples = {"700": law.rvs(700, rng), "1e5": law.rvs(10**5, rng), "700 in clusters": clusters}
     for label, x in samples.items():
-        ours, peer = partial(sc.kato_pewsey.fit, x), partial(kato_pewsey_fit, x)
-        yield Row(f"kato_pewsey.fit, n = {label}", ours, peer, "2 L-BFGS-B starts", 3)
+        ours, peer = partial(sc.kato_pewsey.fit, x), partial(plain.kato_pewsey_fit, x)
+        yield Row(f"{name}.fit, n = {label}", ours, peer, "2 L-BFGS-B starts", 3)
 
-    w = np.array([1.0, *rng.uniform(-0.45, -0.2, 2)])
+
+def trivariate(rng) -> Iterator[Row]:
+    name, w = "trivariate_copula", np.array([1.0, *rng.uniform(-0.4, -0.2, 2)])
     rho = (w[[0, 0, 1]] * w[[1, 2, 2]]).tolist()
-    law = sc.trivariate_copula(*rho)
+    law, formula = sc.trivariate_copula(*rho), lambda u: plain.trivariate_pdf(u, *rho)
     psi = law.trig_moment([1, -1, 0]).real
-    yield from densities("trivariate_copula", law, lambda u: trivariate_pdf(u, *rho), rng, 5)
-    yield from draws("trivariate_copula", law, lambda *how: trivariate_draws(*how, w, psi), rng)
+    yield from densities(name, sc.trivariate_copula, rho, formula, rng, 5)
+    yield from draws(name, law, lambda *how: plain.trivariate_draws(*how, w, psi), rng)
+    yield from methods(name, law, formula, 0.0, rng)
     u = law.rvs(1000, rng)
-    ours, peer = partial(sc.trivariate_copula.fit, u), partial(trivariate_fit, u)
-    yield Row("trivariate_copula.fit, n = 1000", ours, peer, "15 L-BFGS-B starts", 10)
+    ours, peer = partial(sc.trivariate_copula.fit, u), partial(plain.trivariate_fit, u)
+    yield Row(f"{name}.fit, n = 1000", ours, peer, "15 L-BFGS-B starts", 10)
 
+
+def torus_copula(rng) -> Iterator[Row]:
     ten, points = random_couplings(rng, 10), rng.uniform(0, TAU, (65_536, 10))
     for work, ours in [
         ("freezing", lambda: sc.torus_copula(ten, 1.0)),
         ("10,000 draws", partial(sc.torus_copula(ten, 1.0).rvs, 10_000, rng)),
     ]:
-        peer = partial(denominator, points, ten)
+        peer = partial(plain.denominator, points, ten)
         yield Row(f"torus_copula, d = 10, {work}", ours, peer, "10 times D on 65,536", 1, 0.1)
-    four = random_couplings(rng, 4)
-    law, total = sc.torus_copula(four, 1.0), TAU**4 * grid_normaliser(four)
-    yield from densities(
-        "torus_copula (d = 4)", law, lambda u: 1 / (total * denominator(u, four)), rng
-    )
-    ours, peer = partial(sc.torus_copula, four, 1.0), partial(grid_normaliser, four)
-    yield Row("torus_copula, d = 4, freezing", ours, peer, "trapezoid rule")
-    peer = partial(by_rejection, rng, 10_000, 4, lambda u: 0.0196 / denominator(u, four))
-    yield Row("torus_copula, d = 4, 10,000 draws", partial(law.rvs, 10_000, rng), peer, "rejection")
 
-    q = (*p[:2], *rng.uniform(1, 4, 3).tolist())
-    law = sc.bivariate_vonmises(q[:2], q[2:4], [[0, 0], [0, q[4]]])
-    yield from densities("bivariate_vonmises", law, lambda x: sine_model_pdf(x, *q), rng)
+    name, rho = "torus_copula (d = 4)", random_couplings(rng, 4, margin=0.2)
+    law, total = sc.torus_copula(rho, 1.0), TAU**4 * plain.grid_normaliser(rho)
+
+    def formula(u):
+        return 1 / (total * plain.denominator(u, rho))
+
+    yield from densities(name, sc.torus_copula, (rho, 1.0), formula, rng)
+    yield from methods(name, law, formula, 0.0, rng)
+    ours, peer = partial(sc.torus_copula, rho, 1.0), partial(plain.grid_normaliser, rho)
+    yield Row(f"{name}, freezing", ours, peer, "trapezoid rule")
+    yield rejection(name, law, formula, rng)
+    u = law.rvs(1000, rng)
+    ours, peer = partial(sc.torus_copula.fit, u), partial(plain.copula_fit, u)
+    yield Row(f"{name}.fit, n = 1000", ours, peer, "SLSQP")
+
+
+def rejection(name, law, formula, rng) -> Row:
     top = law.pdf(law.mode())
-    peer = partial(by_rejection, rng, 10_000, 2, lambda x: sine_model_pdf(x, *q) / top)
-    yield Row("bivariate_vonmises, 10,000 draws", partial(law.rvs, 10_000, rng), peer, "rejection")
+    peer = partial(plain.by_rejection, rng, 10_000, law.dim, lambda x: formula(x) / top)
+    return Row(f"{name}.rvs, 1e4 points", partial(law.rvs, 10_000, rng), peer, "rejection")
+
+
+def bivariate_vonmises(rng) -> Iterator[Row]:
+    name, p = (
+        "bivariate_vonmises",
+        (*rng.uniform(-3, 3, 2).tolist(), *rng.uniform(1, 4, 3).tolist()),
+    )
+    parameters = p[:2], p[2:4], [[0, 0], [0, p[4]]]
+    law, formula = sc.bivariate_vonmises(*parameters), lambda x: plain.sine_model_pdf(x, *p)
+    yield from densities(name, sc.bivariate_vonmises, parameters, formula, rng)
+    yield from methods(name, law, formula, -np.pi, rng)
+    yield rejection(name, law, formula, rng)
     for size in 700, 100_000:
         x = law.rvs(size, rng)
-        ours, peer = partial(sc.bivariate_vonmises.fit, x), partial(sine_model_fit, x)
-        yield Row(f"bivariate_vonmises.fit, n = {size:,}", ours, peer, "2 L-BFGS-B starts")
+        ours, peer = partial(sc.bivariate_vonmises.fit, x), partial(plain.sine_model_fit, x)
+        yield Row(f"{name}.fit, n = {size:,}", ours, peer, "2 L-BFGS-B starts")
 
-    copula, speed = sc.wehrly_johnson_copula(sc.wrapcauchy(0.5)), stats.weibull_min(2, scale=8)
-    binding, direction = stats.wrapcauchy(0.5), stats.vonmises(2)
+
+def copula_and_joint(rng) -> Iterator[Row]:
+    xi, kappa = rng.uniform(0.3, 0.7), rng.uniform(1, 3)
+    copula, speed = sc.wehrly_johnson_copula(sc.wrapcauchy(xi)), stats.weibull_min(2, scale=8)
+    binding, direction = stats.wrapcauchy(xi), stats.vonmises(kappa)
 
     def copula_pdf(u):
         return binding.pdf((u[..., 1] - u[..., 0]) % TAU) / TAU
@@ -197,10 +158,31 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
         lag = TAU * ((speed.cdf(v) - direction.cdf(angle) + 0.5) % 1)
         return TAU * binding.pdf(lag) * direction.pdf(angle) * speed.pdf(v)
 
-    yield from densities("wehrly_johnson_copula", copula, copula_pdf, rng)
-    yield from densities(
-        "torus_joint", sc.torus_joint(copula, [sc.vonmises(2), speed]), joint_pdf, rng
+    def joint_fit(x):
+        (kappa, mu, _), weibull = (
+            stats.vonmises.fit(x[:, 0]),
+            stats.weibull_min.fit(x[:, 1], floc=0),
+        )
+        u, v = stats.vonmises.cdf(x[:, 0], kappa, mu), stats.weibull_min.cdf(x[:, 1], *weibull)
+        return [stats.wrapcauchy.fit(TAU * ((v - q * u) % 1), fscale=1) for q in (1, -1)]
+
+    name, parameters = "wehrly_johnson_copula", (copula, [sc.vonmises(kappa), speed])
+    yield from densities(name, sc.wehrly_johnson_copula, [copula.binding], copula_pdf, rng)
+    yield from methods(name, copula, copula_pdf, 0.0, rng)
+    yield rejection(name, copula, copula_pdf, rng)
+    yield from densities("torus_joint", sc.torus_joint, parameters, joint_pdf, rng)
+    x, marginals = (
+        sc.torus_joint(*parameters).rvs(1000, rng),
+        [sc.vonmises, (speed.dist, {"floc": 0})],
     )
+    ours = partial(sc.torus_joint.fit, x, sc.wehrly_johnson_copula, marginals)
+    yield Row("torus_joint.fit, n = 1000", ours, partial(joint_fit, x), "SciPy, in two stages")
+
+
+def rows(rng: np.random.Generator) -> Iterator[Row]:
+    """Time the laws on the torus beside the papers' formulas in plain NumPy."""
+    for family in kato_pewsey, trivariate, torus_copula, bivariate_vonmises, copula_and_joint:
+        yield from family(rng)
 
 
 if __name__ == "__main__":
