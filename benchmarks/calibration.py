@@ -22,12 +22,12 @@ RESAMPLES = 19
 # Samples for the intervals and for the test, where a fit takes milliseconds. A test of four
 # angles takes seconds, which is too long to repeat.
 TORUS_SAMPLES = {
-    "kato_pewsey": (300, 150),
-    "bivariate_vonmises": (150, 60),
-    "wehrly_johnson_copula": (500, 300),
-    "trivariate_copula": (300, 150),
+    "kato_pewsey": (300, 1000),
+    "bivariate_vonmises": (150, 500),
+    "wehrly_johnson_copula": (500, 2000),
+    "trivariate_copula": (300, 1000),
     "torus_copula": (120, 0),
-    "torus_joint": (300, 150),
+    "torus_joint": (300, 1000),
 }
 
 

@@ -58,6 +58,7 @@ def methods(name, law, formula, low, rng) -> Iterator[Row]:
     arguments["trig_moment"] = (np.array([1, -1, 0, 0][: law.dim]),)
     known = [*range(law.dim - 1)]
     calls = {m: [partial(getattr(o, m), *a) for o in (law, grid)] for m, a in arguments.items()}
+    calls["cdf, 100 points"] = [partial(law.cdf, x[:100]), lambda: [*map(grid.cdf, x[:100])]]
     calls["mode"] = [lambda o=o: law.pdf(o.mode()) for o in (law, grid)]
     calls["marginal, with its pdf at 1000 points"] = [
         lambda: law.marginal(known).pdf(x[:, :-1].squeeze()),
@@ -67,6 +68,8 @@ def methods(name, law, formula, low, rng) -> Iterator[Row]:
         lambda: law.conditional({j: x[:, j] for j in known}).pdf(x[:, -1]),
         partial(grid.conditional_pdf, x),
     ]
+    if law.dim > 3:
+        del calls["cdf, 100 points"]  # The grid would take seconds.
     for method, pair in calls.items():
         yield checked(f"{name}.{method}", *pair, f"a grid of {len(grid.axis)} nodes an axis")
 

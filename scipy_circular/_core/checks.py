@@ -17,7 +17,8 @@ def real_array(value: ArrayLike, name: str) -> NDArray[Any]:
     if array.dtype.kind in "fiub":
         return array
     if array.dtype.kind == "O":
-        return np.asarray(value, dtype=np.float64)  # Lets pandas turn its NA into NaN.
+        # Only pandas itself can turn its NA into NaN.
+        return np.asarray(getattr(value, "astype", array.astype)(np.float64))
     raise TypeError(f"{name} must be real numbers, not dtype {array.dtype}; convert them to floats")
 
 

@@ -203,7 +203,7 @@ class Estimate(Tabular):
         --------
         >>> import scipy_circular as sc
         >>> fit = sc.estimate(sc.vonmises.on(0, 360), [340, 350, 355, 5, 10, 30])
-        >>> ax = fit.plot()  # doctest: +SKIP
+        >>> ax = fit.plot()
         """
         # Imported late: Matplotlib is optional, and the plots are built on this package.
         return importlib.import_module("scipy_circular.plot").fit(self, ax=ax, **options)

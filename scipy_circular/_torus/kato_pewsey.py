@@ -14,11 +14,11 @@ from numpy.typing import ArrayLike
 from scipy.linalg import solve_triangular, toeplitz
 from scipy.special import spence
 
-from .._circle.cauchy import circcauchy
+from .._circle.cauchy import Cauchy, circcauchy
 from .._circle.mobius import contracted_angle, uniform_half_tangent
 from .._core.adaptive import ladder
 from .._core.checks import check_choice
-from .._core.elementwise import NAN, TAU, Real, cos_sin, tan
+from .._core.elementwise import NAN, TAU, Real, cos_sin, remainder, tan
 from .._core.window import CENTRED, Window
 from .base import LocatedPair, finite_numbers
 from .circular import bound_box, cauchy_at
@@ -117,23 +117,17 @@ class KatoPewsey(LocatedPair):
         second += self._mu[1]
         return first, second
 
-    def _uniformised(self, index: int, angle: Real) -> Real:
-        return contracted_angle(tan(0.5 * (angle - self._mu[index])), 1.0 / self._k[index])
-
     def _box(self, start: Real, width: Real) -> Real:
         r, q = self._r, self._q
-        corner = np.array([self._uniformised(j, start[j]) for j in (0, 1)])
-        arcs = [self._marginal((j,)).prob(start[j], start[j] + width[j]) for j in (0, 1)]
+        laws, offsets = Cauchy(self.xi[:, None]), remainder(start - np.array(self._mu)[:, None])
+        corner = contracted_angle(tan(0.5 * offsets), 1.0 / laws.k)
+        arcs = laws.arc(offsets, remainder(offsets + width), width)
         sides = TAU * np.where(width < TAU, arcs, 1.0)
-
-        def potential(angle: Real) -> Real:
-            cosine, sine = cos_sin(0.5 * angle)
-            return spence((1.0 - r) + 2.0 * r * sine * (sine - 1j * cosine)).real
-
         near = corner[1] - q * corner[0]
         far = near - q * sides[0]
-        bend = potential(far + sides[1]) - potential(near + sides[1])
-        bend += potential(near) - potential(far)
+        cosine, sine = cos_sin(0.5 * np.array([far + sides[1], near + sides[1], near, far]))
+        potential = spence((1.0 - r) + 2.0 * r * sine * (sine - 1j * cosine)).real
+        bend = (potential[0] - potential[1]) + (potential[2] - potential[3])
         result = (sides[0] * sides[1] + 2.0 * q * bend) / TAU**2
         small = result < _SMALL_BOX
         if small.any():
@@ -150,7 +144,8 @@ class KatoPewsey(LocatedPair):
         ((index, angle),) = given.items()
         r, xi = self._r, self._xi[1 - index]
         # phi = (r w + xi)/(1 + xi r w), in terms of 1 + w, which is small where they cancel.
-        cosine, sine = cos_sin(0.5 * self._q * self._uniformised(index, angle))
+        uniform = contracted_angle(tan(0.5 * (angle - self._mu[index])), 1.0 / self._k[index])
+        cosine, sine = cos_sin(0.5 * self._q * uniform)
         lifted = 2.0 * r * cosine * (cosine + 1j * sine)
         below = (1.0 - xi) + xi * (1.0 - r) + xi * lifted
         phi = (lifted + (xi - r)) / below

@@ -202,6 +202,13 @@ def test_weights_units_and_missing_rows(family):
         family.fit(np.degrees(x) % 360)
 
 
+def test_nullable_columns():
+    x = np.degrees(sample(sc.kato_pewsey, 50)).round()
+    table, family = pd.DataFrame(x, dtype="Int64"), sc.kato_pewsey.on(0, 360)
+    table.iloc[0, 0] = pd.NA
+    assert_allclose(np.hstack(family.fit(table, nan_policy="omit")), np.hstack(family.fit(x[1:])))
+
+
 @every_family
 def test_fits_are_deterministic(family):
     x = sample(family, 5000)
