@@ -65,8 +65,16 @@ def wrapped_laws(x: np.ndarray) -> Iterator[Row]:
     ]:
         turns = fewest_turns(line, x[:200])
         ours = partial(wrap_and_evaluate, line, x)
-        peer = partial(plain_sum, line.pdf, x[:100_000], turns)
-        yield Row(f"wrapped {name}, pdf of 1e6", ours, peer, f"sum of {len(turns)} turns", 2, 0.1)
+        count = len(x) if len(turns) <= 10 else 10_000  # A long sum would take seconds.
+        peer = partial(plain_sum, line.pdf, x[:count], turns)
+        yield Row(
+            f"wrapped {name}, pdf of 1e6",
+            ours,
+            peer,
+            f"sum of {len(turns)} turns",
+            2,
+            count / len(x),
+        )
     line, turns = stats.gamma(2.5), range(6)
     yield checked(
         "wrapped gamma, cdf of 1e5",

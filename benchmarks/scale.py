@@ -28,20 +28,21 @@ print(middle - start, now() - middle)
 """
 
 
-def cost(call: Callable[[], Any]) -> tuple[float, float]:
+def cost(call: Callable[[], Any], count: int) -> tuple[float, float]:
     """Return the processor time, and the peak of allocated megabytes beyond the result."""
     tracemalloc.start()
     size = np.asarray(call()).nbytes
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return min(timeit.repeat(call, timer=time.process_time, repeat=2, number=1)), (
-        peak - size
-    ) / 1e6
+    times = timeit.repeat(call, timer=time.process_time, repeat=2, number=count)
+    return min(times) / count, (peak - size) / 1e6
 
 
-def calls(case: Case, seed: int) -> Iterator[Callable[[], Any]]:
+def costs_by_size(case: Case, seed: int) -> Iterator[tuple[float, float]]:
     inputs = Inputs(case, seed)
-    return (our_call(inputs.job(case.frame, size), case.frame) for size in SIZES)
+    for size in SIZES:
+        # Rounds of equal length meet the same disturbances.
+        yield cost(our_call(inputs.job(case.frame, size), case.frame), SIZES[1] // size)
 
 
 def marked(text: str, met: bool) -> str:
@@ -50,7 +51,7 @@ def marked(text: str, met: bool) -> str:
 
 def row(family: str, methods: list[str], seed: int) -> list[str]:
     """Describe the worst of these methods, by each measure."""
-    costs = [list(map(cost, calls(Case(family, method, SIZES[1]), seed))) for method in methods]
+    costs = [list(costs_by_size(Case(family, method, SIZES[1]), seed)) for method in methods]
     (small_times, small_peaks), (times, peaks) = np.transpose(costs, (1, 2, 0))
     growth, small_peak, peak = max(times / small_times), max(small_peaks), max(peaks)
     limit = MOST_GROWTH * small_peak if methods == ["fit"] else MOST_MEGABYTES

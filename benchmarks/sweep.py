@@ -80,7 +80,7 @@ class Field:
                 yield Entry(name, fault, time * inputs.count / count)
                 return
             count = min(inputs.count, count * (100 if case.method == "fit" else 10))
-        yield Entry(name, "hangs or crashes", np.inf)
+        yield Entry(name, f"crashes, or takes over {peer.patience:g} s", np.inf)
 
     def entries(self, inputs: Inputs, afresh: bool = False) -> list[Entry]:
         # A peer keeps its own window, and is not charged for converting to it.

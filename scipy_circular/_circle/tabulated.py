@@ -17,7 +17,7 @@ MAX_ORDER = 100_000
 _WORST_ERROR = 1e-9
 _FIRST_PANELS = 32
 # Building them costs about as much as reading this many densities from the panels.
-_WORTH_EQUAL_CELLS = 8000
+_WORTH_EQUAL_CELLS = 10_000
 
 Method = TypeVar("Method", bound=Callable[..., Real])
 

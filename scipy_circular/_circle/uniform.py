@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from .._core.elementwise import INF, PI, TAU, Real, log
 from .base import rv_circular
 from .law import Law, Seam
@@ -28,13 +30,16 @@ class Uniform(Law):
         return seam.window.top - TAU * q if upper else seam.window.bottom + TAU * q
 
     def draw(self, rng: Any, size: int | None) -> Real:
-        return rng.random(size) * TAU - PI
+        return rng.uniform(-PI, PI, size)
 
     def trig_moment(self, order: Real) -> Real:
         return 1.0 * (order == 0.0)
 
     def entropy(self) -> Real:
         return log(TAU)
+
+    def centred_moment(self, order: int, unit: Real) -> Real:
+        return 0.0 if order % 2 else np.power(PI / unit, order) / (order + 1)
 
 
 class circuniform_gen(rv_circular):

@@ -1,5 +1,6 @@
 """The von Mises law."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from .._core.elementwise import (
     atan2,
     cos_sin,
     exp,
+    extremes,
     log,
     maximum,
     minimum,
@@ -79,9 +81,9 @@ class VonMises(TailLaw):
         )
 
     def mills_ratio(self, angle: Real) -> Real:
-        def relative_density(step: Real, cosine: Real, sine: Real) -> Real:
+        def relative_density(half_step: Real, cosine: Real, sine: Real) -> Real:
             # cos(angle) - cos(angle + step) is 2t(t cos(angle) + sin(angle))/(1 + t**2).
-            t = tan(0.5 * step)
+            t = tan(half_step)
             exponent = t * cosine
             exponent += sine
             exponent *= t
@@ -93,9 +95,12 @@ class VonMises(TailLaw):
         kappa, (cosine, sine) = self.parameter, cos_sin(angle)
         drop = _NEGLIGIBLE_DROP / maximum(kappa, 1.0)
         discriminant = sine * sine + drop * (2.0 * cosine - drop)
-        cut = 2.0 * atan2(drop, sine + sqrt(abs(discriminant)))
-        width = where(discriminant > 0.0, minimum(cut, PI - angle), PI - angle)
-        return gauss(relative_density, width, 28, -2.0 * kappa * cosine, -2.0 * kappa * sine)
+        cut, rest = atan2(drop, sine + sqrt(abs(discriminant))), 0.5 * (PI - angle)
+        half_width = where(discriminant > 0.0, minimum(cut, rest), rest)
+        # The fewest nodes that reach rounding at every angle, as found by trial.
+        order = 2 * math.ceil(min(6.0 + 1.85 * sqrt(extremes(kappa)[1]), 14.0))
+        rate = -2.0 * kappa
+        return 2.0 * gauss(relative_density, half_width, order, rate * cosine, rate * sine)
 
     def draw(self, rng: Any, size: int | None) -> Real:
         """Reject from Best and Fisher's Cauchy envelope, in terms of the half angle's tangent."""

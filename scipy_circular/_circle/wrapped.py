@@ -49,7 +49,8 @@ class _Line:
                 f"wrapped takes a frozen continuous law on the line, such as "
                 f"scipy.stats.expon(scale=2), not {law!r}"
             )
-        median = self.law.median() + self.loc
+        self.median = self.law.median()
+        median = self.median + self.loc
         if np.ndim(median) or not np.isfinite(median):
             raise ValueError(
                 f"wrapped needs one law with valid scalar parameters; its median is {median}"
@@ -75,7 +76,7 @@ class Wrapped(TabulatedLaw):
         quantiles = line.quantiles(_LEVELS)
         self._turns = self._rough_turns(np.concatenate([ends, quantiles]))
         # Quantiles mark the peak of a narrow law. Zero is where many laws have a kink.
-        median = float(line.law.median())
+        median = float(line.median)
         near = line.quantiles(np.array([1e-16, 1e-4, 0.25]))
         marks = np.concatenate([ends, [0.0, median], near[abs(near - median) < 0.02 * period]])
         self._landmarks = np.unique(remainder(marks, period) * (TAU / period))
@@ -87,7 +88,7 @@ class Wrapped(TabulatedLaw):
 
     def _rough_turns(self, marks: Real) -> Real:
         """Return the turns to sum one by one: all where `_beyond` would get a term wrong."""
-        period, median = self._period, float(self._line.law.median())
+        period, median = self._period, float(self._line.median)
         first, last = ((np.array([marks.min(), marks.max()]) - median) / period).clip(
             -_SCANNED_TURNS, _SCANNED_TURNS
         )

@@ -10,26 +10,33 @@ from .elementwise import Real, special
 # Below this many values, calling the function costs less than building or reading a table.
 WORTH_A_TABLE = 256
 
-_DEGREE = 7
-_NODES = 0.5 * np.polynomial.chebyshev.chebpts1(_DEGREE + 1)
-_VALUES_TO_COEFFICIENTS = np.linalg.inv(np.vander(_NODES))
 # Keeps the interval's ends, and rounding about them, inside the outermost cells.
 _MARGIN = 1e-3
 # Half of the cells of a table of the half line lie below this.
 _PIVOT = 4.0
 
 
+@cache
+def _nodes_and_solver(degree: int) -> tuple[Real, Real]:
+    """Return the points on [-1/2, 1/2], and the matrix from their values to coefficients."""
+    nodes = 0.5 * np.polynomial.chebyshev.chebpts1(degree + 1)
+    return nodes[:, None], np.linalg.inv(np.vander(nodes))
+
+
 class Interpolant:
     """Interpolate `function` on [low, high], at Chebyshev points in each of many equal cells."""
 
-    def __init__(self, function: Callable[[Real], Real], low: float, high: float, cells: int):
+    def __init__(
+        self, function: Callable[[Real], Real], low: float, high: float, cells: int, degree: int = 7
+    ):
+        nodes, solver = _nodes_and_solver(degree)
         self._cells_per_unit = (cells - 2.0 * _MARGIN) / (high - low)
         self._offset = _MARGIN - 0.5 - low * self._cells_per_unit
-        points = (np.arange(cells) + _NODES[:, None] - self._offset) / self._cells_per_unit
+        points = (np.arange(cells) + nodes - self._offset) / self._cells_per_unit
         values = function(points.ravel()).reshape(points.shape)
         # Fitting the small variation about a level keeps the matrix's rounding out of the level.
-        level = values[_DEGREE // 2]
-        self._coefficients = _VALUES_TO_COEFFICIENTS @ (values - level)
+        level = values[degree // 2]
+        self._coefficients = solver @ (values - level)
         self._coefficients[-1] += level
 
     def edges(self) -> Real:

@@ -32,12 +32,11 @@ def gauss(integrand: Callable[..., Real], width: Real, order: int, *args: Any) -
     """
     nodes, weights = unit_rule(order)
     if type(width) is not np.ndarray:
-        return width * float(weights.dot(integrand(nodes * width, *args)))
-    result = np.empty_like(width)
+        return width and width * float(weights.dot(integrand(nodes * width, *args)))
     step = BLOCK // order
-    for start in range(0, width.size, step):
-        part = slice(start, start + step)
-        values = integrand(nodes[:, None] * width[part], *[select(arg, part) for arg in args])
-        result[part] = weights.dot(values)
-    result *= width
-    return result
+    if width.size <= step:
+        return width * weights.dot(integrand(nodes[:, None] * width, *args))
+    parts = (slice(start, start + step) for start in range(0, width.size, step))
+    return np.concatenate(
+        [gauss(integrand, width[part], order, *[select(a, part) for a in args]) for part in parts]
+    )
