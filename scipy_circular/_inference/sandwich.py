@@ -12,7 +12,8 @@ import numpy as np
 
 from .._core.elementwise import Real
 from .._torus.circular import on_circle
-from .._torus.copula_fit import MAX_LIKELIHOOD_DIM, _conditionals
+from .._torus.copula_fit import MAX_LIKELIHOOD_DIM
+from .._torus.couplings import conditionals
 from .._torus.joint_fit import marginal_entries
 from .._torus.margin import Margin
 from .layout import Layout
@@ -30,7 +31,7 @@ def _copula_terms(copula: Layout, numbers: list[float], angles: Real, pseudo: bo
     if copula.value._name != "torus_copula":
         return [copula.rebuilt(numbers).on(0.0, 2.0 * np.pi).logpdf(angles.T)] * 2
     rho, z = np.reshape(numbers[:-1], (len(angles), -1)), on_circle(np.ascontiguousarray(angles))
-    denominator, a, b = _conditionals(rho, z, slice(None if pseudo else 0))
+    denominator, a, b = conditionals(rho, z, slice(None if pseudo else 0))
     log_density = -np.log(denominator)
     if not pseudo:
         return [log_density] * 2

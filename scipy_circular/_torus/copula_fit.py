@@ -16,7 +16,7 @@ from scipy.optimize import minimize
 
 from .._core.elementwise import Real
 from .circular import on_circle
-from .couplings import Tree
+from .couplings import Tree, conditionals
 from .data import Rows, no_maximum, refuse_copies, sampling_noise
 from .denominator import Denominator
 
@@ -44,21 +44,9 @@ def _margin(dim: int) -> float:
     return 1e-10 if dim <= 3 else 1e-4 if dim <= MAX_LIKELIHOOD_DIM else 1e-2
 
 
-def _times(matrix: Real, z: Real) -> Real:
-    return (matrix @ z.view(float)).view(complex)
-
-
-def _conditionals(rho: Real, z: Real, angles: Any) -> tuple[Real, Real, Real]:
-    """Return D, and for some angles the a and b of ``D = a + 2 Re(conj(z) b)``."""
-    pulls = _times(rho, z)
-    along = z.real * pulls.real + z.imag * pulls.imag
-    denominator = 1.0 + along.sum(axis=0)
-    return denominator, denominator - 2.0 * along[angles], pulls[angles]
-
-
 def _pseudo_sums(rho: Real, turn: Real, rows: Rows) -> tuple[Real, Real]:
     z = np.multiply(rows.columns, turn, order="C")
-    denominator, a, b = _conditionals(rho, z, slice(None))
+    denominator, a, b = conditionals(rho, z, slice(None))
     inverse = 1.0 / abs(a * a - 4.0 * (b.real**2 + b.imag**2))
     value = -0.5 * np.log(inverse).mean(axis=0) - np.log(denominator)
     a *= inverse
@@ -73,13 +61,13 @@ def _pseudo_height(rows: Rows, rho: Real, turn: Real) -> tuple[float, Real, Real
 
 def _data_sums(rho: Real, turn: Real, rows: Rows) -> tuple[Real, Real]:
     z = np.multiply(rows.columns, turn, order="C")
-    denominator = _conditionals(rho, z, slice(0))[0]
+    denominator = conditionals(rho, z, slice(0))[0]
     return -rows.mean(np.log(denominator)), (z * (-rows.weights / denominator)).conj() @ z.T
 
 
 def _node_sums(rho: Real, last: int, nodes: Rows) -> tuple[Real, Real]:
     z = nodes.columns
-    _, a, b = _conditionals(rho, z, last)
+    _, a, b = conditionals(rho, z, last)
     inverse = 1.0 / abs(a * a - 4.0 * (b.real**2 + b.imag**2))
     masses = nodes.weights * np.sqrt(inverse)
     inverse *= masses

@@ -1,6 +1,6 @@
 """The graph of a matrix of couplings H, and how low ``c + conj(z) @ H @ z`` gets on the torus."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
@@ -72,3 +72,11 @@ def floor(couplings: Real, constant: float) -> float:
     if trace - tangent.sum() > 1e-13 * trace:
         trace = min(trace, _certified(couplings, _least_diagonal(couplings, constant, dominant)))
     return constant - trace
+
+
+def conditionals(rho: Real, z: Real, angles: Any) -> tuple[Real, Real, Real]:
+    """Return D, and for some angles the a and b of ``D = a + 2 Re(conj(z) b)``."""
+    pulls = (rho @ z.view(float)).view(complex)
+    along = z.real * pulls.real + z.imag * pulls.imag
+    denominator = 1.0 + along.sum(axis=0)
+    return denominator, denominator - 2.0 * along[angles], pulls[angles]

@@ -25,6 +25,7 @@ from .reshaped import reshaped
 
 _MAX_MOMENT_DIM = 4
 _NODE_BUDGET = 2.5e6
+_THIN = 1e-9
 
 
 class Joint(rv_torus_frozen):
@@ -67,8 +68,10 @@ class Joint(rv_torus_frozen):
         return self._margins[index].unflatten(values)
 
     def _box(self, lower: Real, masses: Real) -> Real:
-        start, span = np.transpose(list(map(Margin.side, self._margins, lower, masses)), (1, 2, 0))
-        return self._angles._integral(start, span)
+        # A far tail is a side too thin for the copula's angles, and the copula is level across it.
+        sides = np.where(abs(np.array(masses)) < _THIN, _THIN, masses)
+        start, span = np.transpose(list(map(Margin.side, self._margins, lower, sides)), (1, 2, 0))
+        return self._angles._integral(start, span) * (masses / sides).prod(axis=0)
 
     def _between(self, lower: Real, upper: Real) -> Real:
         return self._box(lower.T, list(map(Margin.mass, self._margins, lower.T, upper.T)))

@@ -22,6 +22,8 @@ def marginal_entries(entries: Any, dim: int) -> list[tuple[Any, dict[str, Any]]]
     def has_options(entry: Any) -> bool:
         return isinstance(entry, Sequence) and len(entry) == 2 and isinstance(entry[1], Mapping)
 
+    if isinstance(entries, str):
+        raise ValueError(f"give marginal families such as sc.vonmises, not the name {entries!r}")
     if not isinstance(entries, Sequence) or has_options(entries):
         entries = [entries] * dim
     if len(entries) != dim:

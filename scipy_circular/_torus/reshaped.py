@@ -4,65 +4,16 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.stats import rv_continuous
 
 from .._circle.law import Law, Seam
 from .._circle.numerical import numerical_gen
 from .._circle.several import Several
 from .._circle.tabulated import DensityLaw
-from .._core.elementwise import PI, TAU, Real, log, remainder
+from .._core.elementwise import PI, TAU, Real, remainder
 from .circular import rotated
+from .line_conditional import conditional_gen
 from .margin import Margin
-
-
-class _Tilted:
-    """A law on an interval, reweighted by a circular family's law of 2 pi times its cdf.
-
-    The methods take that law's shapes and `loc` last. Levels near 1 are held as small negative
-    numbers, so that both tails keep their digits.
-    """
-
-    def __init__(self, flat: Any, family: Any) -> None:
-        self.flat, self.rising, self.falling = flat, family.on(0.0, TAU), family.on(-TAU, 0.0)
-
-    def logpdf(self, x: Real, *parameters: Real) -> Real:
-        weight = self.rising.logpdf(TAU * self.flat.cdf(x), *parameters)
-        return weight + log(TAU) + self.flat.logpdf(x)
-
-    def cdf(self, x: Real, *parameters: Real) -> Real:
-        return self.rising.cdf(TAU * self.flat.cdf(x), *parameters)
-
-    def sf(self, x: Real, *parameters: Real) -> Real:
-        return self.falling.sf(-TAU * self.flat.sf(x), *parameters)
-
-    def ppf(self, q: Real, *parameters: Real) -> Real:
-        return self.flat.ppf(self.rising.ppf(q, *parameters) / TAU)
-
-    def isf(self, q: Real, *parameters: Real) -> Real:
-        return self.flat.isf(self.falling.isf(q, *parameters) / -TAU)
-
-
-def _calling(method: str) -> Any:
-    return lambda self, x, *parameters: getattr(self.tilted, method)(x, *parameters)
-
-
-class conditional_gen(rv_continuous):  # type: ignore[misc]
-    """The law of a component on the line, given others. Its shapes are those of its angle."""
-
-    _logpdf, _cdf, _sf, _ppf, _isf = map(_calling, ("logpdf", "cdf", "sf", "ppf", "isf"))
-
-    def __init__(self, tilted: _Tilted, **options: Any) -> None:
-        self.tilted = tilted
-        super().__init__(**options)
-
-    def _updated_ctor_param(self) -> dict[str, Any]:
-        return {**super()._updated_ctor_param(), "tilted": self.tilted}
-
-    def _argcheck(self, *parameters: Real) -> Real:
-        return np.isfinite(sum(parameters))
-
-    def _pdf(self, x: Real, *parameters: Real) -> Real:
-        return np.exp(self._logpdf(x, *parameters))
+from .tilted import Tilted
 
 
 def _from_table(method: str) -> Any:
@@ -74,7 +25,7 @@ class _TiltedLaw(Law):
 
     symmetric = False
 
-    def __init__(self, tilted: _Tilted, *parameters: Real) -> None:
+    def __init__(self, tilted: Tilted, *parameters: Real) -> None:
         self.tilted = tilted
         self.parameters: Real = parameters
         if any(map(np.ndim, parameters)):
@@ -136,7 +87,7 @@ class _Factory:
     shape_is_angle = False
     domains = ()
 
-    def __init__(self, tilted: _Tilted) -> None:
+    def __init__(self, tilted: Tilted) -> None:
         self.tilted = tilted
 
     def valid(self, *parameters: Real) -> Any:
@@ -153,9 +104,9 @@ def reshaped(margin: Margin, angle_law: Any) -> Any:
     shapes = ", ".join([*levels.dist._shape_names, "lag"])
     name = f"conditional({margin.law.dist.name})"
     if not margin.circular:
-        tilted = _Tilted(margin.flat, levels.dist)
+        tilted = Tilted(margin.flat, levels.dist)
         family = conditional_gen(tilted, a=margin.low, b=margin.high, name=name, shapes=shapes)
         return family(*parameters)
     family = numerical_gen(a=margin.low, b=margin.high, name=name, shapes=shapes)
-    family._law = _Factory(_Tilted(margin.flat.on(-PI, PI), levels.dist))
+    family._law = _Factory(Tilted(margin.flat.on(-PI, PI), levels.dist))
     return family(*parameters, loc=margin.centre)

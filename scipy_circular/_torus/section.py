@@ -11,13 +11,22 @@ from numpy.typing import ArrayLike
 
 from .._circle.numerical import from_densities
 from .._circle.uniform import circuniform
-from .._core.cubature import Product, Settled, integrate, node_counts, settle, torus_levels
+from .._core.cubature import (
+    MAX_PRODUCT_DIMENSIONS,
+    Product,
+    Settled,
+    integrate,
+    node_counts,
+    settle,
+    torus_levels,
+)
 from .._core.elementwise import TAU, Real
 from .._core.quadrature import unit_rule
 from .._core.window import FROM_ZERO
 from .base import rv_torus_frozen
 from .circular import cauchy_at, on_circle
 from .correlation import PairMoments
+from .couplings import conditionals
 from .denominator import Circle, Denominator, Integral
 from .envelope import Envelope
 from .peak import highest_point
@@ -27,6 +36,7 @@ from .wehrly_johnson import WehrlyJohnson
 _MAX_WORK = 4e9
 _MAX_BOXES = {2: 100_000, 3: 10_000, 4: 1000, 5: 50}
 _BOX_BUDGET = 6e6
+_DRAWS, _DRAWS_AT_ONCE = 2**18, 2**12
 _WORST_NORMALISER, _WORST_ERROR = 1e-3, 1e-2
 _REMEDY = "raise c1, or average over draws from rvs"
 
@@ -132,11 +142,15 @@ class Section(rv_torus_frozen):
         constant, couplings[0, 0] = 1.0 + couplings[0, 0].real, 0.0
         return Envelope(couplings, constant, self._denominator.rounding)
 
+    @property
+    def _acceptance(self) -> float:
+        return self._total / self._envelope.mass
+
     def _check_draws(self, count: int) -> None:
-        self._check_work(count, 4.0 * len(self._free) * self._envelope.mass / self._total, "draws")
+        self._check_work(count, 4.0 * len(self._free) / self._acceptance, "draws")
 
     def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
-        angles = self._envelope.draw(rng, count or 1, self._total / self._envelope.mass)
+        angles = self._envelope.draw(rng, count or 1, self._acceptance)
         angles = angles if count else angles[:, 0]
         angles = angles[1:] if self._given else angles + TAU * rng.random(count)
         return [angles[self._free.index(j)] for j in self._shown]
@@ -211,6 +225,8 @@ class Section(rv_torus_frozen):
     def _lag_cosines(self) -> Real:
         """E cos(u_j - u_k) for j != k, for every pair in one pass."""
         whole, signs = self._whole, np.cos(self._denominator.turns)
+        if len(whole.outer) > MAX_PRODUCT_DIMENSIONS:
+            return self._lag_cosines_of_draws()
 
         def products(outer: Real, circles: Circle, masses: Real) -> Real:
             direction, length, _ = circles.cauchy()
@@ -220,6 +236,18 @@ class Section(rv_torus_frozen):
 
         found = whole.expect(self._anchor, products)
         return found.within(_WORST_ERROR, "a correlation", _REMEDY) * np.outer(signs, signs)
+
+    def _lag_cosines_of_draws(self) -> Real:
+        """Quasi-random points are poor for some pair among many, so average over seeded draws."""
+        self._check_draws(_DRAWS)
+        rng, total = np.random.default_rng(0), np.zeros(self._denominator.rho.shape)
+        for _ in range(_DRAWS // _DRAWS_AT_ONCE):
+            z = on_circle(self._envelope.draw(rng, _DRAWS_AT_ONCE, self._acceptance))
+            _, a, b = conditionals(self._denominator.rho, z, slice(None))
+            # Each angle's mean given the others varies far less than the angle.
+            means = -2.0 * b / (a + np.sqrt(abs(a * a - 4.0 * abs(b) ** 2)))
+            total += (means @ z.conj().T).real
+        return (total + total.T) / (2.0 * _DRAWS)
 
     def _correlation(self, method: str, first: int, second: int) -> float:
         if not self._is_copula:

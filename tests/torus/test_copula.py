@@ -92,3 +92,13 @@ def test_pairs_have_probabilities_in_any_dimension():
     assert_allclose(law.cdf([90, 120, *[360] * 7]), share, atol=0.004)
     with pytest.raises(ValueError, match="integral over 9 angles.*limits"):
         law.cdf([90] * 9)
+
+
+@pytest.mark.parametrize("dim", [7, 20])
+def test_correlations_of_many_angles(dim):
+    rho = np.zeros((dim, dim))
+    rho[0, 1], rho[1, 2], rho[3, 4] = -1.0, 0.7, 0.02
+    rho += rho.T
+    c1 = 1.02 * abs(rho).sum()
+    few = sc.torus_copula(rho[:5, :5], c1).corr("johnson-wehrly")
+    assert_allclose(sc.torus_copula(rho, c1).corr("johnson-wehrly")[:5, :5], few, atol=2e-3)

@@ -110,3 +110,55 @@ def test_a_frozen_marginal_is_kept(wind):
 def test_a_change_of_window_leaves_the_line_alone(wind):
     hours = wind.on(0, 24)
     assert_allclose(hours.pdf([2, 5]), 15 * wind.pdf([30, 5]), 1e-12)
+
+
+def speed_given_direction(speed, binding=None):
+    copula = sc.wehrly_johnson_copula(binding or sc.circcauchy(0.5, loc=1.0))
+    return sc.torus_joint(copula, [sc.vonmises(2), speed]).conditional({0: 1.0})
+
+
+@pytest.mark.parametrize(
+    "binding", [sc.circcauchy(0.5, 1), sc.vonmises(500, 1), sc.circcauchy(0.9999, -2.46)], ids=repr
+)
+@pytest.mark.parametrize("line", [stats.norm, stats.gamma, stats.t], ids=lambda line: line.name)
+def test_conditional_summaries_on_the_line(line, binding):
+    shapes = [9] * line.numargs
+    law = speed_given_direction(line(*shapes), binding)
+    cuts = law.ppf(np.concatenate([[1e-14], np.geomspace(1e-7, 0.5, 30)]))
+    cuts = np.concatenate([cuts, law.isf(np.geomspace(0.49, 1e-17, 40))])
+
+    def mean_of(function):
+        found = integrate.tanhsinh(lambda x: function(x) * law.pdf(x), cuts[:-1], cuts[1:])
+        return found.integral.sum()
+
+    mean = mean_of(lambda x: x)
+    var, third = (mean_of(lambda x, p=p: (x - mean) ** p) for p in (2, 3))
+    assert_allclose(law.stats("mvs"), [mean, var, third / var**1.5], 1e-5)
+    assert_allclose([law.moment(2), law.expect()], [var + mean**2, mean], 1e-5)
+    assert_allclose(law.entropy(), -mean_of(law.logpdf), atol=1e-6)
+    for loc, scale in (1e5, 1.0), (0.0, 1e-6):
+        moved = speed_given_direction(line(*shapes, loc, scale), binding)
+        assert_allclose(moved.expect(lambda x, loc=loc: x - loc), scale * mean, 1e-5)
+        assert_allclose(moved.stats("vs"), [scale**2 * var, third / var**1.5], 1e-5)
+        assert_allclose(moved.entropy(), law.entropy() + np.log(scale), atol=1e-6)
+
+
+def test_mean_speed_by_direction(wind):
+    directions = np.linspace(0, 360, 70).reshape(2, -1)
+    means = wind.conditional({0: directions}).mean()
+    assert_allclose(means[1, -3], wind.conditional({0: directions[1, -3]}).expect(), 1e-7)
+
+
+def test_conditionals_keep_the_marginals_tails():
+    assert speed_given_direction(stats.pareto(0.9)).mean() == np.inf
+    assert speed_given_direction(stats.t(1.5)).var() == np.inf
+    law = speed_given_direction(stats.norm())
+    tilt = law.logpdf(9) - stats.norm.logpdf(9)
+    assert_allclose([law.logsf(40), law.logcdf(-40)], stats.norm.logsf(40) + tilt, 1e-12)
+    assert_allclose(law.expect(lambda x: 1, lb=7), law.sf(7), 1e-9)
+
+
+def test_boxes_in_a_far_tail(wind):
+    speeds = np.array([35, 45, 60])
+    boxes = wind.prob(np.column_stack([0 * speeds, speeds]), [360, np.inf])
+    assert_allclose(boxes, SPEED.sf(speeds), 1e-6)
