@@ -109,6 +109,14 @@ def test_no_start_beats_the_kato_pewsey_fit(seed):
     assert fitted_logpdf(sc.kato_pewsey, x, x).sum() >= rival - 1e-6
 
 
+def test_a_ridge_through_a_tiny_sample():
+    first = [2.078, 2.358, 1.517, 2.98, 2.263, 1.443, 3.09, 2.748, 1.579, 2.005, 1.884, 2.862]
+    second = [2.486, 1.044, 3.192, 0.895, 2.307, -0.556, 0.497, 0.579, -0.863, 2.747, 2.651, 0.56]
+    x = np.transpose([first, second])
+    ridge = sc.kato_pewsey.logpdf(x, (1.948, -2.988), (0.815, 0), -0.94).sum()
+    assert fitted_logpdf(sc.kato_pewsey, x, x).sum() >= ridge
+
+
 @few_examples
 @given(seeds, st.sampled_from(["sine", "cosine", "full"]))
 def test_no_start_beats_the_mardia_fit(seed, model):
