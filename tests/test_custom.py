@@ -104,3 +104,12 @@ def test_a_wrong_density_is_refused(density, message):
     family = type("wrong_gen", (sc.rv_circular,), {"_pdf": density})(name="wrong")
     with pytest.raises(ValueError, match=message):
         family.cdf(1)
+
+
+def test_fit_refuses_a_density_that_is_not_normalised():
+    class careless_gen(sc.rv_circular):
+        def _logpdf(self, x, kappa):
+            return kappa * (np.cos(x) - 1)
+
+    with pytest.raises(ValueError, match="at the fitted shapes.*check its normaliser"):
+        careless_gen().fit(sc.vonmises.rvs(2, size=50, random_state=1))

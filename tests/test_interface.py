@@ -207,3 +207,34 @@ def test_the_edges_of_the_domain_raise_nothing(family, shapes):
                 values += [getattr(law, name)() for name in SUMMARIES]
                 values += [law.trig_moment(2), law.rvs(), law.rvs(5), *law.stats("sk")]
                 assert not np.isnan(np.hstack(values)).any(), (shape, law)
+
+
+def test_a_masked_fill_value_never_counts():
+    x, family = np.ma.masked_equal([350, 10, 20, -999, -999], -999), sc.vonmises.on(0, 360)
+    fit = family.fit(x.compressed())
+    assert_allclose(family.fit(sc.wrap(x, 0, 360)), fit)
+    assert_allclose(family.fit(sc.Mobius().on(0, 360)(x)), fit)
+    assert_allclose(family.fit([x, x], axis=1, nan_policy="omit")[0], fit[0])
+    assert_allclose(family.nnlf(fit, x), family.nnlf(fit, x.compressed()))
+    assert_array_equal(family.pdf(x, 2.0).mask, x.mask)
+    pair = sc.kato_pewsey((0, 0), (0.5, 0.5), 0.5)
+    assert_array_equal(np.isnan(pair.pdf(np.ma.column_stack([x, x]))), x.mask)
+
+
+def test_a_code_for_missing_values_does_not_hide_degrees():
+    with pytest.warns(UserWarning, match="look like degrees"):
+        sc.vonmises.fit([10, 350, 200, 95, 310, -999])
+
+
+def test_expect_over_an_arc():
+    law = sc.vonmises.on(0, 360)(2, 350)
+    assert_allclose(law.expect(lambda x: 1, lb=350, ub=20), law.prob(350, 20))
+    assert 350 < law.expect(lb=350, ub=20, conditional=True) < 365
+    assert_allclose(law.expect(lambda x: 1, lb=350), 0.5)
+    for bound in {"lb": 20}, {"ub": 20}:
+        with pytest.raises(ValueError, match="from 170 to 530; give both ends"):
+            law.expect(lambda x: 1, **bound)
+
+
+def test_a_moment_of_enormous_order():
+    assert sc.vonmises.trig_moment(2 * 10**9, 2.0) == 0

@@ -2,6 +2,7 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
@@ -190,3 +191,13 @@ def test_mistakes_name_the_remedy(call, message):
 def test_fit_takes_an_estimate():
     with pytest.raises(TypeError, match=r"\.best"):
         plot.fit(WIND)
+
+
+def test_a_table_is_not_pooled():
+    with pytest.raises(ValueError, match="pass one column"):
+        plot.rose(pd.DataFrame({"phi": [1.0, 2.0], "psi": [0.0, 3.0]}))
+
+
+def test_unrolled_densities_in_two_units():
+    with pytest.warns(UserWarning, match="one unit"):
+        plot.density(sc.vonmises(1), unrolled=True, ax=plot.density(WIND, unrolled=True))

@@ -117,3 +117,9 @@ def test_a_missing_extra_says_how_to_install_it(module, needs):
     code = f"import sys; sys.modules['{needs}'] = None; import scipy_circular.{module}"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert result.stderr.endswith(f"pip install {needs}\n")
+
+
+@pytest.mark.parametrize("check", ["normalisation", "periodicity", "cdf", "quantiles"])
+def test_nan_breaks_a_law(check):
+    with pytest.raises(testing.LawViolation):
+        getattr(testing, f"check_{check}")(sc.vonmises(-1))

@@ -1,5 +1,8 @@
 """Wrapped laws, against closed families and characteristic functions."""
 
+import copy
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -99,3 +102,31 @@ def test_a_wrapped_law_fits_its_rotation():
 def test_refusals(line, error, message):
     with pytest.raises(error, match=message):
         sc.wrapped(line)
+
+
+@pytest.mark.parametrize("window", [(-PI, PI), (0, 24)])
+@pytest.mark.parametrize("line", [stats.beta(2, 0.3), stats.beta(0.3, 0.3)])
+def test_a_singularity_away_from_zero(line, window):
+    x = np.array([0.1, 0.7, 1 - 1e-6])
+    assert_allclose(sc.wrapped(line, *window).prob(0, x), line.cdf(x), atol=1e-11)
+
+
+def test_a_narrow_second_peak():
+    parts = [stats.Normal(mu=8, sigma=3), stats.Normal(mu=17.3, sigma=0.001)]
+    law = sc.wrapped(stats.Mixture(parts, weights=[0.9, 0.1]), 0, 24)
+    assert_allclose(law.prob(17, 18), 0.1 + 0.9 * sc.wrapnorm.on(0, 24).prob(17, 18, 3, 8), 1e-10)
+
+
+def test_copies_are_the_same_law_or_an_error():
+    normal = stats.Normal(mu=8, sigma=0.1)
+    plain, mixed = sc.wrapped(normal), sc.wrapped(stats.Mixture([normal, stats.Normal()]))
+    assert pickle.loads(pickle.dumps(plain)).pdf(8) == plain.pdf(8)
+    assert copy.deepcopy(mixed).pdf(8) == mixed.pdf(8)
+    if pickle.loads(pickle.dumps(normal)).mean() != 8:  # A fault of some releases of SciPy.
+        with pytest.raises(ValueError, match="lost the parameters"):
+            pickle.loads(pickle.dumps(mixed))
+
+
+def test_scipys_von_mises_is_not_a_law_on_the_line():
+    with pytest.raises(ValueError, match="periodic already"):
+        sc.wrapped(stats.vonmises(2))

@@ -18,7 +18,7 @@ from .numerical import frozen_from_laws
 from .uniform import Uniform, circuniform
 from .wrapnorm import WrappedNormal
 
-MAX_LAWS = 100_000
+MAX_LAWS = 10_000
 
 
 class Operand:

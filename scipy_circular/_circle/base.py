@@ -338,6 +338,28 @@ class rv_circular(SciPyHooks):
         """
         return self._bind(args, kwds).compute(Placed.mode)
 
+    def var(self, *args: Any, **kwds: Any) -> Real:
+        """Return the ordinary variance on the turn centred on the mean direction; see `circvar`.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.wrapnorm.on(0, 360).var(10, loc=355).round(6))
+        100.0
+        """
+        return self._bind(args, kwds).compute(_STATS["v"])
+
+    def std(self, *args: Any, **kwds: Any) -> Real:
+        """Return the square root of `var`; see also `circstd`.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.wrapnorm.on(0, 360).std(10, loc=355).round(6))
+        10.0
+        """
+        return np.sqrt(self.var(*args, **kwds))
+
     def stats(self, *args: Any, **kwds: Any) -> Real:
         """Return the mean, variance, skewness or excess kurtosis, on the centred turn.
 
@@ -406,8 +428,9 @@ class rv_circular(SciPyHooks):
         args, loc, scale
             The parameters.
         lb, ub : float, optional
-            The range of integration, at most 1000 turns long. The defaults are half a turn below
-            and above the mean direction.
+            The range of integration, at most 1000 turns long. As for `prob`, it goes through the
+            seam if `ub` is below `lb`. The defaults are half a turn below and above the mean
+            direction, and a bound given alone must lie between those.
         conditional : bool, optional
             Whether to divide by the probability of that range.
         **kwds
@@ -502,7 +525,10 @@ class rv_circular(SciPyHooks):
         bound = self._bind(shapes, {"loc": loc, "scale": scale})
         if isinstance(x, CensoredData):
             return self._censored_nnlf(bound, x) if isinstance(bound, Placed) else INF
-        total = -np.sum(np.atleast_1d(bound.evaluate(Placed.logpdf, x)), axis=0)
+        logs = np.atleast_1d(bound.evaluate(Placed.logpdf, x))
+        if isinstance(x, np.ma.MaskedArray):
+            logs = np.where(np.ma.getmaskarray(x), 0.0, logs)
+        total = -np.sum(logs, axis=0)
         return np.where(np.isnan(total), INF, total)[()]
 
     _penalized_nnlf = nnlf

@@ -27,7 +27,14 @@ def expectation(
     # An infinite bound is no bound, as it is for a law on the line.
     low = law.centre() - PI if lb is None or lb == -INF else window.to_radians(float(lb) - loc)
     high = law.centre() + PI if ub is None or ub == INF else window.to_radians(float(ub) - loc)
-    sign, (low, high) = math.copysign(1.0, high - low), sorted((low, high))
+    if (lb in (None, -INF)) != (ub in (None, INF)) and not -1e-9 < high - low < TAU + 1e-9:
+        ends = [loc + window.from_radians(law.centre() + side) for side in (-PI, PI)]
+        raise ValueError(
+            f"with lb={lb} and ub={ub}, the bound lies outside the turn centred on the mean "
+            f"direction, from {ends[0]:g} to {ends[1]:g}; give both ends of the arc"
+        )
+    if high < low:
+        high = low + (high - low) % TAU if lb is not None and ub is not None else low
     if not high - low <= _MAX_TURNS * TAU:
         raise ValueError(f"lb={lb} and ub={ub} must be numbers at most {_MAX_TURNS} turns apart")
 
@@ -48,12 +55,11 @@ def expectation(
     for n, (start, *points, end) in zip(turns, pieces, strict=True):
         settings = {"points": points, "limit": 200 + 2 * len(points), "epsrel": 1e-11}
         origin = loc + n * window.period
-        total += quad(integrand, start, end, (origin,), **{**settings, "epsabs": 1e-12, **options})[
-            0
-        ]
+        chosen = {**settings, "epsabs": 1e-12, **options}
+        total += quad(integrand, start, end, (origin,), **chosen)[0]
         if conditional:
             mass += quad(density, start, end, **settings, epsabs=0.0)[0]
-    return (np.asarray(total) / mass if conditional else sign * np.asarray(total))[()]
+    return (np.asarray(total) / (mass if conditional else 1.0))[()]
 
 
 def _break_points(law: Law, start: float, end: float) -> list[float]:

@@ -19,12 +19,12 @@ _UNBOUNDED = "so the likelihood rises for ever as the law narrows"
 _CAUSES = {
     _NO_DATA: "no angle is left once masked, omitted and weightless ones are left out",
     _TOO_FEW: "there are too few angles (a Cauchy fit needs 3, and the others 2); add data",
-    _IDENTICAL: f"the angles are all identical, {_UNBOUNDED}; fix the shape, or add data",
+    _IDENTICAL: f"the angles are all identical, {_UNBOUNDED}; fix any shape, or add data",
     _HALF: (
         f"one angle holds half the weight or more, {_UNBOUNDED}; if the data are rounded, pass "
         "their intervals as CensoredData, or else use method='MM'"
     ),
-    _OVERLAP: f"the intervals all share a point, {_UNBOUNDED}; fix the shape, or add data",
+    _OVERLAP: f"the intervals all share a point, {_UNBOUNDED}; fix any shape, or add data",
 }
 
 

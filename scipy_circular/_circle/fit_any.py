@@ -74,9 +74,14 @@ class _Search:
             )
         scores = np.array([self._scores(self.factory(*t), sample, directions) for t in self.trials])
         scores = np.where(scores < INF, scores, -INF)
-        best = np.argsort(-scores.max(axis=0))[:_STARTS]
+        best = np.argsort(-scores.max(axis=0))[: 1 if self.by_moments else _STARTS]
         starts = [np.array([*self.trials[scores[:, j].argmax()], directions[j]]) for j in best]
-        return max((self._polish(sample, start) for start in starts), key=lambda fit: fit[0])[1]
+        top = max((self._polish(sample, start) for start in starts), key=lambda fit: fit[0])[1]
+        try:
+            self.factory(*top[:-1].tolist()).centre()  # Tabulating a density checks it.
+        except ValueError as error:
+            raise ValueError(f"at the fitted shapes, {top[:-1].tolist()}, {error}") from None
+        return top
 
     def _polish(self, sample: Sample, start: Real) -> tuple[float, Real]:
         point = start.copy()

@@ -63,7 +63,7 @@ class TabulatedLaw(Law):
             raise ValueError(
                 f"the density integrates to {total:.12g} ± {panels.error:.1g} over a turn, and "
                 f"must give 1 within {_WORST_ERROR:g}; check its normaliser, and put any "
-                "singularity or very narrow peak at loc"
+                "singularity or very narrow peak at loc (for a wrapped law, at 0 on the line)"
             )
         return Table(panels)
 

@@ -11,6 +11,7 @@ from .._core.elementwise import (
     Real,
     any_true,
     branch,
+    clenshaw,
     clip,
     cos_sin,
     exp,
@@ -144,18 +145,15 @@ def _narrow_mills(angle: Real, sigma: Real) -> Real:
     return tails / density * (math.sqrt(0.5 * PI) * sigma)
 
 
-def _clenshaw(cosine: Real, sigma: Real, integrated: bool) -> tuple[Real, Real]:
+def _fourier(cosine: Real, sigma: Real, integrated: bool) -> tuple[Real, Real]:
     """Return the last two terms of Clenshaw's recurrence for the Fourier series or its integral."""
-    twice, current, previous = 2.0 * cosine, 0.0, 0.0
-    for p in reversed(HARMONICS):
-        coefficient = exp(-0.5 * p * p * sigma * sigma) / (PI * p if integrated else PI)
-        current, previous = twice * current + (coefficient - previous), current
-    return current, previous
+    terms = (exp(-0.5 * p * p * sigma * sigma) / (PI * p**integrated) for p in reversed(HARMONICS))
+    return clenshaw(terms, cosine)
 
 
 def _wide_pdf(angle: Real, sigma: Real) -> Real:
     cosine = cos_sin(angle)[0]
-    first, second = _clenshaw(cosine, sigma, False)
+    first, second = _fourier(cosine, sigma, False)
     return (first * cosine - second) + 1.0 / TAU
 
 
@@ -165,7 +163,7 @@ def _wide_logpdf(angle: Real, sigma: Real) -> Real:
 
 def _wide_mills(angle: Real, sigma: Real) -> Real:
     cosine, sine = cos_sin(angle)
-    tail = (PI - angle) / TAU - _clenshaw(cosine, sigma, True)[0] * sine
+    tail = (PI - angle) / TAU - _fourier(cosine, sigma, True)[0] * sine
     return tail / _wide_pdf(angle, sigma)
 
 

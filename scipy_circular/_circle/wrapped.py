@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 from scipy.special import logsumexp
-from scipy.stats import rv_continuous
+from scipy.stats import Normal, norm, rv_continuous, vonmises
 
 from .._core.blocks import BLOCK
-from .._core.elementwise import PI, TAU, Real, patch, remainder
+from .._core.elementwise import EPS, PI, TAU, Real, patch, remainder
 from .._core.window import Window
 from .base import rv_circular
 from .frozen import rv_circular_frozen
@@ -27,6 +27,7 @@ _SCANNED_TURNS = 4096
 _FILTER = np.array([-75.0, 954.0, -7621.0, 121004.0, -7621.0, 954.0, -75.0]) / 107520.0
 _STENCIL = np.arange(-3.0, 4.0)[:, None]
 _LEVELS = np.concatenate([10.0 ** np.arange(-16.0, -1.0), np.linspace(0.02, 0.5, 25)])
+_PERCENTILES = np.arange(0.005, 0.5, 0.01)
 
 
 class _Line:
@@ -35,7 +36,11 @@ class _Line:
     def __init__(self, law: Any) -> None:
         if isinstance(law, rv_continuous) and law.numargs == 0:
             law = law()
+        if isinstance(law, Normal):  # SciPy 1.17 copies and unpickles it as the standard normal.
+            law = norm(law.mu, law.sigma)
         family = getattr(law, "dist", None)
+        if isinstance(family, type(vonmises)) and family.b == np.inf:
+            raise ValueError("SciPy's vonmises is periodic already; use scipy_circular.vonmises")
         self.loc = 0.0
         if isinstance(family, rv_continuous) and not isinstance(family, rv_circular):
             shapes, self.loc, scale = family._parse_args(*law.args, **law.kwds)
@@ -55,6 +60,18 @@ class _Line:
             raise ValueError(
                 f"wrapped needs one law with valid scalar parameters; its median is {median}"
             )
+        self._deciles = self.quantiles(np.array([0.1]))
+
+    def __deepcopy__(self, _: Any) -> "_Line":
+        return self
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if not np.allclose(self.quantiles(np.array([0.1])), self._deciles, rtol=1e-6, atol=0.0):
+            raise ValueError(
+                f"this SciPy lost the parameters of {self.name} in pickling; wrap it afresh in "
+                "each process"
+            )
 
     def sf(self, x: Real) -> Real:
         return getattr(self.law, self._names[0])(x)
@@ -62,6 +79,13 @@ class _Line:
     def quantiles(self, levels: Real) -> Real:
         both = np.concatenate([getattr(self.law, name)(levels) for name in self._names[1:3]])
         return both[np.isfinite(both)]
+
+    def peaks(self, period: float) -> Real:
+        """Return points of the narrow peaks that lie away from the median."""
+        x = np.sort(self.quantiles(_PERCENTILES))
+        height = self.law.pdf(x)
+        top = (height[1:-1] > height[:-2]) & (height[1:-1] >= height[2:])
+        return x[1:-1][top & (height[1:-1] * period > 10.0)]
 
     def draw(self, rng: Any, size: int) -> Real:
         return getattr(self.law, self._names[3])(**{self._names[4]: size, self._names[5]: rng})
@@ -78,7 +102,10 @@ class Wrapped(TabulatedLaw):
         # Quantiles mark the peak of a narrow law. Zero is where many laws have a kink.
         median = float(line.median)
         near = line.quantiles(np.array([1e-16, 1e-4, 0.25]))
-        marks = np.concatenate([ends, [0.0, median], near[abs(near - median) < 0.02 * period]])
+        near = near[abs(near - median) < 0.02 * period]
+        # A change of unit moves an end by rounding, and a singularity there holds much of the mass.
+        ends = np.outer(ends, [1.0 - 4.0 * EPS, 1.0, 1.0 + 4.0 * EPS]).ravel()
+        marks = np.concatenate([ends, [0.0, median], near, line.peaks(period)])
         self._landmarks = np.unique(remainder(marks, period) * (TAU / period))
 
     def _beyond(self, x: Real, direction: float) -> Real:
@@ -120,12 +147,15 @@ class Wrapped(TabulatedLaw):
         )
         return np.concatenate([function(x + self._turns) for x in parts if x.size])
 
+    def _tails(self, x: Real) -> Real:
+        """Sum the density, per turn, over all the turns on both sides of those in `x`."""
+        half = 0.5 * self._period
+        tails = self._beyond(x[-1] + half, 1.0) + self._beyond(x[0] - half, -1.0)
+        return np.maximum(tails, 0.0)  # The filter can dip below zero in a light tail.
+
     def density(self, angles: Real) -> Real:
         def per_turn(x: Real) -> Real:
-            half = 0.5 * self._period
-            tails = self._beyond(x[-1] + half, 1.0) + self._beyond(x[0] - half, -1.0)
-            # The filter can dip below zero in a light tail that holds nothing.
-            return self._period * self._line.law.pdf(x).sum(axis=0) + np.maximum(tails, 0.0)
+            return self._period * self._line.law.pdf(x).sum(axis=0) + self._tails(x)
 
         return self._over_turns(per_turn, angles) / TAU
 
@@ -139,7 +169,8 @@ class Wrapped(TabulatedLaw):
 
     def exact_mass(self, lefts: Real, rights: Real) -> Real:
         ends = [self._over_turns(lambda x: self._line.law.cdf(x).T, x) for x in (lefts, rights)]
-        return (ends[1] - ends[0]).sum(axis=1)
+        tails = self._over_turns(self._tails, 0.5 * (lefts + rights)) * (rights - lefts) / TAU
+        return (ends[1] - ends[0]).sum(axis=1) + tails
 
     def draw(self, rng: Any, size: int | None) -> Real:
         x = np.asarray(self._line.draw(rng, size or 1), dtype=float)

@@ -53,9 +53,10 @@ def ratio(order: Real, kappa: Real) -> Real:
         return first_ratio(kappa)
 
     def scaled(order: Real, kappa: Real) -> Real:
-        return where(order == 0.0, 1.0, ive(order, kappa) / scaled_i0(kappa))
+        return where(order == 0.0, 1.0, ive(np.minimum(order, 1e8), kappa) / scaled_i0(kappa))
 
-    # `ive` gives NaN from about 1e9. From 1e8, Debye's first term is exact to rounding.
+    # `ive` gives NaN once either argument is about 1e9. By an order of 1e8 it has underflowed, and
+    # from a kappa of 1e8, Debye's first term is exact to rounding.
     value = branch(kappa > 1e8, _debye_ratio, scaled, order, kappa)
     return value if type(value) is np.ndarray else float(value)
 

@@ -49,7 +49,10 @@ def blockwise(
 
 
 def apply(function: Callable[..., Real], x: Any, *leading: Any) -> Any:
-    """Return ``function(*leading, x)`` for a user's scalar or array of any shape."""
+    """Return ``function(*leading, x)`` for a user's scalar or array, with the array's mask."""
     if isinstance(x, SCALARS) and -INF < x < INF:
         return np.float64(function(*leading, float(x)))
-    return blockwise(partial(function, *leading), [real_array(x, "x")])
+    result = blockwise(partial(function, *leading), [real_array(x, "x")])
+    if isinstance(x, np.ma.MaskedArray):
+        return np.ma.MaskedArray(result, np.ma.getmaskarray(x).copy())
+    return result

@@ -8,7 +8,7 @@ observations of a sample, broadcast against them.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -122,6 +122,17 @@ def extremes(x: Real) -> tuple[float, float]:
         return x.min(), x.max()
     # argmin starts up several times faster than min.
     return x.item(x.argmin()), x.item(x.argmax())
+
+
+def clenshaw(coefficients: Iterable[Real], cosine: Real) -> tuple[Real, Real]:
+    """Return the last two terms of Clenshaw's recurrence, given the highest harmonic first."""
+    twice, current, previous = 2.0 * cosine, 0.0, 0.0
+    for coefficient in coefficients:
+        following = twice * current
+        following -= previous
+        following += coefficient
+        current, previous = following, current
+    return current, previous
 
 
 def inside(x: Real, low: Real, high: Real) -> Any:

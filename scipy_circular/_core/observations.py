@@ -98,11 +98,14 @@ class Observations:
         """Warn of data in a radian window that go past two turns, or past one in whole numbers."""
         if not self.window.in_radians or inside(self.angles, -7.0, 7.0):
             return
-        low, high = float(self.angles.min()), float(self.angles.max())
-        largest = max(-low, high)
-        if largest > 720.0 or (self.window.low - TAU <= low and high <= self.window.high):
+        # A few larger values are codes for missing ones, such as -999.
+        angles = self.angles[(self.angles >= -720) & (self.angles <= 720)]
+        if angles.size < 0.75 * self.angles.size:
             return
-        if largest > 2.0 * TAU or np.all(self.angles % 1 == 0):
+        low, high = float(angles.min()), float(angles.max())
+        if self.window.low - TAU <= low and high <= self.window.high:
+            return
+        if max(-low, high) > 2.0 * TAU or np.all(angles % 1 == 0):
             warnings.warn(
                 f"the data run from {low:g} to {high:g} and look like degrees, but the window is "
                 f"in radians; use {remedy} for degrees, or wrap() the data if they are radians",

@@ -70,7 +70,8 @@ def resolve(
         if (wrong := ~(values >= -1e-15)).any():
             raise ValueError(
                 f"the density is {values[wrong][0]} at {nodes[wrong][0]} radians from loc; "
-                "it must be a number, at least 0, all round the circle"
+                "it must be a number, at least 0, all round the circle, so restrict the shapes in "
+                "_argcheck"
             )
         values = np.where(values < INF, np.maximum(values, 0.0), 0.0)
         series, errors, rounding, atomic = _fit(values, lefts, rights)
@@ -85,8 +86,12 @@ def resolve(
         negligible = hopeless & (errors * widths < 1e-17 * (settled + masses.sum()))
         final = smooth | atomic | negligible | (highest < _TINY)
         errors *= widths
-        if exact_mass is not None and (singular := atomic & ~smooth & (errors > 1e-16)).any():
-            masses[singular], errors[singular] = exact_mass(lefts[singular], rights[singular]), 0.0
+        # Beside a singularity away from zero, rounding the nodes spoils smooth panels too.
+        singular = (atomic & ~smooth) | (smooth & (errors > 1e-13))
+        if exact_mass is not None and singular.any():
+            exact = exact_mass(lefts[singular], rights[singular])
+            series[singular, 0] += (exact - masses[singular]) / widths[singular]
+            masses[singular], errors[singular] = exact, 0.0
         done.append((lefts[final], series[final], masses[final], ~smooth[final], errors[final]))
         settled, count, depth = settled + masses[final].sum(), count + final.sum(), depth + 1
         previous = np.tile(relative[~final], 2)

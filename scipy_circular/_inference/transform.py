@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.elementwise import PI, TAU, Real, cos_sin
+from .._core.elementwise import PI, TAU, Real, clenshaw, cos_sin
 from .._core.window import Window
 
 _NODE_COUNTS = (64, 128, 256, 512)
@@ -31,21 +31,11 @@ def turns(family: Any, window: Window, scale: float, parameters: Real, angles: R
 
 
 def _integrate(moments: Real, angles: Real) -> Real:
-    coefficients = moments / (PI * np.arange(1, moments.shape[1] + 1))
+    coefficients = (moments / (PI * np.arange(1, moments.shape[1] + 1))).T[::-1, :, None]
     cosine, sine = cos_sin(angles)
     total = angles / TAU
-    total += _clenshaw(coefficients.real, cosine)[0] * sine
+    total += clenshaw(coefficients.real, cosine)[0] * sine
     if np.any(abs(coefficients.imag) > _NEGLIGIBLE):
-        first, second = _clenshaw(coefficients.imag, cosine)
+        first, second = clenshaw(coefficients.imag, cosine)
         total += first * cosine - second
     return total
-
-
-def _clenshaw(coefficients: Real, cosine: Real) -> tuple[Real, Real]:
-    twice, current, previous = 2.0 * cosine, np.zeros_like(cosine), np.zeros_like(cosine)
-    product = np.empty_like(cosine)
-    for coefficient in coefficients.T[::-1, :, None]:
-        np.subtract(coefficient, previous, out=previous)
-        previous += np.multiply(twice, current, out=product)
-        current, previous = previous, current
-    return current, previous

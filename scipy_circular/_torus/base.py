@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from .._core.blocks import BLOCK
 from .._core.checks import check_choice, check_integers, real, real_array
-from .._core.elementwise import INF, NAN, TAU, Real, inside, log
+from .._core.elementwise import INF, NAN, TAU, Real, log
 from .._core.scipy_private import check_random_state
 from .._core.window import Window
 from .correlation import METHODS, PairMoments
@@ -32,22 +32,6 @@ class Seeded:
     @random_state.setter
     def random_state(self, seed: Any) -> None:
         self._random_state = None if seed is None else check_random_state(seed)
-
-
-def finite_numbers(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Any:
-    """Check a parameter, and return it as a float or as lists of floats."""
-    if not shape and type(value) is float and -INF < value < INF:
-        return value
-    match value:
-        case (float(first), float(second)) if shape == (2,) and -INF < first + second < INF:
-            return [float(first), float(second)]
-    array = real_array(value, name)
-    if array.shape != shape:
-        wanted = f"have shape {shape}" if shape else "be one number"
-        raise ValueError(f"{name} must {wanted}, but has shape {array.shape}")
-    if not inside(array, -INF, INF):
-        raise ValueError(f"{name} must be finite, not {array.tolist()}")
-    return array.astype(float).tolist()
 
 
 class rv_torus_frozen(Seeded, ABC):
@@ -437,20 +421,3 @@ class rv_torus_frozen(Seeded, ABC):
         2.7749
         """
         return np.float64(self._entropy() + self.dim * math.log(self._window.units_per_radian))
-
-
-class LocatedPair(rv_torus_frozen):
-    """A law of two angles that has a pair of directions, `mu`."""
-
-    dim = 2
-
-    def _locate(self, window: Window, mu: ArrayLike) -> None:
-        self._window = window
-        self._given_mu = finite_numbers("mu", mu, (2,))
-        self._given_period = window.period
-        self._mu = [window.periodic(angle) for angle in self._given_mu]
-
-    @property
-    def mu(self) -> Real:
-        """The two directions, in the window's unit."""
-        return np.array(self._given_mu) * (self._window.period / self._given_period)

@@ -14,15 +14,15 @@ from .._circle.tabulated import DensityLaw
 from .._circle.vonmises import vonmises
 from .._core import bessel
 from .._core.adaptive import integrate_arcs, ladder
-from .._core.checks import check_choice
+from .._core.checks import check_choice, finite_numbers
 from .._core.elementwise import NAN, PI, TAU, Real, exp, remainder
 from .._core.window import CENTRED, Window
-from .base import LocatedPair, finite_numbers
 from .bivariate_vonmises_fit import MODELS, maximum_likelihood
 from .circular import versine_sine
 from .correlation import PairMoments
 from .data import read_rows
 from .family import rv_torus
+from .located import LocatedPair
 from .mardia import MAX_CONCENTRATION, Rule, Slices, bandwidth, trapezoid_rule
 
 _MAX_PEAKS = 4

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse.csgraph import connected_components
 
-from .._core.checks import check_choice, real_array
+from .._core.checks import check_choice, finite_numbers, real_array
 from .._core.elementwise import NAN, Real
 from .._core.window import FROM_ZERO, Window
-from .base import finite_numbers
 from .copula_fit import MAX_LIKELIHOOD_DIM, fit_couplings
 from .data import Rows, read_rows
 from .denominator import Denominator

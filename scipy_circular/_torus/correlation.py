@@ -1,4 +1,4 @@
-"""The four correlations of a pair, from the moments of its (cos, sin) vectors."""
+"""The second moments of two components of a law, laid out for the correlation formulas."""
 
 import warnings
 from collections.abc import Callable, Sequence

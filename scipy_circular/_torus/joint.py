@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 
+from .._core.checks import finite_numbers
 from .._core.cubature import node_counts, settle
 from .._core.elementwise import NAN, TAU, Real, exp
 from .._core.window import CENTRED, FROM_ZERO, Window
-from .base import finite_numbers, rv_torus_frozen
+from .base import rv_torus_frozen
 from .circular import on_circle
 from .correlation import PairMoments
 from .data import read_rows

@@ -17,14 +17,14 @@ from scipy.special import spence
 from .._circle.cauchy import Cauchy, circcauchy
 from .._circle.mobius import contracted_angle, uniform_half_tangent
 from .._core.adaptive import ladder
-from .._core.checks import check_choice
+from .._core.checks import check_choice, finite_numbers
 from .._core.elementwise import NAN, TAU, Real, cos_sin, remainder, tan
 from .._core.window import CENTRED, Window
-from .base import LocatedPair, finite_numbers
 from .circular import bound_box, cauchy_at
 from .data import read_rows
 from .family import rv_torus
 from .kato_pewsey_fit import match_moments, maximum_likelihood
+from .located import LocatedPair
 
 # The closed form of a box is a second difference, which keeps 11 digits down to here.
 _SMALL_BOX = 1e-4

@@ -16,9 +16,10 @@ from numpy.typing import ArrayLike
 from .._circle.cauchy import circcauchy
 from .._circle.uniform import circuniform
 from .._core.adaptive import integrate_arcs, ladder
+from .._core.checks import finite_numbers
 from .._core.elementwise import NAN, PI, TAU, Real, tan
 from .._core.window import CENTRED, FROM_ZERO, Window
-from .base import finite_numbers, rv_torus_frozen
+from .base import rv_torus_frozen
 from .circular import cauchy_at
 from .data import Rows, read_rows
 from .family import rv_torus

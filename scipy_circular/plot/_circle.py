@@ -1,6 +1,7 @@
 """Plots on the circle."""
 
 import math
+import warnings
 from typing import Any
 
 import numpy as np
@@ -160,6 +161,12 @@ def density(
     x = curve_angles(dist, window)
     if unrolled:
         ax = new_axes(ax, size=(6.0, 3.5))
+        if ax.lines and not 0.5 < np.ptp(ax.get_xlim()) / window.period < 2.0:
+            warnings.warn(
+                f"the axes span {np.ptp(ax.get_xlim()):.4g} but this law's turn is "
+                f"{window.period:.4g}; give the laws one unit with .on(low, high)",
+                stacklevel=2,
+            )
         ax.plot(x, dist.pdf(x), **curve_style(ax, style))
         label_turn(ax.xaxis, window)
         ax.set_ylabel("density")

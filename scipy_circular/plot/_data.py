@@ -48,6 +48,8 @@ def support_of(dist: Any) -> Window:
 
 def observed(x: ArrayLike, window: Window, weights: ArrayLike | None) -> Observations:
     """Check the data, leaving out NaN and masked values."""
+    if len(getattr(x, "columns", ())) > 1:
+        raise ValueError(f"x is a table of shape {np.shape(x)}; pass one column, or use torus")
     data = Observations(x, window, weights, nan_policy="omit")
     if not data.counts[0]:
         raise ValueError("there is no angle to plot: all are NaN, masked or weightless")

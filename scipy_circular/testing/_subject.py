@@ -7,7 +7,7 @@ import numpy as np
 
 from .._core.elementwise import EPS, PI, Real
 from .._core.panels import log_integrals
-from .._core.window import Window
+from .._core.window import Window, wrap
 from ._verdict import require
 
 _NEAR_ZERO = np.array([-1e-200, 1e-200, -1e-20, 1e-20])
@@ -53,7 +53,7 @@ class Subject:
         if hasattr(dist, "ppf"):
             # Quantiles only show where to look, so wrong ones cannot make a check pass.
             quantiles = np.asarray(dist.ppf(LEVELS), dtype=float)
-            points = np.union1d(points, self.window.wrap(quantiles[np.isfinite(quantiles)]))
+            points = np.union1d(points, wrap(quantiles[np.isfinite(quantiles)], low, high))
         self.breaks = points
         self.points = points[:-1] + 0.382 * np.diff(points)
         # What a few roundings can do to an angle of this window.
