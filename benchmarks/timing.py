@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+import math
 import platform
 import time
 import timeit
@@ -68,7 +69,9 @@ def readable(time_in_seconds: float) -> str:
 
 
 def rounded(ratio: float) -> str:
-    return f"{ratio:.2g}" if ratio < 9.95 else f"{ratio:,.0f}"
+    """Round down, so that a miss never shows as its goal."""
+    places = max(0, 1 - math.floor(math.log10(ratio)))
+    return f"{math.floor(ratio * 10**places) / 10**places:,.{places}f}"
 
 
 class Result(NamedTuple):

@@ -57,6 +57,16 @@ def test_densities_and_probabilities(name, shape, variant):
             assert exact.excess(method, values, point) <= 1, (method, point, exact.parameters)
 
 
+@pytest.mark.parametrize("name", ["vonmises", "wrapnorm"])
+def test_a_row_of_angles_for_each_law(name):
+    family, rng = getattr(sc, name), np.random.default_rng(SEED)
+    shapes, locs = rng.choice([0.3, 1.2, 4.0], (20, 1)), rng.choice([0.0, 2.0], (20, 1))
+    x = rng.uniform(-PI, PI, (20, 30))
+    for method in family.cdf, family.sf:
+        rows = [method(*row) for row in zip(x, shapes[:, 0], locs[:, 0], strict=True)]
+        np.testing.assert_allclose(method(x, shapes, locs), rows, rtol=1e-13)
+
+
 @cases
 def test_beyond_the_window(name, shape, variant):
     family, shape, loc, exact, rng = build(name, shape, variant)

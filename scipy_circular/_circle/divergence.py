@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._core import bessel
-from .._core.elementwise import INF, Real, remainder
+from .._core.elementwise import INF, Real, cos_sin, remainder
 from .algebra import Operand, each
 from .cauchy import Cauchy
 from .frozen import rv_circular_frozen
@@ -38,7 +38,7 @@ def kl_divergence(X: rv_circular_frozen, Y: rv_circular_frozen) -> Real:
     x, y = Operand(X), Operand(Y)
     x.require_same_unit(y)
     gap = x.window.centred(x.loc - y.loc)
-    haversine = np.sin(0.5 * gap) ** 2
+    haversine = cos_sin(0.5 * gap)[1] ** 2
     # The uniform law is a member of both families, with shape zero.
     kinds = {x.kind, y.kind} - {Uniform}
     a, b = (operand.shapes[0] if operand.shapes else np.float64(0.0) for operand in (x, y))

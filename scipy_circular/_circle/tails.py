@@ -7,7 +7,7 @@ there. It neither underflows nor cancels, so arcs built from it keep their digit
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from scipy.special import ndtri
@@ -59,14 +59,16 @@ class TailLaw(Law):
         raise NotImplementedError
 
     def _mills(self, angle: Real) -> Real:
-        if (
-            type(self.parameter) is float
-            and type(angle) is np.ndarray
-            and angle.size >= WORTH_A_TABLE
-        ):
-            family: Any = type(self)
-            return _mills_table(family, self.parameter)(angle)
-        return self.mills_ratio(angle)
+        shape, family = self.parameter, cast(Any, type(self))
+        if type(angle) is not np.ndarray or angle.size < WORTH_A_TABLE:
+            return self.mills_ratio(angle)
+        if type(shape) is not np.ndarray:
+            return _mills_table(family, float(shape))(angle)
+        # Parameters that were broadcast along the last axis repeat their seam in long runs.
+        fresh = np.append(True, (angle[1:] != angle[:-1]) | (shape[1:] != shape[:-1]))
+        if fresh.all():
+            return self.mills_ratio(angle)
+        return family(shape[fresh]).mills_ratio(angle[fresh])[fresh.cumsum() - 1]
 
     def _density(self, angle: Real, log_unit: Real) -> Real:
         return self.pdf(angle) if log_unit is None else exp(self.logpdf(angle) - log_unit)

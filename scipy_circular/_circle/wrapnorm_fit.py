@@ -79,9 +79,11 @@ def _wide_ratios(angle: Real, sigma: Real) -> Real:
     )
     cosine, sine = cos_sin(angle.T)
     ratios = np.empty((5, *cosine.shape))
+    space = np.empty((degree + 1, *cosine[:, :_UNTHREADED].shape))
+    space[0] = 1.0
     for start in range(0, len(angle), _UNTHREADED):
         part = cosine[:, start : start + _UNTHREADED]
-        powers = np.ones((degree + 1, *part.shape))
+        powers = space[..., : part.shape[1]]
         for j in range(degree):
             np.multiply(powers[j], part, out=powers[j + 1])
         out = ratios[..., start : start + _UNTHREADED]

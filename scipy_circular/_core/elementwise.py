@@ -147,7 +147,9 @@ def inside(x: Real, low: Real, high: Real) -> Any:
 
 def clip(x: Real, low: Real, high: Real) -> Real:
     """Bound `x`. On a long array this is faster than `minimum` or `maximum` with a scalar."""
-    return x.clip(low, high) if type(x) is np.ndarray else minimum(maximum(x, low), high)
+    if type(x) is type(low) is type(high) is float:
+        return low if x < low else high if x > high else x
+    return x.clip(low, high) if type(x) is np.ndarray else np.clip(x, low, high)
 
 
 def remainder(x: Real, period: Real = TAU) -> Real:
