@@ -62,9 +62,10 @@ def test_a_row_of_angles_for_each_law(name):
     family, rng = getattr(sc, name), np.random.default_rng(SEED)
     shapes, locs = rng.choice([0.3, 1.2, 4.0], (20, 1)), rng.choice([0.0, 2.0], (20, 1))
     x = rng.uniform(-PI, PI, (20, 30))
-    for method in family.cdf, family.sf:
-        rows = [method(*row) for row in zip(x, shapes[:, 0], locs[:, 0], strict=True)]
-        np.testing.assert_allclose(method(x, shapes, locs), rows, rtol=1e-13)
+    for method, loc in (family.cdf, locs), (family.sf, locs), (family.cdf, 2.0):
+        rows = zip(x, shapes[:, 0], np.broadcast_to(loc, (20, 1))[:, 0], strict=True)
+        expected = [method(*row) for row in rows]
+        np.testing.assert_allclose(method(x, shapes, loc), expected, rtol=1e-13)
 
 
 @cases

@@ -60,11 +60,13 @@ class TailLaw(Law):
 
     def _mills(self, angle: Real) -> Real:
         shape, family = self.parameter, cast(Any, type(self))
-        if type(angle) is not np.ndarray or angle.size < WORTH_A_TABLE:
+        elements = shape if type(shape) is np.ndarray else angle
+        if type(elements) is not np.ndarray or elements.size < WORTH_A_TABLE:
             return self.mills_ratio(angle)
         if type(shape) is not np.ndarray:
             return _mills_table(family, float(shape))(angle)
         # Parameters that were broadcast along the last axis repeat their seam in long runs.
+        angle = np.broadcast_to(angle, shape.shape)
         fresh = np.append(True, (angle[1:] != angle[:-1]) | (shape[1:] != shape[:-1]))
         if fresh.all():
             return self.mills_ratio(angle)
