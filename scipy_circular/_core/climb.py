@@ -73,7 +73,9 @@ def climb(
         shrink = np.minimum(1.0, radius[active] / length)
         length *= shrink
         new_direction = direction[active] + shrink * turn * step_unit(log_spread[active])
-        new_spread = log_spread[active] + shrink * widen
+        widen *= shrink
+        # On a normal law's likelihood, Newton's step in the log spread is short by its square.
+        new_spread = log_spread[active] + widen * (1.0 + widen.clip(-0.05, 0.05))
 
         last = length <= _LAST_STEP
         direction[active[last]], log_spread[active[last]] = new_direction[last], new_spread[last]

@@ -18,6 +18,7 @@ LACKS_AVX512: bool = _KERNEL.get("current", "").startswith("baseline") and any(
 
 # On shorter arrays, the passes' fixed cost outweighs the gain.
 _WORTH_THE_PASSES = 4000
+_IN_CACHE = 12_000
 _PI_LOW = 1.2246467991473532e-16  # pi less its float.
 # (tan(x)/x - 1) (pi**2/4 - z)/z is this ratio of cubics in z = x**2, to 4e-17 for |x| <= pi/2.
 # They interpolate it at Chebyshev points. The lower one starts with z**3.
@@ -54,8 +55,15 @@ def rational_tan(x: Any) -> Any:
     return result
 
 
-def _by_length(x: Any) -> Any:
-    return rational_tan(x) if type(x) is np.ndarray and x.size >= _WORTH_THE_PASSES else np.tan(x)
+def tan_by_length(x: Any) -> Any:
+    if type(x) is not np.ndarray or x.size < _WORTH_THE_PASSES:
+        return np.tan(x)
+    if x.size <= 2 * _IN_CACHE:
+        return rational_tan(x)
+    result = x.copy("K")
+    for part in np.array_split(result.ravel("K"), x.size // _IN_CACHE):
+        part[...] = rational_tan(part)
+    return result
 
 
-array_tan = _by_length if LACKS_AVX512 else np.tan
+array_tan = tan_by_length if LACKS_AVX512 else np.tan
