@@ -125,7 +125,13 @@ def report(results: Iterable[Result]) -> None:
 
 
 def measure_all(rows: Rows, seed: int, only: str) -> Iterator[Result]:
-    return (measure(row) for row in rows(np.random.default_rng(seed)) if only in row.work)
+    rng = np.random.default_rng(seed)
+    for row in rows(rng):
+        if only in row.work:
+            # Timed calls draw from it as often as time allows, which must not move later inputs.
+            state = rng.bit_generator.state
+            yield measure(row)
+            rng.bit_generator.state = state
 
 
 def main(rows: Rows) -> None:
