@@ -9,6 +9,9 @@ from .._core.elementwise import Real
 
 # Newton's equations have a condition number of the inverse square of the barrier's weight.
 _LIGHTEST_BARRIER = 1e-7
+_MAX_STEPS = 1000
+# Forms have a constant of order 1. Far below this gap, the barrier's squares would overflow.
+_NEGLIGIBLE = 1e-20
 
 
 class Tree(NamedTuple):
@@ -45,16 +48,17 @@ def _least_diagonal(couplings: Real, constant: float, diagonal: Real) -> Real:
     """Lower a dominant diagonal by a barrier method, until its gap to `constant` is settled."""
     weight = scale = diagonal.mean()
     diagonal = diagonal + scale
-    while weight > _LIGHTEST_BARRIER * scale:
+    for _ in range(_MAX_STEPS):
         inverse = np.linalg.inv(couplings + np.diag(diagonal))
         slope = inverse.diagonal().real - 1.0 / weight
         step = np.linalg.solve(abs(inverse) ** 2, slope)
         decrement = abs(step @ slope) ** 0.5
         diagonal += step / (1.0 + decrement)
         if decrement < 0.5:
-            if len(diagonal) * weight < 0.02 * abs(constant - diagonal.sum()):
-                break
+            settled = len(diagonal) * weight < 0.02 * abs(constant - diagonal.sum())
             weight *= 0.2
+            if settled or weight <= _LIGHTEST_BARRIER * scale:
+                break
     return diagonal
 
 
@@ -69,7 +73,7 @@ def floor(couplings: Real, constant: float) -> float:
     tangent = -(z.conj() * (couplings @ z)).real
     trace = min(float(dominant.sum()), _certified(couplings, tangent))
     # The form takes the value `constant - tangent.sum()`, so no bound can be above that.
-    if trace - tangent.sum() > 1e-13 * trace:
+    if trace - tangent.sum() > max(1e-13 * trace, _NEGLIGIBLE):
         trace = min(trace, _certified(couplings, _least_diagonal(couplings, constant, dominant)))
     return constant - trace
 

@@ -102,3 +102,9 @@ def test_correlations_of_many_angles(dim):
     c1 = 1.02 * abs(rho).sum()
     few = sc.torus_copula(rho[:5, :5], c1).corr("johnson-wehrly")
     assert_allclose(sc.torus_copula(rho, c1).corr("johnson-wehrly")[:5, :5], few, atol=2e-3)
+
+
+@pytest.mark.parametrize("size", [1e-30, 1e-200, 5e-324])
+def test_vanishing_couplings_that_pull_against_each_other(size):
+    law = sc.torus_copula(size * (1 - np.eye(4)), 1.0)
+    assert_allclose(law.pdf([*law.rvs(3, random_state=1), law.mode()]), (2 * np.pi) ** -4)
