@@ -8,9 +8,8 @@ from pycircstat2 import distributions as pycircstat2
 from scipy import special, stats
 
 import scipy_circular as sc
-from scipy_circular._core.tangent import LACKS_AVX512
 
-from .timing import Row, main
+from .timing import VECTOR_TAN, Row, main
 
 MILLION = 1_000_000
 
@@ -26,7 +25,7 @@ def evaluations(rng: np.random.Generator) -> Iterator[Row]:
     q, xi, kappa = rng.random(MILLION), rng.uniform(0.2, 0.9), rng.uniform(1, 8)
     turn, centred = 2 * np.pi * q, 2 * np.pi * q - np.pi
     for work, goal, part in [
-        ("1e6 values", 2 if LACKS_AVX512 else 6, ...),
+        ("1e6 values", 6 if VECTOR_TAN else 2, ...),
         ("1000 values", 4, slice(1000)),
         ("scalar", 10, 0),
     ]:

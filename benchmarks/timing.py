@@ -12,7 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy
+from numpy.lib.introspect import opt_func_info
 
+# NumPy vectorises `tan` only with AVX-512. Some goals are lower without.
+VECTOR_TAN = not opt_func_info("^tan$", "float64")["tan"]["dd"]["current"].startswith("baseline")
 BUDGET = 0.006  # Seconds that the sweep spends on timing one call.
 
 

@@ -9,7 +9,7 @@ from scipy import stats
 import scipy_circular as sc
 
 from . import torus_plain as plain
-from .timing import Row, main
+from .timing import VECTOR_TAN, Row, main
 
 TAU = 2 * np.pi
 SIZES = {"a point": None, "100 points": 100, "1e4 points": 10**4, "1e6 points": 10**6}
@@ -29,7 +29,7 @@ def checked(work, ours, peer, peer_name, goal=2.0) -> Row:
 def densities(name, family, parameters, formula, rng, goal=2) -> Iterator[Row]:
     law = family(*parameters)
     for label, size in SIZES.items():
-        x, target = law.rvs(size, rng), goal if size == 10**6 else 2
+        x, target = law.rvs(size, rng), goal if size == 10**6 and VECTOR_TAN else 2
         ours, peer = partial(law.pdf, x), partial(formula, x)
         yield checked(f"{name}.pdf, {label}", ours, peer, "formula", target)
     x = law.rvs(10**5, rng)

@@ -13,8 +13,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .tangent import array_tan
-
 # A float or a float64 array. Spelling out the union would need a cast at every operator.
 Real: TypeAlias = Any
 
@@ -26,7 +24,7 @@ EPS = math.ulp(1.0)
 
 
 def tan(x: Real) -> Real:
-    return math.tan(x) if type(x) is float else array_tan(x)
+    return math.tan(x) if type(x) is float else np.tan(x)
 
 
 def atan(x: Real) -> Real:
@@ -109,7 +107,7 @@ def cos_sin(x: Real) -> tuple[Real, Real]:
     """Return cosine and sine; NumPy vectorises float64 `tan`, but neither of these."""
     if type(x) is float:
         return math.cos(x), math.sin(x)
-    t = array_tan(0.5 * x)
+    t = np.tan(0.5 * x)
     weight = 1.0 / (1.0 + t * t)
     return (1.0 - t) * (1.0 + t) * weight, 2.0 * t * weight
 
