@@ -108,8 +108,13 @@ def cos_sin(x: Real) -> tuple[Real, Real]:
     if type(x) is float:
         return math.cos(x), math.sin(x)
     t = np.tan(0.5 * x)
-    weight = 1.0 / (1.0 + t * t)
-    return (1.0 - t) * (1.0 + t) * weight, 2.0 * t * weight
+    size, cosine = t * t, 1.0 - t
+    size += 1.0
+    cosine *= 1.0 + t
+    cosine /= size
+    t += t
+    t /= size
+    return cosine, t
 
 
 def extremes(x: Real) -> tuple[float, float]:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .._core.blocks import BLOCK
 from .._core.elementwise import PI, TAU, Real, clenshaw, cos_sin
 from .._core.window import Window
 
@@ -26,7 +27,10 @@ def turns(family: Any, window: Window, scale: float, parameters: Real, angles: R
             sizes = abs(moments).max(axis=0)
             if sizes[-4:].max() < _NEGLIGIBLE and np.all(abs(moments[:, 0] - 1.0) < 1e-12):
                 moments = moments[:, 1 : np.flatnonzero(sizes >= _NEGLIGIBLE)[-1] + 1]
-                return _integrate(moments, window.to_radians(angles - loc))
+                parts = min(1 + angles.size // BLOCK, len(angles))
+                arrays = np.broadcast_to(moments, (len(angles), moments.shape[1])), angles, loc
+                blocks = zip(*(np.array_split(array, parts) for array in arrays), strict=True)
+                return np.vstack([_integrate(m, window.to_radians(x - mu)) for m, x, mu in blocks])
     return family.cdf(angles, *shapes, loc=loc, scale=scale)
 
 
