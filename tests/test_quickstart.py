@@ -75,3 +75,31 @@ def test_mistakes_get_a_short_message(quickstart, times, capsys, arguments, mess
 def test_real_wind(quickstart, data_folder):
     output = quickstart(data_folder / "col_de_la_roa_wind.csv", "radians")
     assert output.index("-381.79") < output.index("-417.07") < output.index("-435.73")
+
+
+@pytest.mark.parametrize(
+    "text", ["wind,speed\n350,3,\n10,4,\n21,5,\n", ",wind\n0,350\n1,10\n2,21\n"], ids=repr
+)
+def test_it_finds_the_angles_in_untidy_files(quickstart, tmp_path, text):
+    (tmp_path / "wind.csv").write_text(text)
+    assert f"loc={sc.circmean([350, 10, 21], high=360):.4g}" in quickstart("wind.csv", "degrees")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("350\n10\n20\n", "no header row"),
+        ("wind\n350\n999\n20\n", "reaches 999"),
+        ("day;wind\n1;350\n", "comma-separated"),
+    ],
+)
+def test_files_that_would_be_misread_are_refused(quickstart, tmp_path, capsys, text, message):
+    (tmp_path / "wind.csv").write_text(text)
+    with pytest.raises(SystemExit):
+        quickstart("wind.csv", "degrees")
+    assert message in capsys.readouterr().err
+
+
+def test_counts(quickstart, tmp_path):
+    (tmp_path / "birds.csv").write_text("heading,n\n0,30\n45,12\n90,3\n180,1\n270,4\n315,10\n")
+    assert "60 observations rounded to 45" in quickstart("birds.csv", "degrees", "--counts", "n")

@@ -15,16 +15,19 @@ from .elementwise import EPS, Real, sqrt
 Noise = Callable[[int, Real], Real]
 
 
-def whitening(haversine: Real, mixed: Real, sine: Real, noise: Real) -> tuple[Real, Real, Real]:
+def whitening(
+    mean: Real, haversine: Real, mixed: Real, sine: Real, noise: Real
+) -> tuple[Real, Real, Real]:
     """Return (p, q, r): p sine and q haversine + r sine are uncorrelated, of variance 1.
 
-    The arguments are their covariances. One that does not vary gets factors of 0.
+    The arguments are the mean haversine, and their covariances. One that does not vary gets
+    factors of 0.
     """
     p = (sine > noise) / sqrt(sine + (sine <= noise))
     slope = mixed * p * p
     rest = haversine - slope * mixed
     # Two distinct angles lie on a line, which leaves only rounding here.
-    least = 1e4 * EPS * haversine + 16.0 * noise * (sine + noise)
+    least = 1e4 * EPS * (haversine + mean * mean) + 16.0 * noise * (sine + noise)
     q = (rest > least) / sqrt(abs(rest) + (rest <= least))
     return p, q, -q * slope
 
@@ -53,8 +56,8 @@ def _canonical(m: Any, noise: Noise) -> tuple[Real, Real, Any]:
     def c(i: int, j: int) -> Real:
         return m[i][j] - m[0][i] * m[0][j]
 
-    p, q, r = whitening(c(1, 1), c(1, 2), c(2, 2), noise(0, m[2][2]))
-    s, t, u = whitening(c(3, 3), c(3, 4), c(4, 4), noise(1, m[4][4]))
+    p, q, r = whitening(m[0][1], c(1, 1), c(1, 2), c(2, 2), noise(0, m[2][2]))
+    s, t, u = whitening(m[0][3], c(3, 3), c(3, 4), c(4, 4), noise(1, m[4][4]))
     sines, mixed = c(2, 4), c(2, 3)
     with_sine, with_haversine = q * c(1, 4) + r * sines, q * c(1, 3) + r * mixed
     k11, k12 = p * s * sines, p * (t * mixed + u * sines)

@@ -106,9 +106,11 @@ class Observations:
         if self.window.low - TAU <= low and high <= self.window.high:
             return
         if max(-low, high) > 2.0 * TAU or np.all(angles % 1 == 0):
+            hours = " (with 24 in place of 360 for hours)" * (high - low <= 24.0)
             warnings.warn(
                 f"the data run from {low:g} to {high:g} and look like degrees, but the window is "
-                f"in radians; use {remedy} for degrees, or wrap() the data if they are radians",
+                f"in radians; use {remedy} for degrees{hours}, or wrap() the data if they are "
+                "radians",
                 UserWarning,
                 stacklevel=stacklevel + 1,
             )

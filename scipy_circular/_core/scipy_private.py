@@ -4,10 +4,17 @@ from typing import Any
 
 from scipy._lib._util import check_random_state
 from scipy.stats import CensoredData
+from scipy.stats._continuous_distns import FitDataError
 from scipy.stats._distn_infrastructure import _ShapeInfo as ShapeInfo
 from scipy.stats._distn_infrastructure import rv_continuous_frozen
 
-__all__ = ["ShapeInfo", "censored_parts", "check_random_state", "rv_continuous_frozen"]
+__all__ = [
+    "FitDataError",
+    "ShapeInfo",
+    "censored_parts",
+    "check_random_state",
+    "rv_continuous_frozen",
+]
 
 
 def censored_parts(data: CensoredData) -> tuple[Any, Any, Any, Any]:

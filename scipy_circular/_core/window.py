@@ -16,7 +16,6 @@ from .elementwise import (
     inside,
     maximum,
     minimum,
-    patch,
     remainder,
     rint,
     special,
@@ -99,16 +98,13 @@ class Window(Elementwise):
             return angle
         if not inside(angle, low - period, high + period):
             far = (angle <= low - period) | (angle >= high + period)
-            angle = patch(angle, far, Window._within_a_turn, self, angle)
+            angle = where(far, remainder(angle, period) + self._whole_turns, angle)
         # In this order, a sum that rounds up to `high` comes back to `low`.
         if any_true(below := angle < low):
             angle += period * below
         if any_true(above := angle >= high):
             angle -= period * above
         return maximum(angle, low) if any_true(angle < low) else angle
-
-    def _within_a_turn(self, angle: Real) -> Real:
-        return remainder(angle, self.period) + self._whole_turns
 
 
 CENTRED = Window(-PI, PI)

@@ -5,11 +5,12 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy.special import roots_legendre
-from scipy.stats import FitError
+from scipy.special import roots_legendre, softmax
+from scipy.stats import FitError, qmc
 
 from .._core.elementwise import Real
 from .._core.window import Window
+from .._torus.joint import Joint
 from .grid import Grid, checked_resolution, find_step
 
 MAX_NODES = 4_000_000
@@ -66,6 +67,10 @@ class Cells:
         return self._rules[order]
 
     def log_likelihood(self, law: Any, order: int | None = None) -> float:
+        if isinstance(law, Joint) and law.dim <= 3 and self.steps.all():
+            # The end of a marginal's support may cut through a cell.
+            boxes = law.prob(self.centres - 0.5 * self.steps, self.centres + 0.5 * self.steps)
+            return float(np.log(boxes) @ self.counts)
         points, weights = self._rule(order or self.order)
         terms = law.logpdf(points)
         largest = terms.max(axis=0).clip(min=-1e300)
@@ -73,16 +78,43 @@ class Cells:
 
     def refine(self, law: Any) -> bool:
         """Take as many nodes as this law needs, and tell whether that is more than before."""
-        before, height = self.order, self.log_likelihood(law)
+        before = enough = self.order
+        height = self.log_likelihood(law)
         tolerance = _TOLERANCE * max(1.0, self.counts.sum() / 1000.0)
         for order in _ORDERS[_ORDERS.index(before) + 1 :]:
             if self.size(order) > MAX_NODES:
                 break
             finer = self.log_likelihood(law, order)
             if not abs(finer - height) > tolerance:
-                return self.order > before
-            self.order, height = order, finer
+                self.order = enough
+                return enough > before
+            enough, height = order, finer
         raise FitError(
             f"cells of {self.steps.tolist()} are too wide for this law, or too many, to integrate "
-            f"with {_ORDERS[-1]} nodes an axis and {MAX_NODES:,} in all; pass resolution=0"
+            f"with {_ORDERS[-1]} nodes an axis and {MAX_NODES:,} in all; use finer data, or pass "
+            "resolution=0 if the cells are narrow"
         )
+
+    def finer(self) -> bool:
+        """Take more nodes, and tell whether the limits allowed it."""
+        order = _ORDERS[min(_ORDERS.index(self.order) + 2, len(_ORDERS) - 2)]
+        if order <= self.order or self.size(order) > MAX_NODES:
+            return False
+        self.order = order
+        return True
+
+
+def scattered(centres: Real, steps: Real, count: int) -> Real:
+    """Return evenly spread points in each cell, with shape (count, cells, components).
+
+    Each cell has its own shift, so that no ridge can run through the points of them all.
+    """
+    pattern = qmc.Sobol(len(steps), scramble=False).random(count)[:, None]
+    shifts = np.random.default_rng(0).random(centres.shape)
+    return centres + steps * ((pattern + shifts) % 1.0 - 0.5)
+
+
+@np.errstate(all="ignore")
+def shares(law: Any, points: Real) -> Real:
+    """Divide each cell among its `scattered` points, in proportion to the density."""
+    return np.nan_to_num(softmax(law.logpdf(points), axis=0))

@@ -155,6 +155,9 @@ class CircleModel(Model):
     def terms(self) -> int:
         return len(self.angles)
 
+    def exact_columns(self) -> list[Real]:
+        return [self.angles] if self.half_widths is None and self.free else []
+
     @cached_property
     def scales(self) -> Sequence[scales.Scale]:
         every = scales.of_shapes(self.family, self.fitted[:-1].tolist())

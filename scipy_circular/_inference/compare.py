@@ -10,6 +10,7 @@ from scipy.stats import CensoredData, FitError
 from .._core.checks import check_choice
 from .estimate import Estimate, describe_data
 from .families import fit_model
+from .rounding import warn_if_rounded
 from .tables import Table, Tabular, number, spelled_out
 
 
@@ -152,6 +153,7 @@ def compare(
     named = families.items() if isinstance(families, Mapping) else ((None, f) for f in families)
     fits: dict[str, Estimate] = {}
     failures: dict[str, str] = {}
+    warned = False
     for given, entry in named:
         family, args, own = _parts(entry)
         if shared := {"weights", "nan_policy", "resolution"} & set(own):
@@ -171,6 +173,8 @@ def compare(
                     f"{other} has turns of {fit._model.periods} and {name} of {model.periods}; "
                     "put every family in the data's unit with .on(low, high)"
                 )
+        if resolution is None and not warned:
+            warned = warn_if_rounded(model)
         fits[name] = Estimate(model, data, options.get("weights"))
     if not fits and not failures:
         raise ValueError("families is empty; pass at least one family")

@@ -2,6 +2,7 @@
 
 import importlib
 import math
+import warnings
 from functools import cached_property
 from numbers import Real as RealNumber
 from typing import Any
@@ -19,6 +20,7 @@ from .families import fit_model
 from .model import Model, private_copy
 from .records import Interval, record
 from .resampling import Workers
+from .rounding import warn_if_rounded
 from .tables import Table, Tabular, number
 
 _COVARIANCE_RESAMPLES = 199
@@ -272,9 +274,11 @@ def estimate(
         Angles in any turn; on the torus, one row for each observation.
     resolution : float or "auto", optional
         The step to which the data were rounded; "auto" looks for one. Each observation then
-        counts by the probability of its cell.
+        counts by the probability of its cell. By default the data are taken as exact, with a
+        warning if they lie on a grid that is too coarse for that; 0 gives no warning.
     axis : int or tuple of int, optional
-        On the circle, fit each slice along this axis, and return an array of results.
+        On the circle, fit each slice along this axis, and return an array of results. A slice with
+        no estimate gives None, with one warning.
     *args, **options
         As for the family's `fit`: fixed parameters, `method`, `nan_policy` and `weights`.
         Weights count observations, so their sum sets the uncertainty.
@@ -303,17 +307,28 @@ def estimate(
     """
     if axis is None:
         model = fit_model(family, data, args, resolution, options)
+        if resolution is None:
+            warn_if_rounded(model)
         return Estimate(model, data, options.get("weights"))
     if not hasattr(getattr(family, "dist", family), "_law"):
         raise ValueError("only a family on the circle takes an axis; pass one sample at a time")
     weights = options.pop("weights", None)
     policy = options.get("nan_policy", "raise")
     slices = Observations(data, CENTRED, weights, axis, policy)
-    results = np.empty(len(slices.angles), dtype=object)
+    results, causes = np.empty(len(slices.angles), dtype=object), []
     for i, angles in enumerate(slices.angles):
         counts = None if slices.weights is None else slices.weights[i]
         if counts is not None:
             angles = np.where(counts > 0.0, angles, NAN)
         options.update(weights=counts, nan_policy=policy if slices.spoiled[i] else "omit")
-        results[i] = estimate(family, angles, *args, resolution=resolution, **options)
+        if not (slices.counts[i] or slices.spoiled[i]):
+            causes.append("no angle is left")
+            continue
+        try:
+            results[i] = estimate(family, angles, *args, resolution=resolution, **options)
+        except FitError as error:
+            causes.append(str(error))
+    if causes:
+        message = f"{len(causes)} of {results.size} slices have no estimate and are None"
+        warnings.warn(f"{message}; in the first, {causes[0]}", RuntimeWarning, stacklevel=2)
     return results.reshape(slices.shape)[()]

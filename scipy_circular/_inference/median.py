@@ -56,7 +56,7 @@ def _minima(angles: Real, shares: Real, slack: float, period: float) -> Real:
     The total is piecewise linear and bends upwards only at the data. Its slopes are sums of
     weights, so they find local minima even where rounding hides the differences in the total.
     """
-    angles = angles - period * (angles >= 0.5 * period)
+    angles = angles - period * (angles >= 0.5 * period - slack)
     if shares is None:
         angles.sort()
         cumulative, level = None, 0.0
@@ -64,7 +64,13 @@ def _minima(angles: Real, shares: Real, slack: float, period: float) -> Real:
         order = np.flatnonzero(shares)[angles[shares > 0.0].argsort()]
         angles, cumulative = angles[order], shares[order].cumsum()
         level = 8.0 * EPS * len(angles)
-    (lasts,) = np.concatenate([angles[1:] != angles[:-1], [True]]).nonzero()
+    # Angles that differ by rounding are one point, unless the data really are that dense.
+    gaps = angles[1:] - angles[:-1]
+    (lasts,) = np.concatenate([gaps > slack, [True]]).nonzero()
+    if len(lasts) < len(angles):
+        firsts = np.concatenate([[0], lasts[:-1] + 1])
+        if (angles[lasts] - angles[firsts]).max() > 2.0 * slack:
+            (lasts,) = np.concatenate([gaps > 0.0, [True]]).nonzero()
     points, count = angles[lasts], len(lasts)
     one_turn = lasts + 1.0 if cumulative is None else cumulative[lasts]
     two_turns = np.concatenate([points, points + period])

@@ -70,6 +70,10 @@ class Model:
         """The work of one resample, as the size of a sample on the circle that takes as long."""
         return round(self.size)
 
+    def exact_columns(self) -> list[Real]:
+        """Return each component's values, or none if they are censored or rounded."""
+        raise NotImplementedError
+
     def log_likelihood(self, points: Real) -> Real:
         """Return the log-likelihood for each row of values; -inf where they are invalid."""
         raise NotImplementedError

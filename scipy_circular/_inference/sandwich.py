@@ -25,6 +25,9 @@ _NEAR_POLE = 1e-3
 # From simulation: with less, the intervals of 4 angles cover too seldom at n = 30.
 _POLE_PULL = 4.0
 
+# For rounded data: maps a law and its draws to points in each draw's cell, and their shares of it.
+Coarsen = Callable[[Any, Real], tuple[Real, Real]]
+
 
 def _copula_terms(copula: Layout, numbers: list[float], angles: Real, pseudo: bool) -> list[Real]:
     """Return the log density up to a constant, and what the copula's fit maximises."""
@@ -55,7 +58,11 @@ def _terms(layout: Layout, numbers: list[float], draws: Real, pseudo: bool) -> R
 
 
 def covariance(
-    chart: Chart, layout: Layout, numbers: Callable[[Real], list[float]], options: dict[str, Any]
+    chart: Chart,
+    layout: Layout,
+    numbers: Callable[[Real], list[float]],
+    options: dict[str, Any],
+    coarsen: Coarsen | None,
 ) -> Real:
     """Return the covariance on the chart's axes, or None if the information does not exist.
 
@@ -83,12 +90,17 @@ def covariance(
     ends = (map(numbers, chart.natural(points)) for points in (up, down))
     moves = list(zip(*ends, np.diag(up - down), strict=True))
     first_stage = [model.labels[i].startswith("marginals") for i in chart.axes]
-    single = _single(layout, moves, first_stage, methods[0] == "PL" or dim > MAX_LIKELIHOOD_DIM)
+    pseudo = methods[0] == "PL" or dim > MAX_LIKELIHOOD_DIM
+    single = _single(layout, moves, first_stage, pseudo, coarsen)
     return None if single is None else single / model.size
 
 
 def _single(
-    layout: Layout, moves: list[tuple[Any, Any, float]], first_stage: list[bool], pseudo: bool
+    layout: Layout,
+    moves: list[tuple[Any, Any, float]],
+    first_stage: list[bool],
+    pseudo: bool,
+    coarsen: Coarsen | None,
 ) -> Real:
     """Return the covariance for one observation, or None.
 
@@ -97,20 +109,23 @@ def _single(
     # Seeded, because an attribute should not change from one run to the next. From 7 angles on,
     # a draw can take a millisecond.
     draws = layout.value.rvs(size=20_000 if layout.value.dim < 7 else 6000, random_state=0)
-    own, fitted = np.empty((2, len(moves), len(draws)))
+    points, shares = coarsen(layout.value, draws) if coarsen else (draws, np.ones((1, len(draws))))
+    draws, count = points.reshape(-1, layout.value.dim), shares.shape[1]
+    own, fitted = np.empty((2, len(moves), count))
     for i, (up, down, length) in enumerate(moves):
         try:
             change = _terms(layout, up, draws, pseudo) - _terms(layout, down, draws, pseudo)
         except ValueError:  # The estimate lies on an edge of the parameter space.
             return None
-        own[i], fitted[i] = change[[0, 1 if first_stage[i] else 2]] / length
+        scores = change[[0, 1 if first_stage[i] else 2]].reshape(2, *shares.shape) / length
+        own[i], fitted[i] = np.where(shares > 0.0, scores * shares, 0.0).sum(axis=1)
     fitted -= fitted.mean(axis=1, keepdims=True)
     sizes = fitted.std(axis=1)
     if not (np.isfinite(own).all() and np.all(sizes > 0.0)):
         return None
     fitted /= sizes[:, None]
-    slopes = fitted @ own.T / (len(draws) * sizes)
+    slopes = fitted @ own.T / (count * sizes)
     if np.linalg.cond(slopes) > 1e12:
         return None
     influence = np.linalg.solve(slopes, fitted) / sizes[:, None]
-    return influence @ influence.T / len(draws)
+    return influence @ influence.T / count

@@ -8,20 +8,27 @@ from typing import Any
 import numpy as np
 from scipy.stats import FitError
 
+from .._circle.base import rv_circular
+from .._circle.frozen import rv_circular_frozen
 from .._core.checks import real_array
 from .._core.elementwise import INF, NAN, PI, Real
 from .._core.window import Window
 from .._torus.base import rv_torus_frozen
 from .._torus.data import read_rows
 from .._torus.joint import Joint, torus_joint_gen
+from .._torus.joint_fit import marginal_entries
 from . import hubs, rosenblatt, sandwich
-from .cells import Cells, find_grids
+from .cells import Cells, find_grids, scattered, shares
 from .layout import Layout, copies, estimated
 from .model import Model, private_copy
 from .records import record
 from .scales import Scale
 from .tables import spelled_out
 from .uniformity import Statistic
+
+# The most points that stand for the cells, in a fit that does not climb on their probabilities.
+_IMPUTED = 10_000
+_MAX_IMPUTATIONS = 50
 
 
 class TorusModel(Model):
@@ -47,10 +54,7 @@ class TorusModel(Model):
         self.title = repr(family) + spelled_out(args, options)
         self._keep(data, weights, nan_policy)
         self.is_maximum = _has_profile(family, self.rows.shape[1], options)
-        law = None if self.is_maximum else self._fit(self.rows, self.weights)
-        windows: list[Window | None] = [family._window] * self.rows.shape[1]
-        if isinstance(law, Joint):
-            windows = [Window(m.low, m.high) if m.circular else None for m in law._margins]
+        windows = _windows(family, self.rows.shape[1], self.options)
         self.periods = tuple(window.period if window else 0.0 for window in windows)
         self.grids = find_grids(self.rows, windows, resolution)
         self.rows = self.rows.astype(float)
@@ -59,10 +63,12 @@ class TorusModel(Model):
             self.cells = Cells(self.rows, self.weights, self.steps)
         if self.cells and self.is_maximum:
             self._fit_cells(self.cells)
-        else:
-            self._adopt(law or self._fit(self.rows, self.weights))
-            if self.cells:
+        elif self.cells:
+            self._adopt(self._fit_by_imputing(self.cells))
+            with np.errstate(all="ignore"):
                 self.cells.refine(self.dist)
+        else:
+            self._adopt(self._fit(self.rows, self.weights))
         self.check_size()
 
     @staticmethod
@@ -127,20 +133,47 @@ class TorusModel(Model):
         starts = [self._fit(self._spread(self.rows), self.weights)]
         cells.refine(starts[0])
         with suppress(FitError):
-            starts.append(self._fit(self.rows, self.weights))
+            plain = self._fit(self.rows, self.weights)
+            cells.refine(plain)
+            starts.append(plain)
         self._adopt(max(starts, key=cells.log_likelihood))
         while self.free_count:
-            chart = self.chart()
+            start, chart = self.dist, self.chart()
             top, _ = chart.surface.summit(chart.top, np.arange(self.free_count), 1e-10)
             values = chart.natural(top[None])[0]
             directions = [scale.period > 0.0 for scale in self.scales]
             self._adopt(self._law(np.where(directions, self.family._window.wrap(values), values)))
-            if not cells.refine(self.dist):
+            try:
+                if not cells.refine(self.dist):
+                    break
+            except FitError:
+                # The climb found a ridge through the nodes, which a finer rule may not offer.
+                if not cells.finer():
+                    raise
+                self._adopt(start)
+
+    def _fit_by_imputing(self, cells: Cells) -> Any:
+        """Refit to points in the cells, weighted by the last fit, until it settles."""
+        count = 2 ** int(np.log2(np.clip(_IMPUTED / len(cells.counts), 4, 128)))
+        points = scattered(cells.centres, self.steps, count)
+        rows = points.reshape(-1, len(self.steps))
+        # No support is known yet, so the first fit stays within the data's range.
+        ends = self.rows.min(axis=0), self.rows.max(axis=0)
+        law = self._fit(self._folded(rows.copy(), *ends), np.tile(cells.counts, count))
+        weights = shares(law, points) * cells.counts
+        for _ in range(_MAX_IMPUTATIONS):
+            law, before = self._fit(rows, weights.ravel()), weights
+            weights = shares(law, points) * cells.counts
+            if abs(weights - before).sum() < 0.01 * self.size**0.5:
                 break
+        return law
 
     @property
     def resolution(self) -> Any:
         return None if self.cells is None else tuple(self.steps.tolist())
+
+    def exact_columns(self) -> list[Real]:
+        return list(self.rows.T) if self.cells is None and self.free_count else []
 
     @property
     def scales(self) -> Sequence[Scale]:
@@ -210,30 +243,34 @@ class TorusModel(Model):
     def working_covariance(self) -> Real:
         if self.is_maximum:
             return super().working_covariance()
-        return sandwich.covariance(self.chart(), self.layout, self._numbers, self.options)
+        coarsen = None if self.cells is None else self._in_cells
+        return sandwich.covariance(self.chart(), self.layout, self._numbers, self.options, coarsen)
+
+    def _in_cells(self, law: Any, draws: Real) -> tuple[Real, Real]:
+        points = scattered(self._rounded(draws[: len(draws) // 4]), self.steps, 16)
+        return points, shares(law, points)
 
     # Resampling.
 
-    def _moved(self, rows: Real, targets: Real) -> Real:
-        """Return the targets, but for any that would leave the support of a law on the line."""
+    def _folded(self, rows: Real, lows: Real, highs: Real) -> Real:
+        """Reflect values on the line that lie beyond these ends. It overwrites `rows`."""
         for j in (j for j, period in enumerate(self.periods) if not period):
-            margin = self.dist._margins[j]
-            outside = (targets[:, j] <= margin.low) | (targets[:, j] >= margin.high)
-            targets[outside, j] = rows[outside, j]
-        return targets
+            column = np.maximum(rows[:, j], 2.0 * lows[j] - rows[:, j])
+            rows[:, j] = np.minimum(column, 2.0 * highs[j] - column)
+        return rows
 
     def _spread(self, rows: Real, rng: np.random.Generator | None = None) -> Real:
         """Move rounded values to random places in their cells; the data's are always the same."""
         if self.cells is None:
             return rows
-        shifts = (rng or np.random.default_rng(0)).uniform(-0.5, 0.5, rows.shape)
-        return self._moved(rows, rows + shifts * self.steps)
+        rows = rows + (rng or np.random.default_rng(0)).uniform(-0.5, 0.5, rows.shape) * self.steps
+        if all(self.periods):
+            return rows
+        return self._folded(rows, *np.transpose([(m.low, m.high) for m in self.dist._margins]))
 
     def _rounded(self, rows: Real) -> Real:
         pairs = zip(rows.T, self.grids, strict=True)
-        return self._moved(
-            rows, np.transpose([grid.rounded(x) if grid else x for x, grid in pairs])
-        )
+        return np.transpose([grid.rounded(x) if grid else x for x, grid in pairs])
 
     def _samples(self, rng: np.random.Generator, count: int) -> Iterator[Real]:
         for _ in range(count):
@@ -242,10 +279,9 @@ class TorusModel(Model):
     def refits(self, rng: np.random.Generator, count: int) -> Real:
         results = np.full((count, len(self.values)), NAN)
         signs = np.take(self.layout.numbers, self._signs)
-        steps = self.steps if self.is_maximum else None  # No other fit uses the cells.
         for result, rows in zip(results, self._samples(rng, count), strict=True):
             with suppress(FitError):
-                refit = TorusModel(self.family, rows, (), steps, **self.options)
+                refit = TorusModel(self.family, rows, (), self.steps, **self.options)
                 # Under other signs, the same names stand for other things.
                 if np.array_equal(np.take(refit.layout.numbers, self._signs), signs):
                     result[:] = self._aligned(refit.values)
@@ -280,6 +316,24 @@ class TorusModel(Model):
             with suppress(FitError):
                 results.append(self._measure(statistic, self._spread(rows, rng)))
         return np.array(results)
+
+
+def _windows(family: Any, dim: int, options: dict[str, Any]) -> list[Window | None]:
+    """Return each column's window, or None for one on the line."""
+
+    def own(law: Any, settings: dict[str, Any]) -> Any:
+        if not isinstance(law, rv_circular | rv_circular_frozen):
+            return None
+        law = law.on(*family._window.ends) if getattr(family, "_moves_marginals", False) else law
+        if isinstance(law, rv_circular_frozen):
+            return Window.checked(*law.support())
+        return law._window.scaled(float(settings.get("fscale", 1.0)))
+
+    if isinstance(family, Joint):
+        return [own(margin.law, {}) for margin in family._margins]
+    if isinstance(family, torus_joint_gen):
+        return [own(*entry) for entry in marginal_entries(options["marginal_families"], dim)]
+    return [family._window] * dim
 
 
 def _has_profile(family: Any, dim: int, options: dict[str, Any]) -> bool:

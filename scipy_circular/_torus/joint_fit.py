@@ -11,6 +11,7 @@ from .._circle.base import rv_circular
 from .._circle.fit_options import fixed_parameters
 from .._circle.frozen import rv_circular_frozen
 from .._core.elementwise import INF, Real, remainder
+from .._core.scipy_private import FitDataError
 from .data import Rows
 from .family import rv_torus
 from .margin import Margin
@@ -34,7 +35,6 @@ def marginal_entries(entries: Any, dim: int) -> list[tuple[Any, dict[str, Any]]]
     return [(entry[0], dict(entry[1])) if has_options(entry) else (entry, {}) for entry in entries]
 
 
-@np.errstate(all="ignore")
 def _weighted_fit(family: Any, rows: Rows, options: dict[str, Any]) -> Real:
     """SciPy's fits take no weights, so start from its fit to a resample."""
     (x,) = rows.columns
@@ -65,18 +65,23 @@ def _fit_marginal(family: Any, rows: Rows, options: dict[str, Any]) -> Any:
     return family(*(_weighted_fit(family, rows, options) if weighted else family.fit(x, **options)))
 
 
+@np.errstate(all="ignore")
 def _margin(index: int, family: Any, rows: Rows, options: dict[str, Any]) -> Margin:
     try:
         margin = Margin(_fit_marginal(family, rows, options), 1, 0.0)
-    except FitError as error:
+    except (FitError, FitDataError) as error:
         raise FitError(f"the marginal of column {index} cannot be fitted: {error}") from error
     (x,) = rows.columns
-    with np.errstate(all="ignore"):
-        for value in x[~np.isfinite(margin.law.logpdf(x))]:
-            raise FitError(
-                f"the density of {margin!r} is zero or infinite at {value}, in column {index}; "
-                "use another family, or fix its loc outside the data"
-            )
+    logs = margin.law.logpdf(x)
+    wrong = ~np.isfinite(logs)
+    if isinstance(family, rv_continuous) and not margin.circular and "floc" not in options:
+        # An estimated end of the support can close in on the least value, and raise a spike there.
+        wrong |= (x - margin.low < 1e-9 * np.ptp(x)) & (logs > np.log(1e3 / x.std()))
+    for value in x[wrong]:
+        raise FitError(
+            f"the density of {margin!r} is zero or infinite at {value}, in column {index}; use "
+            "another family, fix its loc outside the data, or give estimate the data's resolution"
+        )
     return margin
 
 

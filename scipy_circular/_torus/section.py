@@ -257,7 +257,9 @@ class Section(rv_torus_frozen):
 
     def _mode(self) -> Sequence[float]:
         form, shown = self._denominator, list(self._shown)
-        if self._is_copula and form.lowest_when_aligned:
+        # Integrating an angle out moves the mode, unless all the couplings agree.
+        whole = self.dim == len(form.rho)
+        if self._is_copula and (form.lowest_when_aligned if whole else (form.pulls >= 0.0).all()):
             return list(abs(form.turns[shown] - form.turns[shown[0]]))
         candidates = np.transpose(self._draw(np.random.default_rng(0), 500))
         top = highest_point(lambda points: self._log_density(*points.T), candidates)

@@ -160,3 +160,10 @@ def test_rayleigh_counts_weights_and_slices():
     assert sc.rayleigh_test(x[1], high=360) == (0, 1)
     with pytest.raises(ValueError, match="at least 2 observations, not 1"):
         sc.rayleigh_test([1.0])
+
+
+@pytest.mark.parametrize("count", [5, 50])
+def test_two_opposite_directions_in_a_balanced_design(count):
+    a, b = [0, 180] * 2 * count, [0, 0, 180, 180] * count
+    assert sc.independence_test(a, b, high=360, rng=1).pvalue > 0.99
+    assert abs(sc.circcorr(a, b, "johnson-wehrly", high=360)) < 1e-9

@@ -205,3 +205,11 @@ def test_mallards(real_data):
     ducks = real_data("mallards_grouped")
     fit = sc.estimate(sc.circcauchy, np.radians(ducks.direction_deg), weights=ducks["count"])
     assert_allclose([fit.loglik, fit.n_obs], [-889.420981, 714], atol=1e-5)
+
+
+def test_a_slice_with_no_estimate_does_not_lose_the_others():
+    x = np.array([[0.1, 0.5, 1.2], [1.0, 1.0, 1.0], [np.nan] * 3])
+    with pytest.warns(RuntimeWarning, match="2 of 3 slices.*identical"):
+        first, *rest = sc.estimate(sc.vonmises, x, axis=1, nan_policy="omit")
+    assert_allclose(first.params, sc.vonmises.fit(x[0]))
+    assert rest == [None, None]

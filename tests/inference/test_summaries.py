@@ -166,3 +166,9 @@ def test_median_ties():
 def test_median_of_many_close_angles_is_the_ordinary_one():
     x = 1 + 1e-9 * np.random.default_rng(4).normal(size=100_001)
     assert sc.circmedian(x) == np.median(x)
+
+
+def test_the_median_of_copies_that_differ_by_rounding():
+    x = [372.3, 12.3, 12.3, 282.3, 192.3, 282.3, 372.3, 147.3, 147.3]
+    assert_allclose(sc.circmedian(x, high=360), 12.3)
+    assert_allclose(sc.circmedian([-0.1, 359.9, 359.9, 179.9, 179.9], high=360), 359.9)

@@ -84,10 +84,10 @@ def test_an_estimated_end_of_the_support_takes_the_bootstrap():
 
 def test_a_rounded_column_on_the_line():
     x = rounded(WIND.rvs(200, random_state=18), np.array([np.pi / 18, 0.5])).clip([-9, 0.5])
-    options = {"n_resamples": 19, "rng": 0, "binding": sc.vonmises}
+    options = {"n_resamples": 199, "rng": 0, "binding": sc.vonmises}
     test = sc.goodness_of_fit(sc.torus_joint, x, *WIND_FIT, **options)
     assert_allclose(test.resolution, [np.pi / 18, 0.5])
-    assert (test.pvalue > 0.05, len(test.null_distribution)) == (True, 19)
+    assert (test.pvalue > 0.05, len(test.null_distribution)) == (True, 199)
     assert test.null_distribution.mean() < 4 / 12  # Watson's mean for each of four known laws.
     half = 0.5 * np.array(test.resolution)
     cells = test.estimate.dist.prob(x - half, x + half)

@@ -108,3 +108,9 @@ def test_correlations_of_many_angles(dim):
 def test_vanishing_couplings_that_pull_against_each_other(size):
     law = sc.torus_copula(size * (1 - np.eye(4)), 1.0)
     assert_allclose(law.pdf([*law.rvs(3, random_state=1), law.mode()]), (2 * np.pi) ** -4)
+
+
+def test_the_mode_of_a_marginal_is_not_the_whole_laws():
+    rho = [[0, 1, 0, 1], [1, 0, 1, 1], [0, 1, 0, 1], [1, 1, 1, 0]]
+    law = sc.torus_copula(rho, 20.01).marginal([3, 0, 1])
+    assert law.pdf(law.mode()) >= law.pdf(law.rvs(5000, random_state=1)).max()
