@@ -10,6 +10,7 @@ from .._core.elementwise import Real
 
 _CLIMBS = 16
 _STEP = 1e-6
+_MAX_SIMPLEX = 4
 
 
 @np.errstate(all="ignore")
@@ -33,4 +34,12 @@ def highest_point(
         minimize(depth, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
         for start in starts
     ]
-    return min(climbs, key=lambda climb: climb.fun).x
+    top = min(climbs, key=lambda climb: climb.fun).x
+    # Along a nearly level ridge, differences are too noisy to follow, but a simplex still can.
+    if dim <= _MAX_SIMPLEX:
+        simplex = top + 0.5 * np.eye(dim + 1, dim, -1)
+        options = {"initial_simplex": simplex.clip(low, high), "xatol": 1e-7, "fatol": 1e-15}
+        top = minimize(
+            lambda point: depth(point)[0], top, method="Nelder-Mead", bounds=bounds, options=options
+        ).x
+    return top
