@@ -26,7 +26,7 @@ TORUS_SAMPLES = {
     "bivariate_vonmises": (150, 500),
     "wehrly_johnson_copula": (500, 2000),
     "trivariate_copula": (300, 1000),
-    "torus_copula": (120, 0),
+    "torus_copula": (600, 0),
     "torus_joint": (300, 1000),
 }
 

@@ -1,7 +1,7 @@
 """The second moments of two components of a law, laid out for the correlation formulas."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,19 @@ from .._core.correlation import METHODS as METHODS
 from .._core.elementwise import NAN, Real
 
 _NO_DIRECTION = 1e-9
+
+
+def lacks_direction(method: str, lengths: Iterable[float]) -> bool:
+    """Warn, and say so, if the method needs mean directions and a resultant has no length."""
+    if method != "jammalamadaka-sarma" or min(lengths, default=1.0) >= _NO_DIRECTION:
+        return False
+    warnings.warn(
+        "the Jammalamadaka-Sarma correlation is undefined, because a marginal has no mean "
+        "direction; use method='fisher-lee'",
+        RuntimeWarning,
+        stacklevel=5,
+    )
+    return True
 
 
 class PairMoments(NamedTuple):
@@ -73,16 +86,7 @@ class PairMoments(NamedTuple):
                 f"method={method!r} needs two angles, but a marginal is on the line; "
                 "use 'johnson-wehrly' or 'jupp-mardia'"
             )
-        if (
-            method == "jammalamadaka-sarma"
-            and min(np.hypot(*m) for m in self.means) < _NO_DIRECTION
-        ):
-            warnings.warn(
-                "the Jammalamadaka-Sarma correlation is undefined, because a marginal has no mean "
-                "direction; use method='fisher-lee'",
-                RuntimeWarning,
-                stacklevel=4,
-            )
+        if lacks_direction(method, (np.hypot(*mean) for mean in self.means)):
             return NAN
         value, flat = METHODS[method](self._products(), lambda *_: 0.0)
         return NAN if flat else float(value)

@@ -16,7 +16,7 @@ from .._core.elementwise import NAN, TAU, Real, exp
 from .._core.window import CENTRED, FROM_ZERO, Window
 from .base import rv_torus_frozen
 from .circular import on_circle
-from .correlation import PairMoments
+from .correlation import PairMoments, lacks_direction
 from .data import read_rows
 from .family import rv_torus
 from .joint_fit import fit_in_stages
@@ -153,6 +153,9 @@ class Joint(rv_torus_frozen):
         for margin in margins:
             if not (margin.circular or np.isfinite(margin.law.var())):
                 raise ValueError(f"{margin!r} has no finite variance, and so no correlation")
+        angles = (self._marginal((j,)) for j in (first, second) if self._margins[j].circular)
+        if lacks_direction(method, (law.mean_resultant_length() for law in angles)):
+            return NAN
 
         def correlation(columns: Real, weights: Real) -> float:
             kinds = [margin.circular for margin in margins]

@@ -154,3 +154,8 @@ def test_a_mardia_law_with_two_modes():
     assert_allclose(abs(law.mode()), np.arccos(1 / 30), 1e-7)
     assert_allclose(law.prob([0, 0], [PI, PI]), law.prob([-PI, -PI], [0, 0]), 1e-9)
     assert abs(np.mean(law.rvs(4000, random_state=1)[:, 0] > 0) - 0.5) < 0.03
+
+
+def test_a_table_of_given_angles_with_mu_in_another_turn():
+    law = sc.bivariate_vonmises((0, 20), (1, 2), np.zeros((2, 2)))
+    assert_allclose(law.conditional({0: np.eye(2)}).mean(), sc.wrap(20))

@@ -162,3 +162,10 @@ def test_boxes_in_a_far_tail(wind):
     speeds = np.array([35, 45, 60])
     boxes = wind.prob(np.column_stack([0 * speeds, speeds]), [360, np.inf])
     assert_allclose(boxes, SPEED.sf(speeds), 1e-6)
+
+
+def test_a_correlation_that_needs_a_direction(station):
+    law = sc.torus_joint(station.copula, [sc.vonmises(1), sc.circuniform(), sc.vonmises(2)])
+    with pytest.warns(RuntimeWarning, match="no mean direction"):
+        matrix = law.corr("jammalamadaka-sarma")
+    assert np.isnan(matrix[0]).tolist() == [False, True, False]

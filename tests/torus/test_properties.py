@@ -70,7 +70,9 @@ def test_correlations_match_their_definitions(law, low, high, rng):
         spread = np.sqrt((mass * s * s).sum() * (mass * t * t).sum())
         expected["jammalamadaka-sarma"] = (mass * s * t).sum() / spread
     for method, value in expected.items():
-        found = law.corr(method) if law.dim == 2 else law.corr(method)[0, -1]
+        # Another component may have no mean direction, which one method needs.
+        pair = law.marginal([0, law.dim - 1]) if method == "jammalamadaka-sarma" else law
+        found = pair.corr(method) if pair.dim == 2 else pair.corr(method)[0, -1]
         assert_allclose(found, value, atol=300 * TOLERANCE[law.dim], err_msg=method)
 
 
