@@ -8,7 +8,7 @@ from scipy import integrate, special, stats
 
 import scipy_circular as sc
 
-from .table import seeds, trivariate_from_weights, trivariate_weights
+from .table import grid, seeds, trivariate_from_weights, trivariate_weights
 
 
 def tree(dim, seed):
@@ -114,3 +114,10 @@ def test_the_mode_of_a_marginal_is_not_the_whole_laws():
     rho = [[0, 1, 0, 1], [1, 0, 1, 1], [0, 1, 0, 1], [1, 1, 1, 0]]
     law = sc.torus_copula(rho, 20.01).marginal([3, 0, 1])
     assert law.pdf(law.mode()) >= law.pdf(law.rvs(5000, random_state=1)).max()
+
+
+def test_the_mode_on_a_nearly_level_ridge():
+    rho = np.zeros((4, 4))
+    rho[np.triu_indices(4, 1)] = 0, 0.5, 0, 0, 1e-9, 1e-9
+    law = sc.torus_copula(rho + rho.T, 2.01).conditional({1: 1.0}).marginal([2, 0])
+    assert law.pdf(law.mode()) >= law.pdf(grid(0, 2 * np.pi, 100, 2)[0]).max() * (1 - 1e-12)
