@@ -347,7 +347,7 @@ class rv_circular(SciPyHooks):
         >>> print(sc.wrapnorm.on(0, 360).var(10, loc=355).round(6))
         100.0
         """
-        return self._bind(args, kwds).compute(_STATS["v"])
+        return self._bind(args, kwds).compute(Placed.var)
 
     def std(self, *args: Any, **kwds: Any) -> Real:
         """Return the square root of `var`; see also `circstd`.

@@ -44,7 +44,8 @@ def find_grids(rows: Real, windows: list[Window | None], resolution: Any) -> lis
 class Cells:
     """The distinct cells of the data. Their probabilities come from Gauss's rule.
 
-    A law's own `prob` integrates each box adaptively, which is too slow to climb on.
+    A law's own `prob` integrates each box adaptively, which is too slow to climb on. It serves
+    only for a joint law, whose fit does not climb.
     """
 
     def __init__(self, rows: Real, weights: Real, steps: Real) -> None:
@@ -66,9 +67,12 @@ class Cells:
             self._rules[order] = self.centres + offsets[:, None], factors.prod(axis=1)
         return self._rules[order]
 
+    def _takes_boxes(self, law: Any) -> bool:
+        """The end of a marginal's support may cut through a cell, which no rule follows well."""
+        return isinstance(law, Joint) and law.dim <= 3 and bool(self.steps.all())
+
     def log_likelihood(self, law: Any, order: int | None = None) -> float:
-        if isinstance(law, Joint) and law.dim <= 3 and self.steps.all():
-            # The end of a marginal's support may cut through a cell.
+        if self._takes_boxes(law):
             boxes = law.prob(self.centres - 0.5 * self.steps, self.centres + 0.5 * self.steps)
             return float(np.log(boxes) @ self.counts)
         points, weights = self._rule(order or self.order)
@@ -78,6 +82,8 @@ class Cells:
 
     def refine(self, law: Any) -> bool:
         """Take as many nodes as this law needs, and tell whether that is more than before."""
+        if self._takes_boxes(law):
+            return False
         before = enough = self.order
         height = self.log_likelihood(law)
         tolerance = _TOLERANCE * max(1.0, self.counts.sum() / 1000.0)

@@ -66,19 +66,19 @@ def checked_resolution(resolution: Any, period: float) -> float:
 
 def find_step(values: Real, period: float) -> float:
     """Return the step to which the values seem to have been rounded, or 0."""
-    exact, rough = _step_of_all(values, period), _step_of_most(values, period)
+    distinct, counts = np.unique(values, return_counts=True)
+    exact, rough = _step_of_all(distinct, period), _step_of_most(distinct, counts, period)
     return rough if rough > 1.5 * exact else exact
 
 
-def _step_of_most(values: Real, period: float) -> float:
+def _step_of_most(distinct: Real, counts: Real, period: float) -> float:
     """Return the step of a grid that the repeated values fill, despite some strays, or 0.
 
     It allows for north written as 359, and for 16 compass points stored to the nearest 10 degrees.
     """
-    distinct, counts = np.unique(values, return_counts=True)
     for least in 2, 3, 5, 10, 30, 100, 1000:
         common = distinct[counts >= least].astype(float)
-        if len(common) < 6 or counts[counts >= least].sum() < 0.8 * len(values):
+        if len(common) < 6 or counts[counts >= least].sum() < 0.8 * counts.sum():
             break
         cells = round(period / np.median(np.diff(common)))
         steps = period / np.arange(max(round(0.8 * cells), 2), min(round(1.25 * cells), 3600) + 1)
@@ -92,8 +92,8 @@ def _step_of_most(values: Real, period: float) -> float:
 
 
 def _step_of_all(values: Real, period: float) -> float:
-    """Return the step of the coarsest grid that holds the values beyond chance, or 0."""
-    distinct = np.unique(values).astype(float)
+    """Return the step of the coarsest grid that holds sorted values beyond chance, or 0."""
+    distinct = values.astype(float)
     noise = 4.0 * precision(values) * max(-distinct[0], distinct[-1])
     distinct = distinct[np.diff(distinct, prepend=-np.inf) > noise]
     if len(distinct) < 2:

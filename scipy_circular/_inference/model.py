@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import CensoredData
 
 from .._core.checks import real_array
-from .._core.elementwise import INF, NAN, Real
+from .._core.elementwise import INF, Real
 from .scales import Scale
 from .surface import Surface
 from .uniformity import Statistic
@@ -18,10 +18,7 @@ def private_copy(values: Any) -> Any:
     """Copy as floats, with NaN for what is masked."""
     if values is None or isinstance(values, CensoredData):
         return values
-    copy = real_array(values, "data").astype(float)
-    if isinstance(values, np.ma.MaskedArray):
-        copy[np.ma.getmaskarray(values)] = NAN
-    return copy
+    return real_array(values, "data").astype(float)
 
 
 class Model:
