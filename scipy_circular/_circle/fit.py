@@ -60,11 +60,10 @@ class Fitter:
         if not data.counts[0]:
             raise ValueError(f"{_CAUSES[_NO_DATA]}; pass at least one angle with weight")
         sample = self._sample(data, 0)
-        if cause := int(np.asarray(self._obstacles(sample, int(data.counts[0]))).item()):
+        if cause := int(_number(self._obstacles(sample, int(data.counts[0])))):
             raise FitError(f"no estimate exists: {_CAUSES[cause]}")
-        return [
-            np.float64(np.asarray(x).item()) for x in self._in_units(data, self._estimate(sample))
-        ]
+        estimate = [_number(value) for value in self._estimate(sample)]
+        return [np.float64(value) for value in self._in_units(data, estimate)]
 
     @np.errstate(all="ignore")
     def fit_rows(self, data: Observations) -> tuple[Real, Real]:
@@ -99,7 +98,11 @@ class Fitter:
             # Half the weight cannot lie at one angle and miss both quartiles.
             away = np.minimum(*map(sample.weight_away_from, sample.quantiles(0.25, 0.75)))
         else:
-            away = sample.weight_away_from(sample.angles[0])
+            first, last = sample.angles[0], sample.angles[-1]
+            # Two angles that differ settle it, without a look at the rest.
+            if not any_true(abs(remainder(last - first)) <= sample.rounding):
+                return _FINE
+            away = sample.weight_away_from(first)
         blocked = away <= 0.5 + 1e-14 if self.robust else away == 0.0
         if not any_true(blocked):
             return _FINE
@@ -174,6 +177,11 @@ class Fitter:
             *shapes,
             window.wrap(window.from_radians(direction)) if self.loc is None else self.loc,
         ]
+
+
+def _number(value: Real) -> Real:
+    """Return the value for one sample, which may come as a batch of one."""
+    return value.item() if type(value) is np.ndarray else value
 
 
 def warn_of_failures(causes: Real, stacklevel: int) -> None:

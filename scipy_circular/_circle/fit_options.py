@@ -18,6 +18,8 @@ def fixed_parameters(
         )
     # The fits look all round the circle, so these have nothing to add.
     options = {k: v for k, v in options.items() if k not in ("loc", "scale", "optimizer")}
+    if not options:
+        return [None] * len(shape_names), None, None
 
     def take(*spellings: str) -> float | None:
         given = {k: v for k in spellings if (v := options.pop(k, None)) is not None}

@@ -131,10 +131,10 @@ def fit_arcs(family: type[Law], sample: Sample, fixed_direction: bool) -> tuple[
     count = sample.angles.shape[1]
     mean = np.zeros(count) if fixed_direction else sample.resultant().direction
 
-    def squared_distances(angles: Real, half_widths: Real) -> list[Real]:
+    def squared_distances(angles: Real, half_widths: Real, mean: Real) -> list[Real]:
         return [2.0 * (1.0 - cos_sin(angles - mean)[0]) + half_widths**2 / 3.0 + 1e-32]
 
-    (variance,) = sample.means(squared_distances, of=(sample.angles, sample.half_widths))
+    (variance,) = sample.means(squared_distances, mean, of=(sample.angles, sample.half_widths))
     turns = np.zeros(1) if fixed_direction else np.arange(12) * (TAU / 12)
     grid_turns, grid_spreads = (grid.ravel() for grid in np.meshgrid(turns, [0.3, 0.8, 1.8]))
     samples = np.repeat(np.arange(count), grid_turns.size)

@@ -100,13 +100,13 @@ def derivatives(sample: Sample, direction: Real, sigma: Real) -> Real:
     The density solves the heat equation, so its derivatives in sigma follow from those in angle.
     """
 
-    def terms(angles: Real) -> tuple[Real, ...]:
+    def terms(angles: Real, direction: Real, sigma: Real) -> tuple[Real, ...]:
         ratios = branch(
             sigma < _FOURIER_SIGMA, _narrow_ratios, _wide_ratios, angles - direction, sigma
         )
         return *ratios, ratios[1] * ratios[1], ratios[1] * ratios[2], ratios[2] * ratios[2]
 
-    value, r1, r2, r3, r4, r11, r12, r22 = sample.means(terms)
+    value, r1, r2, r3, r4, r11, r12, r22 = sample.means(terms, direction, sigma)
     unit = step_unit(np.log(sigma)) / sigma
     return np.array(
         [value, -r1 * unit, r2, (r2 - r11) * unit * unit, (r12 - r3) * unit, 2.0 * r2 + r4 - r22]
@@ -146,7 +146,7 @@ def _cut_starts(sample: Sample) -> Starts:
 
 
 def _rms(sample: Sample, direction: Real) -> Real:
-    return np.sqrt(sample.means(lambda x: [remainder(x - direction) ** 2])[0])
+    return np.sqrt(sample.means(lambda x, mu: [remainder(x - mu) ** 2], direction)[0])
 
 
 @cache

@@ -1,7 +1,7 @@
 """The four correlations of a pair of angles, for samples and for laws alike.
 
-Each angle is measured from its mean direction, and described by its haversine and half its sine,
-which, unlike its cosine, keep their digits when the spread is tiny. ``m[i][j]`` is the mean
+Each angle is measured from an origin amid its values, and described by its haversine and half its
+sine, which, unlike its cosine, keep their digits when the spread is tiny. ``m[i][j]`` is the mean
 product of two of (1, the first angle's two, the second's two). Each method returns its value, and
 whether an angle varies too little to have one.
 """
@@ -9,20 +9,31 @@ whether an angle varies too little to have one.
 from collections.abc import Callable
 from typing import Any
 
-from .elementwise import EPS, Real, sqrt
+from .elementwise import EPS, Real, atan2, cos_sin, sqrt
 
 # Maps an angle's index and the variance of its half sine to the part that may be only rounding.
 Noise = Callable[[int, Real], Real]
 
 
-def whitening(
-    mean: Real, haversine: Real, mixed: Real, sine: Real, noise: Real
-) -> tuple[Real, Real, Real]:
+def covariances(m: Any, i: int, j: int) -> tuple[Real, Real, Real, Real]:
+    """Return those of the features i and i + 1 with j and j + 1, row by row."""
+    mean, haversine, sine = m[0], m[i], m[i + 1]
+    return (
+        haversine[j] - mean[i] * mean[j],
+        haversine[j + 1] - mean[i] * mean[j + 1],
+        sine[j] - mean[i + 1] * mean[j],
+        sine[j + 1] - mean[i + 1] * mean[j + 1],
+    )
+
+
+def whitening(m: Any, side: int, noise_in: Noise) -> tuple[Real, Real, Real]:
     """Return (p, q, r): p sine and q haversine + r sine are uncorrelated, of variance 1.
 
-    The arguments are the mean haversine, and their covariances. One that does not vary gets
-    factors of 0.
+    One that does not vary gets factors of 0.
     """
+    i = 2 * side + 1
+    haversine, mixed, _, sine = covariances(m, i, i)
+    mean, noise = m[0][i], noise_in(side, m[i + 1][i + 1])
     p = (sine > noise) / sqrt(sine + (sine <= noise))
     slope = mixed * p * p
     rest = haversine - slope * mixed
@@ -45,21 +56,23 @@ def _fisher_lee(m: Any, noise: Noise) -> tuple[Real, Any]:
 
 
 def _jammalamadaka_sarma(m: Any, noise: Noise) -> tuple[Real, Any]:
-    a, b = m[2][2], m[4][4]
+    turns = {i: cos_sin(atan2(m[0][i + 1], 0.5 - m[0][i])) for i in (1, 3)}
+
+    def product(i: int, j: int) -> Real:
+        """Of the half sines about the mean directions, each a mix of its angle's two features."""
+        (c, s), (d, t), (hh, hs, sh, ss) = turns[i], turns[j], covariances(m, i, j)
+        return s * (t * hh + d * hs) + c * (t * sh + d * ss)
+
+    a, b = product(1, 1), product(3, 3)
     flat = (a <= noise(0, a)) | (b <= noise(1, b))
-    return m[2][4] / sqrt(a * b + flat), flat
+    return product(1, 3) / sqrt(abs(a * b) + flat), flat
 
 
 def _canonical(m: Any, noise: Noise) -> tuple[Real, Real, Any]:
     """Return the sum and the difference of the two canonical correlations."""
-
-    def c(i: int, j: int) -> Real:
-        return m[i][j] - m[0][i] * m[0][j]
-
-    p, q, r = whitening(m[0][1], c(1, 1), c(1, 2), c(2, 2), noise(0, m[2][2]))
-    s, t, u = whitening(m[0][3], c(3, 3), c(3, 4), c(4, 4), noise(1, m[4][4]))
-    sines, mixed = c(2, 4), c(2, 3)
-    with_sine, with_haversine = q * c(1, 4) + r * sines, q * c(1, 3) + r * mixed
+    (p, q, r), (s, t, u) = whitening(m, 0, noise), whitening(m, 1, noise)
+    haversines, with_sine, mixed, sines = covariances(m, 1, 3)
+    with_sine, with_haversine = q * with_sine + r * sines, q * haversines + r * mixed
     k11, k12 = p * s * sines, p * (t * mixed + u * sines)
     k21, k22 = s * with_sine, t * with_haversine + u * with_sine
     flat = (p + q == 0.0) | (s + t == 0.0)

@@ -6,7 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .blocks import BLOCK
-from .elementwise import Elementwise, Real, atan2, maximum, patch, remainder, sqrt, tan
+from .elementwise import Elementwise, Real, any_true, atan2, maximum, patch, remainder, select, sqrt
+
+Terms = Callable[..., Sequence[Real]]
+
+# NumPy takes these twice as fast as floats, which it would convert on every call.
+_HALF, _ONE = np.array(0.5), np.array(1.0)
 
 
 class Resultant(NamedTuple):
@@ -54,26 +59,19 @@ class Sample(Elementwise):
         order = np.argsort(self.angles.T, axis=-1)
         return self._rearranged(lambda values: np.take_along_axis(values.T, order, axis=-1).T)
 
-    def means(
-        self, terms: Callable[..., Sequence[Real]], *args: Any, of: Real = None
-    ) -> list[Real]:
+    def means(self, terms: Terms, *args: Any, of: Real = None) -> list[Real]:
         """Average each array in ``terms(angles, *args)``, a cache-sized block at a time.
 
         `of` replaces the angles by other values of their shape, or by a tuple of such arrays.
+        Whatever differs between samples must reach `terms` by way of `args`, to be split with them.
         A single sample gives floats.
         """
-        arrays = of if type(of) is tuple else (self.angles if of is None else of,)
-        count = len(self.angles)
-        totals: list[Real] = []
-        for start in range(0, count, BLOCK):
-            part = slice(start, start + BLOCK)
-            values = terms(*[array[part] for array in arrays], *args)
-            if self.weights is None:
-                sums = [np.add.reduce(value, axis=0) / count for value in values]
-            else:
-                sums = [np.einsum("i...,i...->...", self.weights[part], value) for value in values]
-            totals = [a + b for a, b in zip(totals, sums, strict=True)] if start else sums
-        return totals if self.angles.ndim == 2 else [float(total) for total in totals]
+        arrays = (self.angles,) if of is None else of if type(of) is tuple else (of,)
+        totals = _totals(terms, arrays, self.weights, args)
+        count = len(self.angles) if self.weights is None else 1.0
+        if self.angles.ndim == 2:
+            return [total / count for total in totals]
+        return [float(total) / count for total in totals]
 
     def quantiles(self, *levels: float) -> list[Real]:
         """Return angles of a sorted sample: the first to bring the weight up to each level."""
@@ -85,21 +83,23 @@ class Sample(Elementwise):
 
     def weight_away_from(self, angle: Real) -> Real:
         """Return the weight of the observations that are not at `angle`."""
-        return self.means(lambda x: [abs(remainder(x - angle)) > self.rounding])[0]
+        return self.means(_is_away, angle, self.rounding)[0]
 
-    def versine_sine(self, direction: Real = 0.0) -> tuple[Real, Real]:
-        """Average 1 - cos and sin of the angles measured from `direction`."""
+    def versine_sine(self, direction: Real = None) -> tuple[Real, Real]:
+        """Average 1 - cos and sin of the angles, measured from `direction` if there is one."""
         haversine, half_sine = self.means(haversine_half_sine, direction)
         return 2.0 * haversine, 2.0 * half_sine
 
-    def resultant(self) -> Resultant:
+    def resultant(self, exact_variance: bool = True) -> Resultant:
+        """Return the mean unit vector. All the digits of a small variance take a second pass."""
         versine, sine = self.versine_sine()
         cosine = 1.0 - versine
         direction, length = atan2(sine, cosine), sqrt(cosine * cosine + sine * sine)
-        variance = patch(1.0 - length, length > 0.99, Sample._small_variance, self, direction)
-        return Resultant(
-            direction, patch(length, length > 0.99, lambda v: 1.0 - v, variance), variance
-        )
+        variance = 1.0 - length
+        if exact_variance and any_true(narrow := length > 0.99):
+            variance = patch(variance, narrow, Sample._small_variance, self, direction)
+            length = patch(length, narrow, lambda v: 1.0 - v, variance)
+        return Resultant(direction, length, variance)
 
     def _small_variance(self, direction: Real) -> Real:
         versine, sine = self.versine_sine(direction)
@@ -107,12 +107,34 @@ class Sample(Elementwise):
         return maximum(versine - sine * sine / (2.0 - versine), 0.0)
 
 
+def _totals(terms: Terms, arrays: Sequence[Real], weights: Real, args: Sequence[Any]) -> Any:
+    """Sum each term over the observations, splitting a batch by samples and a sample by rows."""
+    first = arrays[0]
+    if first.size <= BLOCK:
+        if weights is None:
+            return map(np.add.reduce, terms(*arrays, *args))
+        return [np.einsum("i...,i...->...", weights, value) for value in terms(*arrays, *args)]
+
+    def block(part: Any, args: Sequence[Any]) -> list[Real]:
+        shares = None if weights is None else weights[part]
+        return list(_totals(terms, [array[part] for array in arrays], shares, args))
+
+    if first.size == len(first):
+        return np.sum([block(np.s_[i : i + BLOCK], args) for i in range(0, len(first), BLOCK)], 0)
+    step = max(1, BLOCK // len(first))
+    parts = (slice(i, i + step) for i in range(0, first.shape[1], step))
+    return np.hstack([block(np.s_[:, part], [select(arg, part) for arg in args]) for part in parts])
+
+
+def _is_away(angles: Real, angle: Real, rounding: Real) -> list[Real]:
+    return [abs(remainder(angles - angle)) > rounding]
+
+
 def haversine_half_sine(angles: Real, direction: Real) -> tuple[Real, Real]:
-    half = angles - direction
-    half *= 0.5
-    t = tan(half)
+    t = (angles if direction is None else angles - direction) * _HALF
+    np.tan(t, t)
     half_sine = t * t
-    half_sine += 1.0
-    np.divide(t, half_sine, out=half_sine)
+    half_sine += _ONE
+    np.divide(t, half_sine, half_sine)
     t *= half_sine
     return t, half_sine

@@ -52,13 +52,14 @@ def circcorr(
     check_choice("method", method, METHODS)
     pairs = Pairs(a, b, low, high, axis, nan_policy, keepdims, weights)
     pairs.require(3, "a correlation")
-    value, flat = METHODS[method](pairs.moments(), pairs.noise)
+    moments = pairs.moments()
+    value, flat = METHODS[method](moments, pairs.noise)
     slices = pairs.slices[0]
     # A perfect correlation can overstep its bound by rounding.
     value = minimum(maximum(value, -1.0), 2.0 if method == "jupp-mardia" else 1.0)
     value = slices.undefined_where(flat, value, _NO_SPREAD)
     if method == "jammalamadaka-sarma":
-        balanced = (pairs.resultants[0].length == 0.0) | (pairs.resultants[1].length == 0.0)
+        balanced = pairs.balanced(moments, 0) | pairs.balanced(moments, 1)
         reason = "a sample has no mean direction, which this method needs and 'fisher-lee' does not"
         value = slices.undefined_where(balanced > flat, value, reason)
     return slices.result(value)

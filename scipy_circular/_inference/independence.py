@@ -83,8 +83,7 @@ def independence_test(
 def _standardiser(pairs: Pairs, m: Any, side: int) -> Real:
     """Return the map from features to one or two uncorrelated rows, of mean 0 and variance 1."""
     i, j = 2 * side + 1, 2 * side + 2
-    haversine, mixed, sine = (m[g][h] - m[0][g] * m[0][h] for g, h in ((i, i), (i, j), (j, j)))
-    p, q, r = whitening(m[0][i], haversine, mixed, sine, pairs.noise(side, m[j][j]))
+    p, q, r = whitening(m, side, pairs.noise)
     if not (p or q):
         raise ValueError(f"the angles of {'ab'[side]} are all the same; the test needs two")
     rows = np.zeros((2, 5))

@@ -1,11 +1,17 @@
 """The circular median: the direction with the least mean arc distance to the data."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.elementwise import EPS, NAN, TAU, Real, remainder
 from .._core.observations import Axis
 from .slices import Slices
+
+_ZERO, _BEYOND = np.zeros(1), np.full(1, np.inf)
 
 
 def circmedian(
@@ -35,13 +41,13 @@ def circmedian(
     rows = slices.angles.reshape(-1, slices.angles.shape[-1])
     rows = remainder(rows.astype(float, copy=False), window.period)
     shares = [None] * len(rows) if slices.weights is None else np.atleast_2d(slices.shares())
-    slacks = window.from_radians(2.0 * slices.rounding()).reshape(-1).tolist()
+    slacks = np.array(window.from_radians(2.0 * slices.rounding()), ndmin=1).tolist()
     ties = [_minima(*row, window.period) for row in zip(rows, shares, slacks, strict=True)]
     medians = np.array([tied[0] if len(tied) == 1 else NAN for tied in ties])
     if undecided := [i for i, tied in enumerate(ties) if len(tied) > 1]:
         direction, length, _ = map(np.atleast_1d, slices.resultant())
         for i in undecided:
-            distances = abs(window.centred(ties[i] - window.from_radians(direction[i])))
+            distances = abs(window.centred(np.subtract(ties[i], window.from_radians(direction[i]))))
             nearest, second = np.sort(distances)[:2]
             if (second - nearest) * length[i] > 4.0 * window.to_radians(slacks[i]):
                 medians[i] = ties[i][distances.argmin()]
@@ -50,13 +56,13 @@ def circmedian(
     return slices.direction(slices.undefined_where(median != median, median, reason))
 
 
-def _minima(angles: Real, shares: Real, slack: float, period: float) -> Real:
+def _minima(angles: Real, shares: Real, slack: float, period: float) -> list[float]:
     """Return the midpoint of each arc on which the total distance is least.
 
     The total is piecewise linear and bends upwards only at the data. Its slopes are sums of
     weights, so they find local minima even where rounding hides the differences in the total.
     """
-    angles = angles - period * (angles >= 0.5 * period - slack)
+    angles = np.where(angles < 0.5 * period - slack, angles, angles - period)
     if shares is None:
         angles.sort()
         cumulative, level = None, 0.0
@@ -65,35 +71,43 @@ def _minima(angles: Real, shares: Real, slack: float, period: float) -> Real:
         angles, cumulative = angles[order], shares[order].cumsum()
         level = 8.0 * EPS * len(angles)
     # Angles that differ by rounding are one point, unless the data really are that dense.
-    gaps = angles[1:] - angles[:-1]
-    (lasts,) = np.concatenate([gaps > slack, [True]]).nonzero()
+    gaps = np.concatenate([angles[1:], _BEYOND]) - angles
+    (lasts,) = (gaps > slack).nonzero()
     if len(lasts) < len(angles):
         firsts = np.concatenate([[0], lasts[:-1] + 1])
         if (angles[lasts] - angles[firsts]).max() > 2.0 * slack:
-            (lasts,) = np.concatenate([gaps > 0.0, [True]]).nonzero()
+            (lasts,) = gaps.nonzero()
     points, count = angles[lasts], len(lasts)
     one_turn = lasts + 1.0 if cumulative is None else cumulative[lasts]
+    total = one_turn.item(-1)
     two_turns = np.concatenate([points, points + period])
-    mass = np.concatenate([[0.0], one_turn, one_turn + one_turn[-1]])
-    total = mass[count]
+    mass = np.concatenate([_ZERO, one_turn, one_turn + total])
     # An angle at the antipode comes nearer whichever way the direction moves.
     beyond = two_turns.searchsorted(points + (0.5 * period + slack))
     before = two_turns.searchsorted(points + (0.5 * period - slack))
     # The total rises each way that has no more than half the weight ahead.
-    above, not_below = mass[beyond] - one_turn, mass[before] - mass[:count]
-    (local,) = ((above <= 0.5 * (total + level)) & (not_below >= 0.5 * (total - level))).nonzero()
+    least, most = 0.5 * (total - level), 0.5 * (total + level)
+    above = mass[beyond] - one_turn
+    (local,) = ((above <= most) & (mass[before] - mass[:count] >= least)).nonzero()
 
     if len(local) > 1:
-        moment = np.concatenate([[0.0], ((mass[1:] - mass[:-1]) * two_turns).cumsum()])
-        at, ahead, split, behind = points[local], local + 1, beyond[local], local + count
-        distances = moment[split] - moment[ahead] - at * (mass[split] - mass[ahead])
-        distances += (at + period) * (mass[behind] - mass[split]) - (moment[behind] - moment[split])
-        local = local[distances <= distances.min() + total * slack * (4.0 + count**0.5)]
-    if len(local) == 1:
-        return points[local]
-    following = np.concatenate([local[1:], local[:1]])
-    flat = (above[local] >= 0.5 * (total - level)) & (following == (local + 1) % count)
-    starts, ends = following[~flat], local[~flat]
-    # Each arc starts at the minimum after the end of the arc before it.
-    ends = np.concatenate([ends[1:], ends[:1]])
-    return points[starts] + 0.5 * ((points[ends] - points[starts]) % period)
+        moment = np.zeros(len(mass))
+        np.add.accumulate((mass[1:] - mass[:-1]) * two_turns, out=moment[1:])
+        # The angles up to `split` are nearer going up, and the rest of the turn going down.
+        split, up = beyond[local], above[local]
+        down = mass[count:][local] - mass[split]
+        distances = (moment[split] - moment[1:][local]) - (moment[count:][local] - moment[split])
+        distances += points[local] * (down - up) + period * down
+        local = local[
+            distances <= distances[distances.argmin()] + total * slack * (4.0 + count**0.5)
+        ]
+    tied = local.tolist()
+    # An arc ends at a minimum unless the total is level from there to the next point.
+    breaks = [(i, j) for i, j in _cycle(tied) if j != (i + 1) % count or above[i] < least]
+    arcs = ((points.item(start), points.item(end)) for (_, start), (end, _) in _cycle(breaks))
+    return [start + 0.5 * ((end - start) % period) for start, end in arcs]
+
+
+def _cycle(items: list[Any]) -> Iterator[tuple[Any, Any]]:
+    """Pair each item with the next, and the last with the first."""
+    return pairwise(items + items[:1])

@@ -7,17 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.checks import real_array
-from .._core.elementwise import Real, any_true
+from .._core.correlation import covariances
+from .._core.elementwise import Real, any_true, atan2, remainder
 from .._core.observations import Axis
 from .._core.sample import haversine_half_sine
-from .slices import Slices
+from .slices import SURELY_A_DIRECTION, Slices
 
 # Longer dot products wake BLAS's threads.
 _BLOCK = 8000
+# The factor by which covariances about a poor origin may magnify rounding.
+_MAX_LOSS = 64.0
 
 
 class Pairs:
-    """Two samples with common weights, each measured from its own mean direction."""
+    """Two samples with common weights, each measured from an origin among its own angles."""
 
     def __init__(
         self,
@@ -46,7 +49,7 @@ class Pairs:
             first.void = first.void | second.void
             first.weights = second.weights = np.where(self.count[..., None] > 0, both, 1.0)
         self.slices = first, second
-        self.resultants = first.resultant(), second.resultant()
+        self._origins: Real = None
 
     def require(self, least: int, purpose: str) -> None:
         if any_true(self.count < least) and np.any(
@@ -55,35 +58,56 @@ class Pairs:
             count = np.broadcast_to(self.count, np.shape(few))[few][0]
             raise ValueError(f"{purpose} needs at least {least} complete pairs, not {count}")
 
-    def _features(self, part: slice) -> Real:
-        """Return 1, then the haversine and half sine of a, then those of b, on the first axis."""
-        angles = np.array(
-            [s.sample(s.angles[..., part], weighted=False).angles.T for s in self.slices]
-        )
-        directions = np.array([resultant.direction for resultant in self.resultants])[..., None]
-        features = np.empty((5, *angles.shape[1:]))
-        features[0] = 1.0
-        features[1::2], features[2::2] = haversine_half_sine(angles, directions)
-        return features
-
     def blocks(self) -> Iterator[tuple[slice, Real]]:
-        """Yield each run of pairs that fits the cache, with its features."""
+        """Yield each run of pairs that fits the cache, with its features.
+
+        They are 1, then the haversine and half sine of a, then those of b, on the first axis.
+        """
         for start in range(0, self.slices[0].angles.shape[-1], _BLOCK):
             part = slice(start, start + _BLOCK)
-            yield part, self._features(part)
+            angles = np.array([s.radians(s.angles[..., part]) for s in self.slices])
+            if self._origins is None:
+                self._origins = angles[..., :1]
+            features = np.empty((5, *angles.shape[1:]))
+            features[0] = 1.0
+            features[1::2], features[2::2] = haversine_half_sine(angles, self._origins)
+            yield part, features
 
-    def moments(self) -> Any:
-        """Return the mean product of each two features, as [i][j]; floats for one slice."""
+    def _products(self) -> Any:
         shares = self.slices[0].shares()
-        total: Real = 0.0
+        total: Real = None
         for part, features in self.blocks():
             weighted = features if shares is None else features * shares[..., part]
-            total = total + np.vecdot(weighted[:, None], features)
+            products = np.vecdot(weighted[:, None], features)
+            total = products if total is None else total + products
         total /= total[0, 0]
         return total.tolist() if total.ndim == 2 else total
+
+    def moments(self) -> Any:
+        """Return the mean product of each two features, as [i][j]; floats for one slice.
+
+        The first pair serves as the origins, unless that costs digits; then the mean directions do.
+        """
+        m = self._products()
+        if not any_true(_loses_digits(m, 1) | _loses_digits(m, 3)):
+            return m
+        turns = np.array([atan2(m[0][i + 1], 0.5 - m[0][i]) for i in (1, 3)])
+        self._origins = remainder(self._origins + turns[..., None])
+        return self._products()
+
+    def balanced(self, m: Any, side: int) -> Any:
+        """Tell whether a sample has no mean direction, given the moments."""
+        cosine, sine = 1.0 - 2.0 * m[0][2 * side + 1], 2.0 * m[0][2 * side + 2]
+        faint = abs(cosine + 1j * sine) < SURELY_A_DIRECTION
+        return self.slices[side].resultant().length == 0.0 if any_true(faint) else faint
 
     def noise(self, side: int, variance: Real) -> Real:
         """Return the variance of a half sine that rounding alone could give."""
         if not any_true(variance <= 1e-9):
             return 0.0
         return self.slices[side].rounding() ** 2
+
+
+def _loses_digits(m: Any, i: int) -> Any:
+    haversine, mixed, _, sine = covariances(m, i, i)
+    return _MAX_LOSS * (haversine * sine - mixed * mixed) < m[i][i] * m[i + 1][i + 1]

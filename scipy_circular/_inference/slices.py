@@ -18,8 +18,9 @@ from .._core.window import Window
 
 NAN_POLICIES = ("raise", "omit", "propagate")
 # No rounding of the input accounts for a resultant longer than this.
-_SURELY_A_DIRECTION = 1e-4
+SURELY_A_DIRECTION = 1e-4
 
+_FLOAT = np.dtype(float)
 _cached_window = lru_cache(maxsize=32)(Window.checked)
 
 
@@ -32,7 +33,8 @@ def window_between(low: float, high: float) -> Window:
 
 def precision(values: Real) -> float:
     """Return the relative rounding of an array's type."""
-    return max(EPS, float(np.finfo(values.dtype).eps)) if values.dtype.kind == "f" else EPS
+    coarse = values.itemsize < 8 and values.dtype.kind == "f"
+    return float(np.finfo(values.dtype).eps) if coarse else EPS
 
 
 class Slices:
@@ -100,25 +102,29 @@ class Slices:
         weights = self.weights / self.weights.max(axis=-1, keepdims=True)
         return weights / weights.sum(axis=-1, keepdims=True)
 
-    def sample(self, angles: Real = None, weighted: bool = True) -> Sample:
-        """Return the angles, or others of their shape, in radians in any turn."""
-        angles = self.angles if angles is None else angles
-        if not self.window.in_radians or angles.dtype != float:
-            angles = blockwise(self.window.periodic, [angles])
-        return Sample(angles.T, self.shares().T if weighted and self.weights is not None else None)
+    def radians(self, angles: Real) -> Real:
+        """Convert angles to floats in radians, in any turn."""
+        if self.window.in_radians and angles.dtype is _FLOAT:
+            return angles
+        return blockwise(self.window.periodic, [angles])
+
+    def sample(self, angles: Real = None) -> Sample:
+        """Return the angles, or others of their shape, as a sample."""
+        angles = self.radians(self.angles if angles is None else angles)
+        return Sample(angles.T, None if self.weights is None else self.shares().T)
 
     def rounding(self) -> Real:
         """Return the radians by which rounding may have moved an angle of each slice."""
-        largest = self.window.to_radians(np.abs(self.angles, dtype=float).max(axis=-1))
-        return precision(self.angles) * largest + 4.0 * EPS
+        largest = np.maximum.reduce(np.abs(self.angles, dtype=float), -1)
+        return precision(self.angles) * self.window.to_radians(largest) + 4.0 * EPS
 
-    def resultant(self, angles: Real = None) -> Resultant:
+    def resultant(self, angles: Real = None, exact_variance: bool = True) -> Resultant:
         """Return the resultant; one that is nothing but rounding has a length of exactly 0."""
-        resultant = self.sample(angles).resultant()
-        if not any_true(resultant.length < _SURELY_A_DIRECTION):
+        resultant = self.sample(angles).resultant(exact_variance)
+        if not any_true(resultant.length < SURELY_A_DIRECTION):
             return resultant
         direction, length, variance = resultant
-        none = length <= np.minimum(self.rounding(), _SURELY_A_DIRECTION)
+        none = length <= np.minimum(self.rounding(), SURELY_A_DIRECTION)
         return Resultant(direction, where(none, 0.0, length), where(none, 1.0, variance))
 
     def undefined_where(self, missing: Any, values: Real, reason: str, stacklevel: int = 3) -> Real:

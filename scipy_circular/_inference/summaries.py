@@ -52,7 +52,7 @@ def circmean(
     5.0
     """
     slices = Slices(samples, low, high, axis, nan_policy, keepdims, weights)
-    direction, length, _ = slices.resultant()
+    direction, length, _ = slices.resultant(exact_variance=False)
     reason = "the angles balance out round the circle, so they have no mean direction"
     direction = slices.undefined_where(length == 0.0, direction, reason)
     return slices.direction(slices.window.from_radians(direction))

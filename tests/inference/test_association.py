@@ -68,6 +68,14 @@ def test_tiny_spreads_give_the_linear_correlations():
     assert_allclose(sc.circcorr(a, b, "jupp-mardia"), wider, rtol=1e-5)
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_a_weightless_first_pair_far_from_the_rest_costs_no_digits(method):
+    x, y = 1e-7 * np.random.default_rng(6).normal(size=(2, 30))
+    a, b = np.append(2.0, x), np.append(np.nan, x + y)
+    expected = sc.circcorr(x, x + y, method)
+    assert_allclose(sc.circcorr(a, b, method, nan_policy="omit"), expected, rtol=1e-12)
+
+
 def test_uniform_margins():
     a = np.radians(np.arange(0, 360, 45))
     assert_allclose([sc.circcorr(a, a + 1, m) for m in METHODS[:3]], [1, 2, 1], rtol=1e-14)

@@ -46,6 +46,16 @@ def test_agrees_with_scipy(name, low, high, axis, keepdims):
     assert_allclose(ours, theirs, rtol=1e-11)
 
 
+@pytest.mark.parametrize("shape", [(3000, 20), (2, 40_000)])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_batches_larger_than_a_block(shape, weighted):
+    rng = np.random.default_rng(5)
+    x = rng.vonmises(rng.uniform(-3, 3, (shape[0], 1)), np.c_[np.resize([1, 500], shape[0])], shape)
+    weights = rng.random(shape) if weighted else None
+    expected = 1 - abs(np.average(np.exp(1j * x), axis=1, weights=weights))
+    assert_allclose(sc.circvar(x, axis=1, weights=weights), expected, atol=1e-14, rtol=0)
+
+
 @pytest.mark.parametrize(("high", "centre"), [(2 * np.pi, 5.0), (360, 200.0), (24, 0.0)])
 @pytest.mark.parametrize("spread", [1e-2, 1e-6, 1e-11])
 def test_tiny_spreads_keep_their_digits(high, centre, spread):
