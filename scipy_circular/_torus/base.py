@@ -13,10 +13,37 @@ from numpy.typing import ArrayLike
 
 from .._core.blocks import BLOCK
 from .._core.checks import check_choice, check_integers, real, real_array
-from .._core.elementwise import INF, NAN, TAU, Real, log
+from .._core.elementwise import INF, NAN, TAU, Real, any_true, log, minimum, patch, where
 from .._core.scipy_private import check_random_state
-from .._core.window import Window
+from .._core.window import CENTRED, Window
 from .correlation import METHODS, PairMoments
+
+
+def _by_columns(formula: Callable[..., Real], points: Real, window: Window = CENTRED) -> Real:
+    """Apply a formula to the components: floats for one finite point, and otherwise blocks.
+
+    They are converted from the window's unit to radians. The default converts nothing.
+    """
+    if points.ndim == 1:
+        values = points.tolist() if points.dtype == float else list(map(float, points))
+        if -INF < sum(values) < INF:
+            return np.float64(
+                formula(*(values if window.in_radians else map(window.centred, values)))
+            )
+    rows = points if points.ndim == 2 else points.reshape(-1, points.shape[-1])
+    if 0 < len(rows) <= BLOCK:
+        result = _on_block(formula, rows, window)
+    else:
+        result = np.empty(len(rows))
+        for start in range(0, len(rows), BLOCK):
+            result[start : start + BLOCK] = _on_block(formula, rows[start : start + BLOCK], window)
+    return result if points.ndim == 2 else result.reshape(points.shape[:-1])[()]
+
+
+@np.errstate(all="ignore")
+def _on_block(formula: Callable[..., Real], rows: Real, window: Window) -> Real:
+    block = window.periodic(rows.astype(float, copy=False)).T
+    return formula(*[block[index] for index in range(len(block))])
 
 
 class Seeded:
@@ -60,8 +87,6 @@ class rv_torus_frozen(Seeded, ABC):
     _parameters: tuple[str, ...]
     _home: Window
     _window: Window
-    # How many boxes one call may ask for. Families that integrate numerically lower it.
-    _box_limit: float = INF
     # Whether every marginal is uniform.
     _is_copula = False
 
@@ -78,8 +103,12 @@ class rv_torus_frozen(Seeded, ABC):
         """Return a column of draws for each component, in any turn; floats if `count` is None."""
 
     @abstractmethod
-    def _box(self, start: Real, width: Real) -> Real:
-        """Return the probabilities of boxes, given as arrays of shape (dim, boxes)."""
+    def _box(self, start: Sequence[Real], width: Sequence[Real]) -> Real:
+        """Return the probabilities of boxes. A side of 2 pi is whole; a tiny one has its digits."""
+
+    def _box_limit(self) -> float:
+        """Return how many boxes one call may ask for, if they are integrated numerically."""
+        return INF
 
     @abstractmethod
     def _marginal(self, kept: tuple[int, ...]) -> Any:
@@ -134,24 +163,7 @@ class rv_torus_frozen(Seeded, ABC):
         return points
 
     def _evaluate(self, formula: Callable[..., Real], x: ArrayLike) -> Real:
-        points, window = self._points(x), self._window
-        if points.ndim == 1:
-            values = points.tolist() if points.dtype == float else list(map(float, points))
-            if -INF < sum(values) < INF:
-                return np.float64(formula(*map(window.periodic, values)))
-        rows = points.reshape(-1, self.dim)
-        if 0 < len(rows) <= BLOCK:
-            result = self._on_block(formula, rows)
-        else:
-            result = np.empty(len(rows))
-            for start in range(0, len(rows), BLOCK):
-                result[start : start + BLOCK] = self._on_block(formula, rows[start : start + BLOCK])
-        return result if points.ndim == 2 else result.reshape(points.shape[:-1])[()]
-
-    @np.errstate(all="ignore")
-    def _on_block(self, formula: Callable[..., Real], rows: Real) -> Real:
-        block = self._window.periodic(rows.astype(float, copy=False))
-        return formula(*[block[:, index] for index in range(self.dim)])
+        return _by_columns(formula, self._points(x), self._window)
 
     def pdf(self, x: ArrayLike) -> Real:
         """Return the density at points of any turn, per unit of the window on each axis.
@@ -213,23 +225,29 @@ class rv_torus_frozen(Seeded, ABC):
         """Raise if so many draws would take too long."""
         return
 
-    def _boxes(self, start: Real, width: Real) -> Real:
-        """Return the probabilities of boxes, one a row, in the user's unit."""
-        window = self._window
-        whole = width >= window.period
-        start, width = np.where(whole, 0.0, start), np.where(whole, TAU, window.to_radians(width))
-        known = np.isfinite(start + width).all(axis=1)
-        result = np.where(known, whole.all(axis=1), NAN)
-        (rows,) = (known & (width > 0.0).all(axis=1) & ~whole.all(axis=1)).nonzero()
-        if rows.size > self._box_limit:
+    def _boxes(self, start: Sequence[Real], width: Sequence[Real]) -> Real:
+        """Return the probabilities of boxes in the user's unit, whose sides may be empty."""
+        window, corner, sides = self._window, [], []
+        empty, whole, check = False, True, 0.0
+        for low, side in zip(start, width, strict=True):
+            turn = side >= window.period
+            corner.append(window.centred(where(turn, 0.0, low)))
+            sides.append(where(turn, TAU, window.to_radians(side)))
+            empty, whole, check = empty | (side == 0.0), whole & turn, check + corner[-1] + side
+        known = check == check
+        proper = known > (empty | whole)
+        return patch(where(known, 1.0 * whole, NAN), proper, self._box_of_columns, *corner, *sides)
+
+    def _box_of_columns(self, *columns: Real) -> Real:
+        return self._box(columns[: self.dim], columns[self.dim :])
+
+    def _over_boxes(self, formula: Callable[..., Real], points: Real) -> Real:
+        if points.ndim > 1 and (count := math.prod(points.shape[:-1])) > self._box_limit():
             raise ValueError(
                 f"{self._name} integrates each probability numerically, and one call is limited "
-                f"to {self._box_limit:,} of them, not {rows.size:,}; count draws from rvs instead"
+                f"to {self._box_limit():,} of them, not {count:,}; count draws from rvs instead"
             )
-        for first in range(0, rows.size, BLOCK):
-            part = rows[first : first + BLOCK]
-            result[part] = self._box(window.centred(start[part]).T, width[part].T)
-        return result
+        return _by_columns(formula, points)
 
     @np.errstate(all="ignore")
     def prob(self, lower: ArrayLike, upper: ArrayLike) -> Real:
@@ -245,15 +263,15 @@ class rv_torus_frozen(Seeded, ABC):
         >>> print(winds.prob([315, 0], [45, 360]).round(4))
         0.5599
         """
-        lower, upper = np.broadcast_arrays(
-            self._points(lower, "lower").astype(float), self._points(upper, "upper")
-        )
-        result = self._between(lower.reshape(-1, self.dim), upper.reshape(-1, self.dim))
-        return result.reshape(lower.shape[:-1])[()]
+        ends: Any = self._points(lower, "lower"), self._points(upper, "upper")
+        if ends[0].shape != ends[1].shape:
+            ends = np.broadcast_arrays(*ends)
+        return self._over_boxes(self._between, np.concatenate(ends, axis=-1))
 
-    def _between(self, lower: Real, upper: Real) -> Real:
-        span, period = upper - lower, self._window.period
-        return self._boxes(lower, np.where(span >= period, period, span % period))
+    def _between(self, *ends: Real) -> Real:
+        lower, period = ends[: self.dim], self._window.period
+        spans = map(operator.sub, ends[self.dim :], lower)
+        return self._boxes(lower, [where(span >= period, period, span % period) for span in spans])
 
     @np.errstate(all="ignore")
     def cdf(self, x: ArrayLike) -> Real:
@@ -267,23 +285,29 @@ class rv_torus_frozen(Seeded, ABC):
         >>> print(sc.kato_pewsey((0, 0), (0.5, 0.5), 0.0).cdf([0, 0]).round(9))
         0.25
         """
-        points = self._points(x).astype(float)
-        return self._cumulative(points.reshape(-1, self.dim)).reshape(points.shape[:-1])[()]
+        return self._over_boxes(self._cumulative, self._points(x))
 
-    def _cumulative(self, rows: Real) -> Real:
-        return self._integral(np.full(rows.shape, self._window.low), rows - self._window.low)
+    def _cumulative(self, *columns: Real) -> Real:
+        low = self._window.low
+        return self._integral([low] * self.dim, [x - low for x in columns])
 
-    def _integral(self, start: Real, span: Real) -> Real:
+    def _integral(self, start: Sequence[Real], span: Sequence[Real]) -> Real:
         """Integrate the density over sides of any signed length."""
-        turns, rest = np.divmod(span, self._window.period)
-        total = self._boxes(start, rest)
-        # Whole turns on some axes multiply the probability of the rest on the others.
-        choices = [(False, True) if column.any() else (False,) for column in turns.T]
-        for whole in itertools.islice(itertools.product(*choices), 1, None):
-            count = np.where(whole, turns, 1.0).prod(axis=1)
-            some = count != 0.0
-            total[some] += count[some] * self._boxes(start[some], np.where(whole, INF, rest[some]))
-        return total
+        period, sign, corner, choices = self._window.period, 1.0, [], []
+        for low, length in zip(start, span, strict=True):
+            sign = where(length < 0.0, -sign, sign)
+            corner.append(low + minimum(length, 0.0))
+            turns, rest = divmod(abs(length), period)
+            # Whole turns on some axes multiply the probability of the rest on the others.
+            parts = [(1.0, rest)] if any_true(rest != 0.0) else []
+            if any_true(turns > 0.0):
+                parts.append((turns, period * (turns > 0.0)))
+            choices.append(parts or [(1.0, rest)])
+        total = 0.0
+        for choice in itertools.product(*choices):
+            counts, sides = zip(*choice, strict=True)
+            total += math.prod(counts) * self._boxes(corner, sides)
+        return sign * total + 0.0
 
     def _indices(self, indices: Any, name: str) -> tuple[int, ...]:
         try:

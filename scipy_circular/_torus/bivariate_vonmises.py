@@ -13,9 +13,9 @@ from .._circle.numerical import frozen_from_laws
 from .._circle.tabulated import DensityLaw
 from .._circle.vonmises import vonmises
 from .._core import bessel
-from .._core.adaptive import integrate_arcs, ladder
+from .._core.adaptive import ladder
 from .._core.checks import check_choice, finite_numbers
-from .._core.elementwise import NAN, PI, TAU, Real, exp, remainder
+from .._core.elementwise import NAN, PI, Real, exp, remainder
 from .._core.window import CENTRED, Window
 from .bivariate_vonmises_fit import MODELS, maximum_likelihood
 from .circular import versine_sine
@@ -24,6 +24,7 @@ from .data import read_rows
 from .family import rv_torus
 from .located import LocatedPair
 from .mardia import MAX_CONCENTRATION, Rule, Slices, bandwidth, trapezoid_rule
+from .mardia_boxes import Boxes
 
 _MAX_PEAKS = 4
 _MAX_ROWS = 4096
@@ -38,7 +39,6 @@ class BivariateVonMises(LocatedPair):
     _name = "bivariate_vonmises"
     _parameters = ("mu", "kappa", "interaction")
     _home = CENTRED
-    _box_limit = 100_000
 
     def __init__(
         self, window: Window, mu: ArrayLike, kappa: ArrayLike, interaction: ArrayLike
@@ -83,15 +83,11 @@ class BivariateVonMises(LocatedPair):
         return self._rule.angles[tops[np.argsort(-heights[tops])[:_MAX_PEAKS]]]
 
     @cached_property
-    def _landmarks(self) -> Real:
-        peaks = self._peaks(self._rule.weights)
-        return np.concatenate([ladder(peak, 8.0 * self._rule.step) for peak in peaks])
-
-    @cached_property
     def _first(self) -> DensityLaw:
         """The law of the first angle, measured from its `mu`."""
         density = partial(_log_marginal, self._theta, float(self._rule.log_total))
-        return DensityLaw(density, True, remainder(self._landmarks))
+        marks = [ladder(peak, 8.0 * self._rule.step) for peak in self._peaks(self._rule.weights)]
+        return DensityLaw(density, True, remainder(np.concatenate(marks)))
 
     def _second_given(self, offsets: Real) -> Any:
         """Return the law of the second angle, given the first's offsets from its `mu`."""
@@ -123,14 +119,19 @@ class BivariateVonMises(LocatedPair):
         first = self._first.draw(rng, count)
         return first + self._mu[0], self._second_given(first).rvs(random_state=rng)
 
-    def _box(self, start: Real, width: Real) -> Real:
-        def given_first(offsets: Real, boxes: Real) -> Real:
-            lower, side = start[1, boxes], width[1, boxes]
-            arc = self._second_given(offsets).prob(lower, lower + side)
-            return self._first.pdf(offsets) * np.where(side < TAU, arc, 1.0)
+    @cached_property
+    def _box_rule(self) -> Boxes:
+        theta = self._theta.copy()
+        theta[0, 0] -= self._rule.log_total
+        return Boxes(theta, (self.kappa + np.linalg.norm(self._interaction, 2)).tolist())
 
-        marks = np.tile(self._landmarks, (start.shape[1], 1))
-        return integrate_arcs(given_first, start[0] - self._mu[0], width[0], marks)
+    def _box(self, start: Sequence[Real], width: Sequence[Real]) -> Real:
+        offsets = [remainder(low - mu) for low, mu in zip(start, self._mu, strict=True)]
+        return self._box_rule(offsets, width)
+
+    def _box_limit(self) -> float:
+        # A long, narrow ridge takes many cells, as it takes many nodes.
+        return min(100_000, 10**8 // self._rule.angles.size)
 
     def _marginal(self, kept: tuple[int, ...]) -> Any:
         law = self._swapped if kept[0] else self

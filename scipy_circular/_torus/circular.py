@@ -1,12 +1,14 @@
 """What the torus needs of angles and laws on the circle."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from .._circle.cauchy import circcauchy
-from .._core.adaptive import integrate_arcs, ladder
-from .._core.elementwise import EPS, PI, TAU, Real, tan
+from .._circle.law import Law
+from .._core.adaptive import ladder
+from .._core.elementwise import EPS, PI, TAU, Real, remainder, tan, where
 
 
 def versine_sine(angle: Real) -> tuple[Real, Real]:
@@ -50,21 +52,26 @@ def in_radians(law: Any) -> Any:
     return law if high - low == TAU else law.on(-PI, PI)
 
 
-def landmarks(law: Any) -> Real:
-    """Return angles that resolve the peaks of a law in radians."""
-    mode = float(law.mode())
-    return np.concatenate([ladder(mode, 1.0 / law.pdf(mode)), law.ppf([0.1, 0.35, 0.65, 0.9])])
+def landmarks(frozen: Any) -> Real:
+    """Return angles from `loc` that resolve the peaks and the jumps of a law in radians."""
+    placed = frozen._bound
+    if placed.law.symmetric:
+        return placed.law.landmarks()
+    mode = float(frozen.mode())
+    peak = ladder(mode, max(1.0 / frozen.pdf(mode), EPS))  # The density may be infinite there.
+    found = np.append(peak, frozen.ppf([0.1, 0.35, 0.65, 0.9]))
+    return np.append(placed.law.landmarks(), found - placed.loc)
 
 
-def bound_box(binding: Any, marks: Real, q: int, start: Real, width: Real) -> Real:
-    """Return the probabilities of boxes for a uniform u, if v - q u has the binding law."""
+def arc_from(law: Law, start: Real, width: Real) -> Real:
+    """Return the probability of an arc in any turn. Its width keeps digits that its end cannot."""
+    start = remainder(start)
+    return where(width < TAU, law.arc(start, remainder(start + width), width), 1.0)
 
-    def given_first(u: Real, boxes: Real) -> Real:
-        lower = start[1, boxes] - q * u
-        return np.where(width[1, boxes] < TAU, binding.prob(lower, lower + width[1, boxes]), 1.0)
 
-    edges = np.concatenate([start[1, :, None] - marks, (start + width)[1, :, None] - marks], axis=1)
-    return integrate_arcs(given_first, start[0], width[0], q * edges) / TAU
+def each(formula: Callable[[Real], Real], *columns: Real) -> Real:
+    """Apply a formula to several columns, in one call if they are arrays."""
+    return map(formula, columns) if type(columns[0]) is float else formula(np.array(columns))
 
 
 def rotated(law: Any, sign: int, angle: Real) -> Any:

@@ -26,7 +26,6 @@ from .reshaped import reshaped
 
 _MAX_MOMENT_DIM = 4
 _NODE_BUDGET = 2.5e6
-_THIN = 1e-9
 
 
 class Joint(rv_torus_frozen):
@@ -68,20 +67,20 @@ class Joint(rv_torus_frozen):
     def _place(self, index: int, values: Real) -> Real:
         return self._margins[index].unflatten(values)
 
-    def _box(self, lower: Real, masses: Real) -> Real:
-        # A far tail is a side too thin for the copula's angles, and the copula is level across it.
-        sides = np.where(abs(np.array(masses)) < _THIN, _THIN, masses)
-        start, span = np.transpose(list(map(Margin.side, self._margins, lower, sides)), (1, 2, 0))
-        return self._angles._integral(start, span) * (masses / sides).prod(axis=0)
+    def _box(self, lower: Sequence[Real], masses: Sequence[Real]) -> Real:
+        start, span = zip(*map(Margin.side, self._margins, lower, masses), strict=True)
+        return self._angles._integral(start, span)
 
-    def _between(self, lower: Real, upper: Real) -> Real:
-        return self._box(lower.T, list(map(Margin.mass, self._margins, lower.T, upper.T)))
+    def _box_limit(self) -> float:
+        return self._angles._box_limit()
 
-    def _cumulative(self, rows: Real) -> Real:
-        lower = np.full(rows.shape, [margin.low for margin in self._margins])
-        return self._box(
-            lower.T, [m.law.cdf(x) for m, x in zip(self._margins, rows.T, strict=True)]
-        )
+    def _between(self, *ends: Real) -> Real:
+        lower, upper = ends[: self.dim], ends[self.dim :]
+        return self._box(lower, list(map(Margin.mass, self._margins, lower, upper)))
+
+    def _cumulative(self, *columns: Real) -> Real:
+        masses = [m.law.cdf(x) for m, x in zip(self._margins, columns, strict=True)]
+        return self._box([margin.low for margin in self._margins], masses)
 
     def _placed(self, law: Any) -> Any:
         return law

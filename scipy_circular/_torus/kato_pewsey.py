@@ -7,27 +7,25 @@ the formulas work with tangents of half angles, which do not cancel near the bou
 import cmath
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import solve_triangular, toeplitz
-from scipy.special import spence
 
 from .._circle.cauchy import Cauchy, circcauchy
 from .._circle.mobius import contracted_angle, uniform_half_tangent
-from .._core.adaptive import ladder
 from .._core.checks import check_choice, finite_numbers
 from .._core.elementwise import NAN, TAU, Real, cos_sin, remainder, tan
-from .._core.window import CENTRED, Window
-from .circular import bound_box, cauchy_at
+from .._core.window import CENTRED, FROM_ZERO, Window
+from .circular import arc_from, cauchy_at
 from .data import read_rows
 from .family import rv_torus
 from .kato_pewsey_fit import match_moments, maximum_likelihood
 from .located import LocatedPair
+from .wehrly_johnson import WehrlyJohnson
 
-# The closed form of a box is a second difference, which keeps 11 digits down to here.
-_SMALL_BOX = 1e-4
 _MAX_ORDER = 2000
 
 
@@ -117,23 +115,17 @@ class KatoPewsey(LocatedPair):
         second += self._mu[1]
         return first, second
 
-    def _box(self, start: Real, width: Real) -> Real:
-        r, q = self._r, self._q
-        laws, offsets = Cauchy(self.xi[:, None]), remainder(start - np.array(self._mu)[:, None])
-        corner = contracted_angle(tan(0.5 * offsets), 1.0 / laws.k)
-        arcs = laws.arc(offsets, remainder(offsets + width), width)
-        sides = TAU * np.where(width < TAU, arcs, 1.0)
-        near = corner[1] - q * corner[0]
-        far = near - q * sides[0]
-        cosine, sine = cos_sin(0.5 * np.array([far + sides[1], near + sides[1], near, far]))
-        potential = spence((1.0 - r) + 2.0 * r * sine * (sine - 1j * cosine)).real
-        bend = (potential[0] - potential[1]) + (potential[2] - potential[3])
-        result = (sides[0] * sides[1] + 2.0 * q * bend) / TAU**2
-        small = result < _SMALL_BOX
-        if small.any():
-            marks = ladder(0.0, 4.0 / self._binding_k)
-            result[small] = bound_box(circcauchy(r), marks, q, corner[:, small], sides[:, small])
-        return result
+    @cached_property
+    def _copula(self) -> WehrlyJohnson:
+        return WehrlyJohnson(FROM_ZERO, circcauchy(self._r), self._q)
+
+    def _box(self, start: Sequence[Real], width: Sequence[Real]) -> Real:
+        corner, sides = [], []
+        for low, side, mu, xi in zip(start, width, self._mu, self._xi, strict=True):
+            law, offset = Cauchy(xi), remainder(low - mu)
+            corner.append(contracted_angle(tan(0.5 * offset), 1.0 / law.k))
+            sides.append(TAU * arc_from(law, offset, side))
+        return self._copula._box(corner, sides)
 
     def _marginal(self, kept: tuple[int, ...]) -> Any:
         if len(kept) == 2:

@@ -17,12 +17,15 @@ from .circular import length_and_excess, versine_sine
 MAX_CONCENTRATION = 1e10
 # Row k maps (1, cos, sin)[k] to the features, and the other way round.
 TO_FEATURES = np.array([[1.0, 0.0, 0.0], [1.0, -1.0, 0.0], [0.0, 0.0, 1.0]])
-_NEGLIGIBLE_DROP = 60.0
+NEGLIGIBLE_DROP = 60.0
 _ZOOM = 8
 
 
 def features(angles: Real) -> Real:
-    return np.array([np.ones_like(angles), *versine_sine(angles)])
+    result = np.empty((3, *angles.shape))
+    result[0] = 1.0
+    result[1], result[2] = versine_sine(angles)
+    return result
 
 
 def concentration(theta: Real) -> Real:
@@ -75,7 +78,7 @@ def trapezoid_rule(theta: Real, order: int = 0) -> Rule:
         peak = np.atleast_2d(Slices.at(theta, places * (TAU / count)).peak)
         # No higher than this can the exponent rise between two nodes.
         headroom = bend * (TAU / count) ** 2 / 8.0
-        alive = (peak + headroom + _NEGLIGIBLE_DROP > peak.max(axis=1)[:, None]).any(axis=0)
+        alive = (peak + headroom + NEGLIGIBLE_DROP > peak.max(axis=1)[:, None]).any(axis=0)
         count *= _ZOOM
         finer = _ZOOM * places[alive, None] + np.arange(-_ZOOM, _ZOOM + 1)
         places = np.unique((finer + count // 2) % count) - count // 2

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.stats import rv_continuous
 
 from .._circle.frozen import rv_circular_frozen
+from .._core.checks import real
 from .._core.elementwise import TAU, Real, remainder
 
 
@@ -74,8 +75,8 @@ class Margin:
 
     def side(self, lower: Real, mass: Real) -> tuple[Real, Real]:
         """Return the start and span of the copula's arc for a side with this probability."""
-        span = TAU * mass
-        return self.angle(lower) - span * (self.sign < 0), span
+        span = TAU * real(mass)
+        return real(self.angle(lower)) - span * (self.sign < 0), span
 
     def mass(self, lower: Real, upper: Real) -> Real:
         law = self.law

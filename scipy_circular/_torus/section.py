@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._circle.numerical import from_densities
+from .._circle.placed import Placed
 from .._circle.uniform import circuniform
 from .._core.cubature import (
     MAX_PRODUCT_DIMENSIONS,
@@ -24,7 +25,7 @@ from .._core.elementwise import TAU, Real
 from .._core.quadrature import unit_rule
 from .._core.window import FROM_ZERO
 from .base import rv_torus_frozen
-from .circular import cauchy_at, on_circle
+from .circular import arc_from, cauchy_at, on_circle
 from .correlation import PairMoments
 from .couplings import conditionals
 from .denominator import Circle, Denominator, Integral
@@ -155,7 +156,11 @@ class Section(rv_torus_frozen):
         angles = angles[1:] if self._given else angles + TAU * rng.random(count)
         return [angles[self._free.index(j)] for j in self._shown]
 
-    def _box(self, start: Real, width: Real) -> Real:
+    def _box(self, start: Sequence[Real], width: Sequence[Real]) -> Real:
+        result = self._many_boxes(_stacked(*start), _stacked(*width))
+        return result.item() if type(start[0]) is float else result
+
+    def _many_boxes(self, start: Real, width: Real) -> Real:
         bounded = width < TAU
         paired = (bounded.sum(axis=0) <= 2) & self._is_copula
         if (count := np.count_nonzero(~paired)) > _MAX_BOXES.get(len(self._free), 0):
@@ -181,20 +186,25 @@ class Section(rv_torus_frozen):
         lower, span = np.array([sides.get(j, (0.0, TAU)) for j in rest]).T[..., None]
         integral = self._denominator.over_all_but((*self._given, *rest))
 
+        # The widths are factored out, since a product of tiny ones would underflow in the log.
+        def share(placed: Placed) -> Real:
+            first, side = start[exact] - placed.loc, float(width[exact])
+            return arc_from(placed.law, first, side) * (TAU / side)
+
         def integrand(points: Real) -> Real:
             law, mean = _last_angle(integral, *self._given.values(), *points)
-            whole = width[exact] >= TAU
-            return mean if whole else mean * law.prob(start[exact], start[exact] + width[exact])
+            return mean if width[exact] >= TAU else mean * law._bound.compute(share)
 
         def product(count: int) -> list[Product]:
             panels = 1 + count // 65
             nodes, weights = unit_rule(count // panels)
             nodes = np.add.outer(np.arange(panels), nodes).ravel() / panels
-            return [Product(lower + span * nodes, span * np.tile(weights, panels) / (panels * TAU))]
+            return [Product(lower + span * nodes, np.tile(weights / panels, (len(rest), panels)))]
 
         levels = map(product, node_counts(len(rest), _BOX_BUDGET))
         found = settle(levels, lambda rule: np.log(integrate(rule, integrand)), 1e-8)
-        return math.exp(found.within(_WORST_ERROR, "a probability", _REMEDY)) / self._total
+        mean = math.exp(found.within(_WORST_ERROR, "a probability", _REMEDY))
+        return float(mean / self._total * np.prod(width / TAU))
 
     def _marginal(self, kept: tuple[int, ...]) -> Any:
         return section(self._denominator, tuple(self._shown[j] for j in kept), self._given)

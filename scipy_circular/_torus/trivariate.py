@@ -17,7 +17,7 @@ from .._circle.cauchy import circcauchy
 from .._circle.uniform import circuniform
 from .._core.adaptive import integrate_arcs, ladder
 from .._core.checks import finite_numbers
-from .._core.elementwise import NAN, PI, TAU, Real, tan
+from .._core.elementwise import NAN, PI, TAU, Real, select, tan
 from .._core.window import CENTRED, FROM_ZERO, Window
 from .base import rv_torus_frozen
 from .circular import cauchy_at
@@ -34,7 +34,6 @@ class Trivariate(rv_torus_frozen):
     _parameters = ("rho12", "rho13", "rho23")
     _home = FROM_ZERO
     _is_copula = True
-    _box_limit = 100_000
 
     def __init__(self, window: Window, rho12: float, rho13: float, rho23: float) -> None:
         self._window = window
@@ -136,20 +135,27 @@ class Trivariate(rv_torus_frozen):
         columns.insert(self._hub, hub)
         return columns
 
-    def _box(self, start: Real, width: Real) -> Real:
-        lags, spokes = self._lags, list(self._spokes)
-        corner, sides = start[spokes], width[spokes]
+    @cached_property
+    def _landmarks(self) -> list[Real]:
+        return [ladder(mu, 16.0 / k) for mu, k in zip(self._lags._mu, self._lags._k, strict=True)]
 
-        def given_hub(hub: Real, boxes: Real) -> Real:
-            return lags._box(corner[:, boxes] - hub, sides[:, boxes])
+    def _box(self, start: Sequence[Real], width: Sequence[Real]) -> Real:
+        corner = [start[j] - start[self._hub] for j in self._spokes]
+        sides = [width[j] for j in self._spokes]
+
+        def given_hub(steps: Real, boxes: Real) -> Real:
+            lags = [select(low, boxes) - steps for low in corner]
+            return self._lags._box(lags, [select(side, boxes) for side in sides])
 
         marks = [
-            edge[j, :, None] - ladder(lags._mu[j], 16.0 / lags._k[j])
-            for edge in (corner, corner + sides)
-            for j in (0, 1)
+            np.subtract.outer(edge, peak)
+            for low, side, peak in zip(corner, sides, self._landmarks, strict=True)
+            for edge in (low, low + side)
         ]
-        hub = self._hub
-        return integrate_arcs(given_hub, start[hub], width[hub], np.hstack(marks), 1e-9) / TAU
+        return integrate_arcs(given_hub, width[self._hub], np.concatenate(marks, -1), 1e-9) / TAU
+
+    def _box_limit(self) -> float:
+        return 100_000
 
     def _marginal(self, kept: tuple[int, ...]) -> Any:
         if len(kept) == 1:

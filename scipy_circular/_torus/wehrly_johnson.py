@@ -1,7 +1,7 @@
 """Wehrly and Johnson's copula, in which a binding law sets the lag between two uniform angles."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -9,15 +9,20 @@ from numpy.typing import ArrayLike
 from scipy.stats import FitError
 
 from .._circle.base import rv_circular
-from .._circle.cauchy import circcauchy
+from .._circle.cauchy import Cauchy, circcauchy
 from .._circle.frozen import rv_circular_frozen
 from .._circle.uniform import circuniform
-from .._core.elementwise import NAN, PI, TAU, Real, log, remainder
+from .._core.adaptive import integrate_arcs
+from .._core.elementwise import NAN, PI, TAU, Real, log, maximum, minimum, patch, remainder, select
 from .._core.window import FROM_ZERO, Window
 from .base import rv_torus_frozen
-from .circular import bound_box, in_radians, landmarks, rotated
+from .circular import arc_from, each, in_radians, landmarks, rotated
 from .data import Rows, no_maximum, read_rows
+from .dilogarithm import real_dilogarithm
 from .family import rv_torus
+
+# The closed form of a box is a second difference, which keeps 11 digits down to here.
+_SMALL_BOX = 1e-4
 
 
 def _check_sign(q: Any) -> int:
@@ -32,7 +37,6 @@ class WehrlyJohnson(rv_torus_frozen):
     _parameters = ("binding", "q")
     _home = FROM_ZERO
     _is_copula = True
-    _box_limit = 1_000_000
 
     def __init__(self, window: Window, binding: Any, q: int = 1) -> None:
         if not isinstance(binding, rv_circular_frozen):
@@ -72,8 +76,28 @@ class WehrlyJohnson(rv_torus_frozen):
         u = TAU * rng.random(count)
         return u, self._lag.rvs(size=count, random_state=rng) + self._q * u
 
-    def _box(self, start: Real, width: Real) -> Real:
-        return bound_box(self._lag, self._landmarks, self._q, start, width)
+    def _box(self, start: Sequence[Real], width: Sequence[Real]) -> Real:
+        placed, (across, up) = self._lag._bound, width
+        least = self._lags(*start) - (remainder(placed.loc) + across * (self._q > 0))
+        if not isinstance(placed.law, Cauchy):
+            return self._box_by_arcs(least, across, up)
+        corners = least, least + across, least + up, least + (across + up)
+        a, b, c, d = each(partial(real_dilogarithm, placed.law.xi), *corners)
+        result = (across * up + 2.0 * ((b - a) + (c - d))) * TAU**-2
+        return patch(result, result < _SMALL_BOX, self._box_by_arcs, least, across, up)
+
+    def _box_by_arcs(self, least: Real, across: Real, up: Real) -> Real:
+        """Integrate the longer side's arc along the shorter, from the least lag in the box."""
+        law, narrow, wide = self._lag._bound.law, minimum(across, up), maximum(across, up)
+
+        def arc(steps: Real, boxes: Real) -> Real:
+            return arc_from(law, select(least, boxes) + steps, np.take(wide, boxes))
+
+        marks = [np.add.outer(-end, self._landmarks) for end in (least, least + wide)]
+        return integrate_arcs(arc, narrow, np.concatenate(marks, axis=-1)) / TAU
+
+    def _box_limit(self) -> float:
+        return 1_000_000
 
     def _marginal(self, kept: tuple[int, ...]) -> Any:
         if len(kept) == 1:

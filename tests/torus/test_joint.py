@@ -159,9 +159,9 @@ def test_conditionals_keep_the_marginals_tails():
 
 
 def test_boxes_in_a_far_tail(wind):
-    speeds = np.array([35, 45, 60])
+    speeds = np.array([35, 45, 60, 200])
     boxes = wind.prob(np.column_stack([0 * speeds, speeds]), [360, np.inf])
-    assert_allclose(boxes, SPEED.sf(speeds), 1e-6)
+    assert_allclose(boxes, SPEED.sf(speeds), 1e-12)
 
 
 def test_a_correlation_that_needs_a_direction(station):
@@ -169,3 +169,10 @@ def test_a_correlation_that_needs_a_direction(station):
     with pytest.warns(RuntimeWarning, match="no mean direction"):
         matrix = law.corr("jammalamadaka-sarma")
     assert np.isnan(matrix[0]).tolist() == [False, True, False]
+
+
+def test_a_far_tail_beside_a_sharp_binding_law():
+    binding = sc.vonmises(1e4, loc=0.2)
+    law = sc.torus_joint(sc.wehrly_johnson_copula(binding), [sc.circuniform(), SPEED])
+    right = SPEED.sf(60) * binding.prob(-0.1, 0.1)  # The speed's angle is 0, to 1e-24.
+    assert_allclose(law.prob([-0.1, 60], [0.1, np.inf]), right, 1e-11)

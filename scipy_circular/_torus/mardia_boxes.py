@@ -1,0 +1,101 @@
+"""Probabilities of boxes under Mardia's law, by products of Gauss's rules.
+
+The exponent's curvature is bounded, so the nodes that a side needs are known beforehand. A box
+that would need too many is cut into cells, and those that hold next to nothing are dropped.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from .._core.blocks import BLOCK
+from .._core.elementwise import Real, extremes
+from .._core.quadrature import unit_rule
+from .mardia import NEGLIGIBLE_DROP, features
+
+# A side takes a few nodes for its own sake, and up to so many more.
+_FEWEST, _MORE = 5, 59
+_MAX_PARTS = 4
+_LOG_UNDERFLOW = -800.0
+
+
+class Boxes:
+    """Integrals of ``exp(f1 @ theta @ f2)``, which is a density, to about 1e-12 relative.
+
+    `bends` bounds the curvature: along a step d, by the square of ``sqrt(bends) @ abs(d)``.
+    """
+
+    def __init__(self, theta: Real, bends: Sequence[float]) -> None:
+        self._theta, self._roots = theta, np.sqrt(bends)
+        # Nodes a radian for a peak, and a root of a radian for the steepest tail that does not
+        # underflow. The factors were found by trial.
+        self._rates = [
+            (1.5 + 1.85 * root, 2.7 * math.sqrt(root * min(root, 39.0)))
+            for root in self._roots.tolist()
+        ]
+        self._longest = [
+            min(_MORE / peak, (_MORE / max(tail, 1.0)) ** 2) for peak, tail in self._rates
+        ]
+
+    def _order(self, width: Sequence[Real]) -> int:
+        more = 0.0
+        for (peak, tail), side in zip(self._rates, width, strict=True):
+            widest = extremes(side)[1]
+            more = max(more, peak * widest, tail * math.sqrt(widest))
+        # Few distinct rules, since each is slow to find. The margin forgives rounding.
+        return 4 * math.ceil(0.25 * (_FEWEST + more) - 1e-9)
+
+    def _by_rule(self, start: Real, width: Real, order: int) -> Real:
+        nodes, weights = unit_rule(order)
+        values = features(width[..., None] * nodes + start[..., None])
+        first, second = values.transpose(1, 2, 3, 0)
+        density = first @ self._theta @ second.mT
+        np.exp(density, out=density)
+        return (density @ weights).dot(weights) * width[0] * width[1]
+
+    def _heights(self, centre: Real, half: Real) -> tuple[Real, Real]:
+        """Return the exponent at the centres of cells, and an upper bound of it within them."""
+        values = features(centre)
+        slopes = np.array([values[2], 1.0 - values[1]])
+        pulls = np.stack([self._theta @ values[:, 1], self._theta.T @ values[:, 0]], axis=1)
+        height = (values[:, 0] * pulls[:, 0]).sum(axis=0)
+        rise = (abs((slopes * pulls[1:]).sum(axis=0)) * half).sum(axis=0)
+        return height, height + rise + 0.5 * (self._roots @ half) ** 2
+
+    def _parts(
+        self, start: Real, width: Real, boxes: Real, best: Real
+    ) -> Iterator[tuple[Real, Real, Real]]:
+        """Cut cells, and yield the parts that count. `best` keeps each box's greatest height."""
+        parts = np.ceil(width / np.array(self._longest)[:, None]).clip(1, _MAX_PARTS).astype(int)
+        counts = parts[0] * parts[1]
+        cell = np.arange(boxes.size).repeat(counts)
+        place = np.divmod(np.arange(cell.size) - (counts.cumsum() - counts)[cell], parts[1, cell])
+        width, boxes = (width / parts)[:, cell], boxes[cell]
+        start = start[:, cell] + width * place
+        height, bound = self._heights(start + 0.5 * width, 0.5 * width)
+        np.maximum.at(best, boxes, height)
+        (alive,) = (bound > np.maximum(best[boxes] - NEGLIGIBLE_DROP, _LOG_UNDERFLOW)).nonzero()
+        step = BLOCK // _MAX_PARTS**2
+        for first in range(0, alive.size, step):
+            part = alive[first : first + step]
+            yield start[:, part], width[:, part], boxes[part]
+
+    def _masses(self, start: Real, width: Real, order: int, boxes: Real, best: Real) -> Real:
+        totals = np.zeros(best.size)
+        if order > _FEWEST + _MORE:
+            for corner, sides, owners in self._parts(start, width, boxes, best):
+                totals += self._masses(corner, sides, self._order(sides), owners, best)
+            return totals
+        step = 4 * BLOCK // order**2
+        for first in range(0, boxes.size, step):
+            part = slice(first, first + step)
+            np.add.at(totals, boxes[part], self._by_rule(start[:, part], width[:, part], order))
+        return totals
+
+    def __call__(self, start: Sequence[Real], width: Sequence[Real]) -> Real:
+        corner, sides = np.array([start, width]).reshape(2, 2, -1)
+        count = corner.shape[1]
+        best = np.full(count, _LOG_UNDERFLOW)
+        masses = self._masses(corner, sides, self._order(width), np.arange(count), best)
+        return masses.item() if type(width[0]) is float else masses
