@@ -129,8 +129,9 @@ class rv_torus_frozen(Seeded, ABC):
 
     def _correlation(self, method: str, first: int, second: int) -> float:
         def moment(orders: tuple[int, int]) -> complex:
-            named = dict(zip((first, second), orders, strict=True))
-            return self._moment(tuple(named.get(index, 0) for index in range(self.dim)))
+            every = [0] * self.dim
+            every[first], every[second] = orders
+            return self._moment(tuple(every))
 
         return PairMoments.from_trig_moments(moment).correlation(method)
 
@@ -378,6 +379,7 @@ class rv_torus_frozen(Seeded, ABC):
             angles = dict(zip(indices, map(self._window.periodic, values), strict=True))
             return self._derived(self._conditional(angles))
 
+    @np.errstate(under="ignore")
     def trig_moment(self, p: ArrayLike) -> Any:
         """Return E exp(i p . angles), for whole orders `p` and the angles in radians.
 
@@ -388,9 +390,9 @@ class rv_torus_frozen(Seeded, ABC):
         array([0.5 , 0.25, 0.  ])
         """
         orders = self._points(p, "p")
-        check_integers("p", orders)
-        with np.errstate(under="ignore"):
-            values = [self._moment(tuple(map(int, row))) for row in orders.reshape(-1, self.dim)]
+        if orders.dtype.kind == "f":
+            check_integers("p", orders)
+        values = [self._moment((*map(int, row),)) for row in orders.reshape(-1, self.dim).tolist()]
         return np.array(values, dtype=complex).reshape(orders.shape[:-1])[()]
 
     def corr(self, method: str = "fisher-lee") -> Real:

@@ -15,7 +15,7 @@ from .._circle.vonmises import vonmises
 from .._core import bessel
 from .._core.adaptive import ladder
 from .._core.checks import check_choice, finite_numbers
-from .._core.elementwise import NAN, PI, Real, exp, remainder
+from .._core.elementwise import NAN, Real, exp, remainder
 from .._core.window import CENTRED, Window
 from .bivariate_vonmises_fit import MODELS, maximum_likelihood
 from .circular import versine_sine
@@ -23,12 +23,12 @@ from .correlation import PairMoments
 from .data import read_rows
 from .family import rv_torus
 from .located import LocatedPair
-from .mardia import MAX_CONCENTRATION, Rule, Slices, bandwidth, trapezoid_rule
+from .mardia import MAX_CONCENTRATION, Conditionals, Rule, Slices, bandwidth, trapezoid_rule
 from .mardia_boxes import Boxes
 
 _MAX_PEAKS = 4
-_MAX_ROWS = 4096
-_COLUMNS = np.linspace(-1.0, 1.0, 64, endpoint=False)
+# The rule that is kept serves the moments up to this order.
+_LOW_ORDER = 4
 
 
 def _log_marginal(theta: Real, log_total: float, angles: Real) -> Real:
@@ -71,7 +71,11 @@ class BivariateVonMises(LocatedPair):
 
     @cached_property
     def _rule(self) -> Rule:
-        return trapezoid_rule(self._theta)
+        return trapezoid_rule(self._theta, _LOW_ORDER)
+
+    @cached_property
+    def _at_nodes(self) -> Conditionals:
+        return Conditionals.of(self._rule.slices)
 
     @cached_property
     def _swapped(self) -> "BivariateVonMises":
@@ -147,24 +151,37 @@ class BivariateVonMises(LocatedPair):
 
     def _moment(self, orders: tuple[int, ...]) -> complex:
         p, q = orders
-        if max(abs(p), abs(q)) > bandwidth(self._theta):
+        if (order := max(abs(p), abs(q))) <= _LOW_ORDER:
+            rule = self._rule
+        elif order <= bandwidth(self._theta):
+            rule = trapezoid_rule(self._theta, abs(p))
+        else:
             return 0j
-        angles, _, weights, (_, x, y, kappa), _ = trapezoid_rule(self._theta, abs(p))
-        waves = bessel.ratio(float(abs(q)), kappa) * np.exp(
-            1j * (p * angles + q * np.arctan2(y, x))
-        )
-        return cmath.rect(1.0, p * self._mu[0] + q * self._mu[1]) * complex((weights * waves).sum())
+        _, x, y, kappa = rule.slices
+        waves = np.exp(1j * (p * rule.angles + q * np.arctan2(y, x)))
+        mean = complex((rule.weights * bessel.ratio(float(abs(q)), kappa)).dot(waves))
+        return cmath.rect(1.0, p * self._mu[0] + q * self._mu[1]) * mean
 
     def _correlation(self, method: str, first: int, second: int) -> float:
-        # Trigonometric moments would cancel for a concentrated law. A long ridge needs few nodes.
-        part = slice(None, None, 1 + self._rule.angles.size // _MAX_ROWS)
-        angles, weights = self._rule.angles[part], self._rule.weights[part]
-        _, x, y, kappa = (values[part, None] for values in self._rule.slices)
-        steps = _COLUMNS * np.minimum(PI, 11.0 / np.sqrt(kappa + 1.0))
-        shares = np.exp(-kappa * versine_sine(steps)[0])
-        shares *= (weights / (weights.sum() * shares.sum(axis=1)))[:, None]
-        columns = np.repeat(angles, _COLUMNS.size), (np.arctan2(y, x) + steps).ravel()
-        return PairMoments.from_nodes(columns, shares.ravel(), (True, True)).correlation(method)
+        # Trigonometric moments would cancel for a concentrated law.
+        weights, given = self._rule.weights, self._at_nodes
+        angles = np.array([self._rule.angles, given.direction])
+        z = np.exp(1j * angles)
+        means = z[0].dot(weights), z[1].dot(weights * given.length)
+        angles -= [[cmath.phase(mean)] for mean in means]
+        (v1, v2), (s1, s2) = versine_sine(angles)
+        # The products of the means given the first angle, and then the covariances given it.
+        rows = np.array([v1, s1, v2 * given.length + given.mean_versine, s2 * given.length])
+        rows *= 0.5
+        centres, products = rows.dot(weights).tolist(), (rows * weights).dot(rows.T).tolist()
+        along, across = weights.dot(given.versine_variance), weights.dot(given.sine_variance)
+        turned = weights * s2 * (given.sine_variance - given.versine_variance)
+        swapped, mixed = turned.dot(s2), turned.dot(1.0 - v2)
+        products[2][2] += 0.25 * float(along + swapped)
+        products[3][3] += 0.25 * float(across - swapped)
+        products[2][3] = products[3][2] = products[2][3] + 0.25 * float(mixed)
+        table = [[1.0, *centres], *([c, *row] for c, row in zip(centres, products, strict=True))]
+        return PairMoments(table, [abs(mean) for mean in means]).correlation(method)
 
     def _mode(self) -> Sequence[float]:
         def drop(node: float, steps: float) -> float:
@@ -179,10 +196,10 @@ class BivariateVonMises(LocatedPair):
         return offset + self._mu[0], self._second_given(offset).mode()
 
     def _entropy(self) -> float:
-        _, step, weights, slices, _ = self._rule
-        some = weights > 0.0
-        conditional = vonmises.entropy(slices.kappa[some])
-        return float(weights[some] @ (conditional - np.log(weights[some] / step)))
+        _, _, weights, slices, log_total = self._rule
+        return float(
+            weights.dot(log_total - slices.peak + slices.kappa * self._at_nodes.mean_versine)
+        )
 
 
 class bivariate_vonmises_gen(rv_torus):

@@ -52,6 +52,25 @@ class Slices(NamedTuple):
         return self.peak + np.log(TAU * bessel.scaled_i0(self.kappa))
 
 
+class Conditionals(NamedTuple):
+    """The second angle's von Mises laws, and the moments of its step from their direction."""
+
+    direction: Real
+    length: Real
+    mean_versine: Real
+    versine_variance: Real
+    sine_variance: Real
+
+    @classmethod
+    def of(cls, slices: Slices) -> "Conditionals":
+        kappa = np.maximum(slices.kappa, 1e-100)
+        length, versine = bessel.first_ratio(kappa), bessel.first_ratio_complement(kappa)
+        # The derivative of the length cancels for a large kappa, where its series serves.
+        direct, x = versine * (1.0 + length) - length / kappa, 1.0 / np.maximum(kappa, 1e4)
+        variance = np.where(kappa < 1e4, direct, x * x * (0.5 + x * (0.25 + x * 0.375)))
+        return cls(np.arctan2(slices.y, slices.x), length, versine, variance, length / kappa)
+
+
 class Rule(NamedTuple):
     """Nodes of the first angle, their probabilities, and the log of the normaliser."""
 

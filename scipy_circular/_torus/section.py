@@ -262,8 +262,8 @@ class Section(rv_torus_frozen):
     def _correlation(self, method: str, first: int, second: int) -> float:
         if not self._is_copula:
             return super()._correlation(method, first, second)
-        half, cosine = 0.5 * np.eye(2), self._lag_cosines[self._shown[first], self._shown[second]]
-        return PairMoments([np.zeros(2)] * 2, [half] * 2, cosine * half).correlation(method)
+        cosine = self._lag_cosines.item(self._shown[first], self._shown[second])
+        return PairMoments.from_trig_moments(lambda p: cosine * (p == (1, -1))).correlation(method)
 
     def _mode(self) -> Sequence[float]:
         form, shown = self._denominator, list(self._shown)

@@ -159,3 +159,15 @@ def test_a_mardia_law_with_two_modes():
 def test_a_table_of_given_angles_with_mu_in_another_turn():
     law = sc.bivariate_vonmises((0, 20), (1, 2), np.zeros((2, 2)))
     assert_allclose(law.conditional({0: np.eye(2)}).mean(), sc.wrap(20))
+
+
+@pytest.mark.parametrize("kappa", [50.0, 9e3, 2e4, 1e9])
+def test_canonical_correlations_of_a_concentrated_mardia_law(kappa):
+    law = sc.bivariate_vonmises((0, 0), (kappa, 2 * kappa), [[0, 0.1 * kappa**0.5], [0, kappa]])
+    reach = min(PI, 16 / kappa**0.5)
+    points = grid(-reach, reach, 150, 2)[0].reshape(-1, 2)
+    # These span the same space as the cosines and sines.
+    features = np.stack([kappa * np.sin(points.T / 2) ** 2, kappa**0.5 * np.sin(points.T)], axis=1)
+    cov = np.cov(features.reshape(4, -1), aweights=law.pdf(points))
+    product = np.linalg.solve(cov[:2, :2], cov[:2, 2:]) @ np.linalg.solve(cov[2:, 2:], cov[2:, :2])
+    assert_allclose(law.corr("jupp-mardia"), np.trace(product), 1e-10)
