@@ -201,6 +201,20 @@ def test_data_opposite_a_fixed_direction_give_the_uniform_law(family):
     assert_allclose(law.pdf([0, 1, 3]), 1 / (2 * PI))
 
 
+@each_shaped_family
+@pytest.mark.parametrize("x", [[10, 100, 190, 280], [0, 120, 240], [5, 185, 5, 185, 20, 200]])
+@pytest.mark.parametrize("options", [{}, {"method": "MM"}, {"floc": 3}], ids=str)
+def test_balanced_angles_give_exactly_the_uniform_law(family, x, options):
+    family = family.on(0, 360)
+    expected = np.inf if family.name == "wrapnorm" else 0, options.get("floc", 0)
+    assert family.fit(x, **options)[:2] == expected
+    shapes, locs, _ = family.fit([x, np.add(x, 1e-6 * np.eye(len(x))[0])], axis=1, **options)
+    assert (shapes[0], locs[0]) == expected
+    if options == {"method": "MM"}:
+        length = family.mean_resultant_length(shapes[1])
+        assert length == pytest.approx(np.radians(1e-6) / len(x), rel=1e-6, abs=0)
+
+
 @each_family
 @pytest.mark.parametrize(
     ("data", "options", "message"),

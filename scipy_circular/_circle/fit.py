@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import FitError
 
-from .._core.elementwise import NAN, PI, TAU, Real, any_true, remainder, select, where
+from .._core.elementwise import EPS, INF, NAN, PI, TAU, Real, any_true, remainder, select, where
 from .._core.observations import Observations
 from .._core.sample import Sample
 from .._core.window import Window
@@ -15,6 +15,8 @@ from .fit_any import fit_any
 from .search import fit_arcs, search_direction
 
 _FINE, _NO_DATA, _TOO_FEW, _IDENTICAL, _HALF, _OVERLAP = range(6)
+# A fit narrower than this is more than the rounding of a uniform one.
+_FAINT = 4.0
 _UNBOUNDED = "so the likelihood rises for ever as the law narrows"
 _CAUSES = {
     _NO_DATA: "no angle is left once masked, omitted and weightless ones are left out",
@@ -154,10 +156,24 @@ class Fitter:
             free = self.shapes and not fixed_direction
             return *self.shapes, self._direction(sample) if free else 0.0
         if self.by_moments:
-            return law.match_moments(sample, fixed_direction)  # type: ignore[no-any-return]
+            shape, direction = law.match_moments(sample, fixed_direction)
+        elif sample.half_widths is not None:
+            shape, direction = fit_arcs(law, sample, fixed_direction)
+        else:
+            shape, direction = law.maximum_likelihood(sample, fixed_direction)
+        spread = law(shape).spread
+        if not any_true(faint := spread > _FAINT):
+            return shape, direction
+        uniform = (spread == INF) | (faint & self._balanced(sample))
+        return where(uniform, law.shape_from_spread(INF), shape), where(uniform, 0.0, direction)
+
+    def _balanced(self, sample: Sample) -> Real:
+        """Tell whether exact angles lean towards no direction on offer, but for rounding."""
         if sample.half_widths is not None:
-            return fit_arcs(law, sample, fixed_direction)
-        return law.maximum_likelihood(sample, fixed_direction)  # type: ignore[no-any-return]
+            return False
+        versine, sine = sample.versine_sine()
+        lean = np.hypot(1.0 - versine, 0.0 if self.fixed_direction else sine)
+        return lean <= sample.rounding + 4.0 * EPS
 
     def _direction(self, sample: Sample) -> Real:
         if self.by_moments:

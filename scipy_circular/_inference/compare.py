@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.stats import CensoredData, FitError
 
 from .._core.checks import check_choice
-from .estimate import Estimate, describe_data
+from .estimate import Estimate, describe_data, nan_notes
 from .families import fit_model
 from .rounding import warn_if_rounded
 from .tables import Table, Tabular, number, spelled_out
@@ -97,6 +97,7 @@ class Comparison(Tabular):
             rows.append([row.name, str(row.n_params), *shown, f"{row.weight:.3f}", values])
         data = f" on {describe_data(self.best)}" if self._rows else ""
         notes = [f"{name} was not fitted: {why}" for name, why in self.failures.items()]
+        notes += {note for row in self._rows for note in nan_notes(row.estimate)}
         return Table(f"Families ranked by {criterion}{data}", rows, notes, text_columns=(0, 6))
 
 

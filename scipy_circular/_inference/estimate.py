@@ -236,7 +236,7 @@ class Estimate(Tabular):
             f"{self.n_params} free parameter{'' if self.n_params == 1 else 's'}"
         )
         title = f"{self._model.title} fitted to {describe_data(self)}"
-        return Table(title, rows, [f"{scores}; {method}" if method else scores])
+        return Table(title, rows, [f"{scores}; {method}" if method else scores, *nan_notes(self)])
 
 
 def _interval(low: Any, high: Any, period: Any) -> Any:
@@ -253,6 +253,13 @@ def describe_data(fit: Estimate) -> str:
     if fit.resolution is None:
         return text
     return f"{text} rounded to {', '.join(f'{step:g}' for step in np.ravel(fit.resolution))}"
+
+
+def nan_notes(fit: Estimate) -> list[str]:
+    """Return the reason for a table of NaN, if it is one."""
+    if not fit._model.spoiled:
+        return []
+    return ["the data hold NaN, which propagates; pass nan_policy='omit' to leave it out"]
 
 
 def estimate(

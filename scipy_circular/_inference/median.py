@@ -27,8 +27,21 @@ def circmedian(
     """Return the direction with the least mean arc distance to a sample, in O(n log n) time.
 
     If a whole arc ties, as between the middle two of an even number of angles, the median is its
-    midpoint. Of separate ties, it is the one nearest to the mean direction. If that does not
-    decide, it is NaN, with a warning. The parameters are those of `circmean`.
+    midpoint. Of separate ties, it is the one nearest to the mean direction.
+
+    Parameters
+    ----------
+    samples : array_like
+        Angles, in any turn. Masked values are left out.
+    high, low : float, optional
+        The ends of one turn, which set the unit. The default is radians in [0, 2 pi).
+    axis, nan_policy, keepdims, weights : optional
+        The slices to summarise, what NaN does, and what each angle counts for; see `circmean`.
+
+    Returns
+    -------
+    float or ndarray
+        In [low, high). It is NaN, with a warning, if those rules leave a tie.
 
     Examples
     --------

@@ -32,6 +32,8 @@ class Model:
         The number of observations; weights are counts.
     free_count
         How many of the numbers vary independently.
+    spoiled
+        Whether the data hold a NaN that the policy propagates.
     is_maximum
         Whether the estimate maximises `log_likelihood`, and that is cheap enough to profile.
     polar
@@ -47,6 +49,7 @@ class Model:
     weights: Real
     size: float
     free_count: int
+    spoiled = False
     is_maximum = True
     polar = False
     # The most resamples in one task; fewer where each is costly, so that workers share them.

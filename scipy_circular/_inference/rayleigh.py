@@ -21,7 +21,15 @@ def rayleigh_test(
 ) -> SignificanceResult:
     """Test whether angles are uniform, against a preference for one direction.
 
-    The parameters are those of `circmean`. Weights count observations.
+    Parameters
+    ----------
+    x : array_like
+        Angles, in any turn. Masked values are left out.
+    high, low : float, optional
+        The ends of one turn, which set the unit. The default is radians in [0, 2 pi).
+    axis, nan_policy, keepdims, weights : optional
+        The slices to test, what NaN does, and what each angle counts for; see `circmean`.
+        Weights count observations, so their sum is the sample size.
 
     Returns
     -------

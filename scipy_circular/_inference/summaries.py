@@ -76,7 +76,19 @@ def circvar(
 ) -> Real:
     """Return the circular variance of a sample, 1 - R, which lies in [0, 1] and has no unit.
 
-    The parameters are those of `circmean`.
+    Parameters
+    ----------
+    samples : array_like
+        Angles, in any turn. Masked values are left out.
+    high, low : float, optional
+        The ends of one turn, which set the unit. The default is radians in [0, 2 pi).
+    axis, nan_policy, keepdims, weights : optional
+        The slices to summarise, what NaN does, and what each angle counts for; see `circmean`.
+
+    Returns
+    -------
+    float or ndarray
+        It keeps its digits however small the spread.
 
     Examples
     --------
@@ -101,8 +113,21 @@ def circstd(
 ) -> Real:
     """Return the circular standard deviation of a sample, sqrt(-2 log R) radians.
 
-    It is in the unit of the data, or in radians with `normalize`, and is infinite if R is 0.
-    The other parameters are those of `circmean`.
+    Parameters
+    ----------
+    samples : array_like
+        Angles, in any turn. Masked values are left out.
+    high, low : float, optional
+        The ends of one turn, which set the unit. The default is radians in [0, 2 pi).
+    axis, nan_policy, keepdims, weights : optional
+        The slices to summarise, what NaN does, and what each angle counts for; see `circmean`.
+    normalize : bool, optional
+        Whether the result is in radians, whatever the unit of the data.
+
+    Returns
+    -------
+    float or ndarray
+        In the unit of the data, unless normalized. It is infinite if R is 0.
 
     Examples
     --------
@@ -129,7 +154,19 @@ def mean_resultant_length(
 ) -> Real:
     """Return R, the length of the mean unit vector: 0 if the angles balance out, 1 if they agree.
 
-    The parameters are those of `circmean`.
+    Parameters
+    ----------
+    samples : array_like
+        Angles, in any turn. Masked values are left out.
+    high, low : float, optional
+        The ends of one turn, which set the unit. The default is radians in [0, 2 pi).
+    axis, nan_policy, keepdims, weights : optional
+        The slices to summarise, what NaN does, and what each angle counts for; see `circmean`.
+
+    Returns
+    -------
+    float or ndarray
+        In [0, 1].
 
     Examples
     --------
@@ -154,8 +191,21 @@ def trig_moment(
 ) -> Any:
     """Return the complex mean of exp(i p angle), for a whole `p`, with the angles in radians.
 
-    Angles are measured from zero, wherever the window starts. The other parameters are those
-    of `circmean`.
+    Parameters
+    ----------
+    samples : array_like
+        Angles, in any turn. Masked values are left out.
+    p : int, optional
+        The order of the moment.
+    high, low : float, optional
+        The ends of one turn, which set the unit. The default is radians in [0, 2 pi).
+    axis, nan_policy, keepdims, weights : optional
+        The slices to summarise, what NaN does, and what each angle counts for; see `circmean`.
+
+    Returns
+    -------
+    complex or ndarray
+        Its argument is measured from zero, wherever the window starts.
 
     Examples
     --------

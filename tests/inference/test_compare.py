@@ -31,6 +31,12 @@ def test_a_family_that_cannot_be_fitted_is_listed():
         _ = sc.compare([1, 1, 1], [sc.vonmises]).best
 
 
+def test_a_table_of_nan_says_why():
+    ranking = sc.compare([1, 2, np.nan, 3], FAMILIES, nan_policy="propagate")
+    for table in ranking, ranking.best:
+        assert repr(table).count("nan_policy='omit'") == 1
+
+
 def test_names_and_options():
     x = sc.vonmises.rvs(3.0, size=50, random_state=1)
     ranking = sc.compare(x, [sc.vonmises, (sc.vonmises, {"floc": 0})])
