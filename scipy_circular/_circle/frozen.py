@@ -106,6 +106,14 @@ class rv_circular_frozen(rv_continuous_frozen):  # type: ignore[misc]
         """Return the probability up to the window's end; see `rv_circular.sf`."""
         return self._bound.evaluate(Placed.sf, x)
 
+    def logcdf(self, x: ArrayLike) -> Real:
+        """Return the log of `cdf`; see `rv_circular.logcdf`."""
+        return self._bound.evaluate(Placed.logcdf, x)
+
+    def logsf(self, x: ArrayLike) -> Real:
+        """Return the log of `sf`; see `rv_circular.logsf`."""
+        return self._bound.evaluate(Placed.logsf, x)
+
     def ppf(self, q: ArrayLike) -> Real:
         """Return the quantile; see `rv_circular.ppf`."""
         return self._bound.evaluate(Placed.ppf, q)

@@ -17,6 +17,7 @@ from .._core.elementwise import (
     log,
     log1p,
     minimum,
+    patch,
     remainder,
 )
 from .._core.quadrature import gauss
@@ -36,7 +37,11 @@ class Seam(Elementwise):
         The seam, measured from `loc`, in [-pi, pi].
     mean
         `loc`, measured from the window's origin, in [-pi, pi].
+    tail
+        A place for the law to keep its probability beyond the seam.
     """
+
+    tail: Real = None
 
     def __init__(self, window: Window, loc: Real) -> None:
         self.window = window
@@ -44,12 +49,18 @@ class Seam(Elementwise):
         self.start = window.centred(window.seam - loc)
         self.mean = window.centred(loc - window.origin)
 
+    def angle(self, position: Real) -> Real:
+        """Measure a position from `loc`, in [-pi, pi]."""
+        return remainder(position - self.mean)
+
+    def edge(self, upper: bool) -> Real:
+        return self.window.top if upper else self.window.bottom
+
     def arc_to(self, position: Real, upper: bool) -> tuple[Real, Real, Real]:
         """Return the start, end and width of the part of the window below or above `position`."""
-        angle = remainder(position - self.mean)
         if upper:
-            return angle, self.start, self.window.top - position
-        return self.start, angle, position - self.window.bottom
+            return self.angle(position), self.start, self.window.top - position
+        return self.start, self.angle(position), position - self.window.bottom
 
 
 class Law(Elementwise):
@@ -115,6 +126,19 @@ class Law(Elementwise):
     def cumulative(self, position: Real, seam: Seam, upper: bool) -> Real:
         """Return the probability below (or above) a position strictly inside the window."""
         return self.arc(*seam.arc_to(position, upper))
+
+    def log_cumulative(self, position: Real, seam: Seam, upper: bool) -> Real:
+        """Return the log of `cumulative`, with all its digits near 0 and near 1."""
+
+        def from_complement(law: Law, position: Real, seam: Seam) -> Real:
+            return log1p(-law.cumulative(position, seam, not upper))
+
+        p = self.cumulative(position, seam, upper)
+        result = patch(log(p), p > 0.98, from_complement, self, position, seam)
+        return patch(result, p < UNDERFLOW, Law.log_tiny_cumulative, self, position, seam, upper)
+
+    def log_tiny_cumulative(self, position: Real, seam: Seam, upper: bool) -> Real:
+        return self.log_tiny_arc(*seam.arc_to(position, upper))
 
     def quantile(self, q: Real, seam: Seam, upper: bool) -> Real:
         """Invert `cumulative`, for 0 < q < 1."""

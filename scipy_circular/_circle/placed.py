@@ -23,13 +23,12 @@ from .._core.elementwise import (
     log1p,
     minimum,
     modulo,
-    patch,
     remainder,
     rint,
     where,
 )
 from .._core.window import CENTRED, FROM_ZERO, Window
-from .law import UNDERFLOW, Law, Seam
+from .law import Law, Seam
 
 Kernel = Callable[..., Real]
 
@@ -89,12 +88,14 @@ class Placed(Elementwise):
         span, period = b - a, self.window.period
         return where(span >= period, 1.0, self.law.arc(*self._arc(a, b, modulo(span, period))))
 
-    def cdf(self, x: Real, upper: bool = False) -> Real:
+    def _by_turn(self, x: Real, upper: bool, within: Kernel, beyond: Kernel) -> Real:
         window = self.window
         if inside(x, window.low, window.high):
-            return self._cdf_inside(x, upper)
-        outside = (x <= window.low) | (x >= window.high)
-        return branch(outside, Placed._cdf_outside, Placed._cdf_inside, self, x, upper)
+            return within(self, x, upper)
+        return branch((x <= window.low) | (x >= window.high), beyond, within, self, x, upper)
+
+    def cdf(self, x: Real, upper: bool = False) -> Real:
+        return self._by_turn(x, upper, Placed._cdf_inside, Placed._cdf_outside)
 
     def _cdf_inside(self, x: Real, upper: bool) -> Real:
         return self.law.cumulative(self.window.position(x), self.seam(), upper)
@@ -114,19 +115,13 @@ class Placed(Elementwise):
         return self.cdf(x, True)
 
     def logcdf(self, x: Real, upper: bool = False) -> Real:
-        def from_complement(placed: Placed, x: Real) -> Real:
-            return log1p(-placed.cdf(x, not upper))
+        return self._by_turn(x, upper, Placed._logcdf_inside, Placed._logcdf_outside)
 
-        def from_underflow(placed: Placed, x: Real) -> Real:
-            return placed.law.log_tiny_arc(*placed.seam().arc_to(placed.window.position(x), upper))
+    def _logcdf_inside(self, x: Real, upper: bool) -> Real:
+        return self.law.log_cumulative(self.window.position(x), self.seam(), upper)
 
-        p = self.cdf(x, upper)
-        result = log(p)
-        if not inside(p, UNDERFLOW, 0.98):
-            result = patch(result, p > 0.98, from_complement, self, x)
-            tiny = (p < UNDERFLOW) & (x > self.window.low) & (x < self.window.high)
-            result = patch(result, tiny, from_underflow, self, x)
-        return result
+    def _logcdf_outside(self, x: Real, upper: bool) -> Real:
+        return log1p(-self._cdf_outside(x, not upper))
 
     def logsf(self, x: Real) -> Real:
         return self.logcdf(x, True)

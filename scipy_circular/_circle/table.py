@@ -12,7 +12,7 @@ from .._core.panels import DEGREE, Panels
 from .._core.quadrature import unit_rule
 
 _CELLS = 4096
-_EQUAL_CELLS, _EQUAL_DEGREE = 2048, 5
+_EQUAL_CELLS = 2048
 # Each panel is cut into this many pieces, on which a polynomial of half the degree is as good.
 _PIECES, _PIECE_DEGREE = 16, 7
 
@@ -105,7 +105,7 @@ class Table:
         def density(angles: Real) -> Real:
             return self.density(*self.locate(remainder(angles)))
 
-        cells = Interpolant(density, -PI, PI, _EQUAL_CELLS, _EQUAL_DEGREE)
+        cells = Interpolant(density, -PI, PI, _EQUAL_CELLS)
         edges = cells.edges()
         panel = self._search(edges)
         rough = self.rough[panel]

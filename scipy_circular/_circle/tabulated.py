@@ -105,8 +105,7 @@ class TabulatedLaw(Law):
         return np.where(width < UNDERFLOW, super().log_tiny_arc(start, end, width), result)
 
     def quantile(self, q: Real, seam: Seam, upper: bool) -> Real:
-        edge = seam.window.top if upper else seam.window.bottom
-        return self._advance(-q if upper else q, seam.start, seam.mean, edge)
+        return self._advance(-q if upper else q, seam.start, seam.mean, seam.edge(upper))
 
     @on_flat_arrays
     def _advance(self, mass: Real, start: Real, origin: Real, edge: Real) -> Real:

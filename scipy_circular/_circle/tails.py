@@ -1,7 +1,7 @@
-"""Arcs and quantiles of light-tailed laws, from their Mills ratio.
+"""Arcs and quantiles of light-tailed laws, from their scaled tails.
 
-The Mills ratio at an angle is the probability beyond it, up to the antimode, over the density
-there. It neither underflows nor cancels, so arcs built from it keep their digits in the tails.
+The tail at an angle is the probability beyond it, up to the antimode. Divided by the height of the
+law's bell there, it neither underflows nor cancels, so arcs built from it keep their digits.
 """
 
 import math
@@ -32,9 +32,9 @@ from .._core.elementwise import (
 )
 from .._core.interpolation import WORTH_A_TABLE, Interpolant
 from .._core.quadrature import gauss
-from .law import Law, Seam
+from .law import UNDERFLOW, Law, Seam
 
-_CELLS_PER_E_FOLD = 32
+_CELLS_PER_E_FOLD = 80
 _MAX_NEWTON_STEPS = 50
 
 
@@ -45,57 +45,98 @@ def below_peak(peak: Real, half_exponent: Real) -> Real:
     return root
 
 
+def _mode_crossings(start: Real, end: Real, width: Real) -> Real:
+    """Count an arc's passes over the mode, which are negative if its width is."""
+    turns = width - end
+    turns += start
+    turns *= 1.0 / TAU
+    crossings = copysign(0.5, end) - copysign(0.5, start)
+    crossings += rint(turns)
+    return crossings
+
+
 class TailLaw(Law):
     """A law with one shape, whose peak is close to a normal's of deviation `spread`."""
 
     parameter: Real
 
-    def mills_ratio(self, angle: Real) -> Real:
-        """Return the Mills ratio on [0, pi], to rounding in units of `reach`."""
+    def log_height(self, angle: Real) -> Real:
+        """Return the log of a bell that is 1 at the mode, and falls about as the density does."""
         raise NotImplementedError
+
+    def scaled_tail(self, angle: Real) -> Real:
+        """Return the tail over the height, on [0, pi], to rounding in units of `reach`."""
+        raise NotImplementedError
+
+    def scaled_density(self, angle: Real, log_height: Real) -> Real:
+        return exp(self.logpdf(angle) - log_height)
 
     def reach(self, angle: Real) -> Real:
         """Return a distance from `angle` over which the density changes at most e-fold."""
         raise NotImplementedError
 
-    def _mills(self, angle: Real) -> Real:
+    def _scaled_tail(self, angle: Real) -> Real:
         shape, family = self.parameter, cast(Any, type(self))
         elements = shape if type(shape) is np.ndarray else angle
         if type(elements) is not np.ndarray or elements.size < WORTH_A_TABLE:
-            return self.mills_ratio(angle)
+            return self.scaled_tail(angle)
         if type(shape) is not np.ndarray:
-            return _mills_table(family, float(shape))(angle)
+            return _tail_table(family, float(shape))(angle)
         # Parameters that were broadcast along the last axis repeat their seam in long runs.
-        angle = np.broadcast_to(angle, shape.shape)
-        fresh = np.append(True, (angle[1:] != angle[:-1]) | (shape[1:] != shape[:-1]))
+        angles = np.broadcast_to(angle, shape.shape)
+        fresh = np.append(True, (angles[1:] != angles[:-1]) | (shape[1:] != shape[:-1]))
         if fresh.all():
-            return self.mills_ratio(angle)
-        return family(shape[fresh]).mills_ratio(angle[fresh])[fresh.cumsum() - 1]
-
-    def _density(self, angle: Real, log_unit: Real) -> Real:
-        return self.pdf(angle) if log_unit is None else exp(self.logpdf(angle) - log_unit)
+            return self.scaled_tail(angle)
+        return family(shape[fresh]).scaled_tail(angles[fresh])[fresh.cumsum() - 1]
 
     def _tail(self, angle: Real, log_unit: Real = None) -> Real:
         """Return the probability between `angle` and the antimode, with the sign of `angle`."""
         distance = abs(angle)
-        density = self._density(distance, log_unit)
-        density *= self._mills(distance)
-        return copysign(density, angle)
+        log_height = self.log_height(distance)
+        tail = exp(log_height if log_unit is None else log_height - log_unit)
+        tail *= self._scaled_tail(distance)
+        return copysign(tail, angle)
 
     def _short_arc(self, start: Real, width: Real, log_unit: Real = None) -> Real:
         def density(t: Real, law: TailLaw, start: Real, log_unit: Real) -> Real:
-            return law._density(start + t, log_unit)
+            return law.pdf(start + t) if log_unit is None else exp(law.logpdf(start + t) - log_unit)
 
         return gauss(density, width, 6, self, start, log_unit)
 
+    def _mended(self, mass: Real, start: Real, width: Real) -> Real:
+        """Integrate the short arcs afresh, since their tails cancel. Widths may be negative."""
+        short = abs(width) < 0.5 * self.reach(start)
+        return patch(mass, short, TailLaw._short_arc, self, start, width)
+
     def arc(self, start: Real, end: Real, width: Real) -> Real:
-        antimode_crossings = rint((width - (end - start)) * (1.0 / TAU))
-        mode_crossings = antimode_crossings + (copysign(0.5, end) - copysign(0.5, start))
         mass = self._tail(start) - self._tail(end)
-        mass += mode_crossings
-        # The tails of a short arc cancel. Either end tells; a scalar one does so cheaply.
-        short = width < 0.5 * self.reach(end if type(end) is float else start)
-        return clip(patch(mass, short, TailLaw._short_arc, self, start, width), -INF, 1.0)
+        mass += _mode_crossings(start, end, width)
+        return clip(self._mended(mass, start, width), -INF, 1.0)
+
+    def _from_seam(self, position: Real, seam: Seam, upper: bool) -> tuple[Real, Real, Real]:
+        """Return the signed width of the arc from an edge, and its signed mass in two terms."""
+        if seam.tail is None:
+            seam.tail = self._tail(seam.start)
+        angle, width = seam.angle(position), position - seam.edge(upper)
+        return width, _mode_crossings(seam.start, angle, width), seam.tail - self._tail(angle)
+
+    def cumulative(self, position: Real, seam: Seam, upper: bool) -> Real:
+        width, mass, tails = self._from_seam(position, seam, upper)
+        mass += tails
+        return clip(abs(self._mended(mass, seam.start, width)), 0.0, 1.0)
+
+    def log_cumulative(self, position: Real, seam: Seam, upper: bool) -> Real:
+        # The same two tails give the arc from either edge. The lighter arc has the digits.
+        _, whole, light = self._from_seam(position, seam, False)
+        from_top = rint(whole + light)
+        light += whole - from_top
+        edge = from_top * seam.window.top + (1.0 - from_top) * seam.window.bottom
+        light = self._mended(light, seam.start, position - edge)
+        whole, light = (1.0 - from_top, -light) if upper else (from_top, light)
+        p = whole + light
+        result = log(p)
+        result += light - (p - whole)  # What rounding took from p, which matters only near 1.
+        return patch(result, p < UNDERFLOW, Law.log_tiny_cumulative, self, position, seam, upper)
 
     def log_tiny_arc(self, start: Real, end: Real, width: Real) -> Real:
         def long_arc(law: TailLaw, start: Real, end: Real, _: Real, log_unit: Real) -> Real:
@@ -117,7 +158,7 @@ class TailLaw(Law):
         tail = start_tail - (mass - mode_crossings)
         angle = copysign(self._invert_tail(abs(tail)), tail)
 
-        edge = seam.window.top if upper else seam.window.bottom
+        edge = seam.edge(upper)
         turns = rint((edge - seam.start - seam.mean) * (1.0 / TAU)) + mode_crossings
         turns += copysign(0.5, seam.start) - copysign(0.5, angle)
         position = (seam.mean + TAU * turns) + angle
@@ -125,8 +166,7 @@ class TailLaw(Law):
         def near_edge(law: TailLaw, edge: Real, start: Real, mass: Real) -> Real:
             return edge + law._short_step(start, mass)
 
-        far_edge = seam.window.bottom if upper else seam.window.top
-        for side, step in (edge, mass), (far_edge, mass - (-1.0 if upper else 1.0)):
+        for side, step in (edge, mass), (seam.edge(not upper), mass - (-1.0 if upper else 1.0)):
             short = self._is_short(seam.start, abs(step))
             position = patch(position, short, near_edge, self, side, seam.start, step)
         return position
@@ -164,17 +204,17 @@ class TailLaw(Law):
         # The smaller of the normal law's answer and the uniform law's.
         angle = minimum(-special(ndtri, tail) * self.spread, PI - TAU * tail)
         for _ in range(_MAX_NEWTON_STEPS):
-            log_density = self.logpdf(angle)
-            ratio = self._mills(angle) + exp(log_floor - log_density)
-            error = log(ratio) + log_density - target
-            angle = clip(angle + ratio * error, 0.0, PI)
+            log_height = self.log_height(angle)
+            scaled = self._scaled_tail(angle) + exp(log_floor - log_height)
+            error = log(scaled) + log_height - target
+            angle = clip(angle + error * scaled / self.scaled_density(angle, log_height), 0.0, PI)
             if not any_true(abs(error) > 1e-8):
                 break
         return where(solvable, angle, PI)
 
 
-class _MillsTable:
-    """One law's Mills ratio, on a grid that is finest at the mode and the antimode."""
+class _TailTable:
+    """One law's scaled tail, on a grid that is finest at the mode and the antimode."""
 
     def __init__(self, law: TailLaw) -> None:
         self._near = near = law.reach(0.0)
@@ -182,7 +222,7 @@ class _MillsTable:
 
         def ratio(u: Real) -> Real:
             odds = np.exp(u)
-            return law.mills_ratio(np.minimum((odds * (PI + far) - near) / (1.0 + odds), PI))
+            return law.scaled_tail(np.minimum((odds * (PI + far) - near) / (1.0 + odds), PI))
 
         low, high = math.log(near / (PI + far)), math.log((PI + near) / far)
         self._table = Interpolant(ratio, low, high, math.ceil(_CELLS_PER_E_FOLD * (high - low)))
@@ -196,5 +236,5 @@ class _MillsTable:
 
 
 @lru_cache(maxsize=32)
-def _mills_table(family: Callable[[float], TailLaw], shape: float) -> _MillsTable:
-    return _MillsTable(family(shape))
+def _tail_table(family: Callable[[float], TailLaw], shape: float) -> _TailTable:
+    return _TailTable(family(shape))

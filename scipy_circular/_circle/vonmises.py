@@ -1,9 +1,6 @@
 """The von Mises law."""
 
-import math
 from typing import Any
-
-import numpy as np
 
 from .._core import bessel
 from .._core.elementwise import (
@@ -11,28 +8,20 @@ from .._core.elementwise import (
     PI,
     TAU,
     Real,
-    atan2,
-    cos_sin,
     exp,
-    extremes,
     log,
-    maximum,
     minimum,
     patch,
     reciprocal,
     sqrt,
     tan,
-    where,
 )
-from .._core.quadrature import gauss
 from .._core.sample import Sample
 from .base import rv_circular
 from .law import NON_NEGATIVE
 from .mobius import contracted_angle, uniform_half_tangent
 from .tails import TailLaw, below_peak
-
-# A tail is integrated until the log density has dropped this far.
-_NEGLIGIBLE_DROP = 38.0
+from .vonmises_tail import mills_ratio
 
 
 class VonMises(TailLaw):
@@ -68,11 +57,18 @@ class VonMises(TailLaw):
     def pdf(self, angle: Real) -> Real:
         return below_peak(self.peak, self._half_exponent(angle))
 
-    def logpdf(self, angle: Real) -> Real:
+    def log_height(self, angle: Real) -> Real:
         result = self._half_exponent(angle)
         result += result
+        return result
+
+    def logpdf(self, angle: Real) -> Real:
+        result = self.log_height(angle)
         result += log(self.peak)
         return result
+
+    def scaled_density(self, angle: Real, log_height: Real) -> Real:
+        return self.peak
 
     def reach(self, angle: Real) -> Real:
         distance = abs(angle)
@@ -80,27 +76,8 @@ class VonMises(TailLaw):
             1.0 + sqrt(self.parameter) + self.parameter * minimum(distance, abs(PI - distance))
         )
 
-    def mills_ratio(self, angle: Real) -> Real:
-        def relative_density(half_step: Real, cosine: Real, sine: Real) -> Real:
-            # cos(angle) - cos(angle + step) is 2t(t cos(angle) + sin(angle))/(1 + t**2).
-            t = tan(half_step)
-            exponent = t * cosine
-            exponent += sine
-            exponent *= t
-            t *= t
-            t += 1.0
-            exponent /= t
-            return np.exp(exponent, out=exponent)
-
-        kappa, (cosine, sine) = self.parameter, cos_sin(angle)
-        drop = _NEGLIGIBLE_DROP / maximum(kappa, 1.0)
-        discriminant = sine * sine + drop * (2.0 * cosine - drop)
-        cut, rest = atan2(drop, sine + sqrt(abs(discriminant))), 0.5 * (PI - angle)
-        half_width = where(discriminant > 0.0, minimum(cut, rest), rest)
-        # The fewest nodes that reach rounding at every angle, as found by trial.
-        order = 2 * math.ceil(min(6.0 + 1.85 * sqrt(extremes(kappa)[1]), 14.0))
-        rate = -2.0 * kappa
-        return 2.0 * gauss(relative_density, half_width, order, rate * cosine, rate * sine)
+    def scaled_tail(self, angle: Real) -> Real:
+        return self.peak * mills_ratio(angle, self.parameter)
 
     def draw(self, rng: Any, size: int | None) -> Real:
         """Reject from Best and Fisher's Cauchy envelope, in terms of the half angle's tangent."""

@@ -68,10 +68,11 @@ class WrappedNormal(TailLaw):
         sigma = minimum(self.parameter, UNIFORM_SIGMA)
         return sigma / (sigma + 1.0 + abs(angle) / sigma)
 
-    def mills_ratio(self, angle: Real) -> Real:
-        return branch(
-            self.parameter < WIDE_SIGMA, _narrow_mills, _wide_mills, angle, self.parameter
-        )
+    def log_height(self, angle: Real) -> Real:
+        return _normal_exponent(angle, self.parameter)
+
+    def scaled_tail(self, angle: Real) -> Real:
+        return branch(self.parameter < WIDE_SIGMA, _narrow_tail, _wide_tail, angle, self.parameter)
 
     def draw(self, rng: Any, size: int | None) -> Real:
         return remainder(rng.standard_normal(size) * minimum(self.parameter, UNIFORM_SIGMA))
@@ -99,6 +100,13 @@ class WrappedNormal(TailLaw):
         return wrapnorm_fit.maximum_likelihood(cls, sample.as_batch(), fixed_direction)
 
 
+def _normal_exponent(angle: Real, sigma: Real) -> Real:
+    exponent = angle / sigma
+    exponent *= exponent
+    exponent *= -0.5
+    return exponent
+
+
 def _nearest_turn(angle: Real, sigma: Real) -> tuple[Real, Real]:
     """Return the nearest turn's normal exponent, and the other turns' density relative to it."""
     distance = abs(remainder(angle))
@@ -110,10 +118,7 @@ def _nearest_turn(angle: Real, sigma: Real) -> tuple[Real, Real]:
     others += 1.0 / second
     others *= coupling
     others += second
-    distance /= sigma
-    distance *= distance
-    distance *= -0.5
-    return distance, others
+    return _normal_exponent(distance, sigma), others
 
 
 def _narrow_pdf(angle: Real, sigma: Real) -> Real:
@@ -131,18 +136,17 @@ def _narrow_logpdf(angle: Real, sigma: Real) -> Real:
     return exponent
 
 
-def _narrow_mills(angle: Real, sigma: Real) -> Real:
+def _narrow_tail(angle: Real, sigma: Real) -> Real:
     """Each turn adds the normal tail beyond it; their tails beyond the antimode cancel in pairs."""
     rate = math.sqrt(0.5) / sigma
-    tails, density = _erfcx(angle * rate), 1.0
+    tails = _erfcx(angle * rate)
     for turn, least_sigma in TURNS.items():
         if not any_true(sigma > least_sigma):
             break
         weight = exp(-TAU * turn * (PI * turn - angle) / sigma / sigma)
         tail = _erfcx(abs(angle - TAU * turn) * rate)
         tails += weight * tail if turn < 0 else -weight * tail
-        density += weight
-    return tails / density * (math.sqrt(0.5 * PI) * sigma)
+    return 0.5 * tails
 
 
 def _fourier(cosine: Real, sigma: Real, integrated: bool) -> tuple[Real, Real]:
@@ -161,10 +165,10 @@ def _wide_logpdf(angle: Real, sigma: Real) -> Real:
     return log(_wide_pdf(angle, sigma))
 
 
-def _wide_mills(angle: Real, sigma: Real) -> Real:
+def _wide_tail(angle: Real, sigma: Real) -> Real:
     cosine, sine = cos_sin(angle)
     tail = (PI - angle) / TAU - _fourier(cosine, sigma, True)[0] * sine
-    return tail / _wide_pdf(angle, sigma)
+    return tail * exp(-_normal_exponent(angle, sigma))
 
 
 class wrapnorm_gen(rv_circular):

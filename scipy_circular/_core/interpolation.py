@@ -14,28 +14,27 @@ WORTH_A_TABLE = 256
 _MARGIN = 1e-3
 # Half of the cells of a table of the half line lie below this.
 _PIVOT = 4.0
+_DEGREE = 5
 
 
 @cache
-def _nodes_and_solver(degree: int) -> tuple[Real, Real]:
+def _nodes_and_solver() -> tuple[Real, Real]:
     """Return the points on [-1/2, 1/2], and the matrix from their values to coefficients."""
-    nodes = 0.5 * np.polynomial.chebyshev.chebpts1(degree + 1)
+    nodes = 0.5 * np.polynomial.chebyshev.chebpts1(_DEGREE + 1)
     return nodes[:, None], np.linalg.inv(np.vander(nodes))
 
 
 class Interpolant:
     """Interpolate `function` on [low, high], at Chebyshev points in each of many equal cells."""
 
-    def __init__(
-        self, function: Callable[[Real], Real], low: float, high: float, cells: int, degree: int = 7
-    ):
-        nodes, solver = _nodes_and_solver(degree)
+    def __init__(self, function: Callable[[Real], Real], low: float, high: float, cells: int):
+        nodes, solver = _nodes_and_solver()
         self._cells_per_unit = (cells - 2.0 * _MARGIN) / (high - low)
         self._offset = _MARGIN - 0.5 - low * self._cells_per_unit
         points = (np.arange(cells) + nodes - self._offset) / self._cells_per_unit
         values = function(points.ravel()).reshape(points.shape)
         # Fitting the small variation about a level keeps the matrix's rounding out of the level.
-        level = values[degree // 2]
+        level = values[_DEGREE // 2]
         self._coefficients = solver @ (values - level)
         self._coefficients[-1] += level
 
@@ -86,7 +85,7 @@ def on_half_line(
         x = _PIVOT * (1.0 - u) / u
         return function(x) / envelope(x)
 
-    table = cache(lambda: Interpolant(ratio, 0.0, 1.0, 256))
+    table = cache(lambda: Interpolant(ratio, 0.0, 1.0, 1024))
 
     def remembered(x: Real) -> Real:
         if type(x) is not np.ndarray or x.size < WORTH_A_TABLE:
