@@ -85,9 +85,9 @@ class Cauchy(Law):
         # `start` and `mean` add up to the edge only modulo a turn, so this is 1 or -1.
         alignment = (cos_s * cos_m - sin_s * sin_m) * cos_edge
         alignment += (sin_s * cos_m + cos_s * sin_m) * sin_edge
-        k = copysign(self.k, alignment)
-        narrow, wide = cos_s / k, sin_s * k
-        return narrow * cos_m - wide * sin_m, sin_edge, -wide * cos_m - narrow * sin_m, cos_edge
+        sign = copysign(1.0, alignment)
+        narrow, wide = (sign * cos_s) / self.k, (sign * sin_s) * self.k
+        return narrow * cos_m - wide * sin_m, sin_edge, wide * -cos_m - narrow * sin_m, cos_edge
 
     def cumulative(self, position: Real, seam: Seam, upper: bool) -> Real:
         a, b, c, d = self._matrix(seam)

@@ -48,8 +48,8 @@ def kl_divergence(X: rv_circular_frozen, Y: rv_circular_frozen) -> Real:
     if kinds == {VonMises}:
         a, b, haversine = (np.ravel(v) for v in np.broadcast_arrays(a, b, haversine))
         total = np.log(bessel.scaled_i0(b) / bessel.scaled_i0(a))
-        total += (b - a) * bessel.first_ratio_complement(a)
-        total += 2.0 * b * bessel.first_ratio(a) * haversine
+        variance = bessel.first_ratio_complement(a)
+        total += (b - a) * variance + 2.0 * b * (1.0 - variance) * haversine
         shape = np.broadcast(*x.shapes, *y.shapes, gap).shape
         return np.maximum(total, 0.0).reshape(shape)[()]  # Equal laws can round to below zero.
     return np.asarray(each(_by_quadrature, x.laws(), y.laws(), gap), dtype=float)[()]

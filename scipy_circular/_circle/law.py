@@ -75,6 +75,7 @@ class Law(Elementwise):
     # For each shape: its bounds, and whether each bound is allowed.
     domains: ClassVar[tuple[tuple[tuple[float, float], tuple[bool, bool]], ...]] = ()
     symmetric: ClassVar[bool] = True
+    uniform: ClassVar[bool] = False
     # Such a shape reaches the law in radians, whatever the user's unit.
     shape_is_angle: ClassVar[bool] = False
     # Whether half the weight on one angle is enough to leave the likelihood without a maximum.

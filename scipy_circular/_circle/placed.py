@@ -50,6 +50,8 @@ class Placed(Elementwise):
 
     def compute(self, kernel: Kernel, *values: Any, dtype: type = np.float64) -> Any:
         """Do as `evaluate` does, with any number of values."""
+        if not values:
+            return dtype(kernel(self))
         reals = [real(value, "the arguments") for value in values]
         if all(type(value) is float and -INF < value < INF for value in reals):
             return dtype(kernel(self, *reals))
@@ -160,6 +162,8 @@ class Placed(Elementwise):
 
     def draw(self, rng: Any, size: int | None) -> Real:
         window = self.window
+        if self.law.uniform:  # Drawn in place, so that the window has nothing to move.
+            return window.wrap(window.low + window.period * rng.random(size))
         x = window.from_radians(self.law.draw(rng, size))
         x += remainder(self.loc, window.period)
         return window.wrap(x)

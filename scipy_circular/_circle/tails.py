@@ -31,7 +31,7 @@ from .._core.elementwise import (
     where,
 )
 from .._core.interpolation import WORTH_A_TABLE, Interpolant
-from .._core.quadrature import gauss
+from .._core.quadrature import gauss, half_rule
 from .law import UNDERFLOW, Law, Seam
 
 _CELLS_PER_E_FOLD = 80
@@ -150,6 +150,21 @@ class TailLaw(Law):
         mass = branch(width < 0.5 * reach, short_arc, long_arc, self, start, end, width, log_unit)
         # Out here one ulp of the angle outruns `reach`, and only the size of the mass counts.
         return log_unit + log(where(log_unit < -1e14, minimum(width, reach), mass))
+
+    def centred_moment(self, order: int, unit: Real) -> Real:
+        def integrand(t: Real, law: TailLaw, width: Real, unit: Real) -> Real:
+            angle = width - t
+            density = law.pdf(angle)
+            angle /= unit
+            return np.where(density > 0.0, density * angle**order, 0.0)
+
+        if order % 2:
+            return 0.0
+        # A normal integrand is spent 9 deviations past its peak. The factor covers a wider tail.
+        deviations = math.sqrt(order) + 9.0
+        width = minimum(0.5 * PI * deviations * self.spread, PI)
+        nodes = 16 * math.ceil(0.27 * deviations)
+        return 2.0 * gauss(integrand, width, nodes, self, width, unit, rule=half_rule)
 
     def quantile(self, q: Real, seam: Seam, upper: bool) -> Real:
         mass = -q if upper else q

@@ -10,6 +10,8 @@ from .law import Law, Seam
 
 
 class Uniform(Law):
+    uniform = True
+
     @property
     def spread(self) -> Real:
         return INF

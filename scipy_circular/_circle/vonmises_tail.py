@@ -17,7 +17,7 @@ from .._core.elementwise import (
     sqrt,
     where,
 )
-from .._core.quadrature import unit_rule
+from .._core.quadrature import half_rule
 
 # A tail is integrated until the log density has dropped this far.
 _NEGLIGIBLE_DROP = 38.0
@@ -30,10 +30,9 @@ _DOUBLINGS = [(slice(min(n, _TERMS - n)), slice(n, 2 * n)) for n in (2, 4, 8, 16
 def _rule(order: int) -> tuple[Real, Real]:
     """Return the terms of sin(u) + 1 - cos(u) at each node u in [0, 1], and the weights.
 
-    The integrand ends level, at the antimode or at zero, so it is half of an even function, and
-    half of a Gauss rule serves.
+    The integrand ends level, at the antimode or at zero, so it is half of an even function.
     """
-    nodes, weights = (2.0 * half[:order] for half in unit_rule(2 * order))
+    nodes, weights = half_rule(order)
     factors = [(-1) ** (k // 2) / math.factorial(k + 1) for k in range(_TERMS)]
     return factors * nodes[:, None] ** np.arange(1, _TERMS + 1), weights
 

@@ -1,5 +1,8 @@
 """Modified Bessel functions of the first kind, scaled, and their ratios, for any argument."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from scipy.special import i0e, i1e, ive
 
@@ -47,11 +50,7 @@ def _debye_ratio(order: Real, kappa: Real) -> Real:
 
 
 @np.errstate(all="ignore")
-def ratio(order: Real, kappa: Real) -> Real:
-    """Return I_order/I0, for order >= 0."""
-    if type(order) is float and order == 1.0:
-        return first_ratio(kappa)
-
+def _any_ratio(order: Real, kappa: Real) -> Real:
     def scaled(order: Real, kappa: Real) -> Real:
         return where(order == 0.0, 1.0, ive(np.minimum(order, 1e8), kappa) / scaled_i0(kappa))
 
@@ -59,6 +58,20 @@ def ratio(order: Real, kappa: Real) -> Real:
     # from a kappa of 1e8, Debye's first term is exact to rounding.
     value = branch(kappa > 1e8, _debye_ratio, scaled, order, kappa)
     return value if type(value) is np.ndarray else float(value)
+
+
+def _low_ratio(order: float) -> Callable[[Real], Real]:
+    return on_half_line(partial(_any_ratio, order), lambda k: (k / (2.0 * order + k)) ** order)
+
+
+_LOW_RATIOS = {1.0: first_ratio} | {order: _low_ratio(order) for order in (2.0, 3.0, 4.0)}
+
+
+def ratio(order: Real, kappa: Real) -> Real:
+    """Return I_order/I0, for order >= 0."""
+    if type(order) is float and order in _LOW_RATIOS:
+        return _LOW_RATIOS[order](kappa)
+    return _any_ratio(order, kappa)
 
 
 def invert_first_ratio(value: Real, complement: Real) -> Real:

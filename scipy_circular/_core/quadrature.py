@@ -23,14 +23,27 @@ def unit_rule(order: int) -> tuple[Real, Real]:
     return (0.5 + 0.5 * nodes).astype(float), (weights / weights.sum()).astype(float)
 
 
+@cache
+def half_rule(order: int) -> tuple[Real, Real]:
+    """Do as `unit_rule` does for a function that is even about 1, which needs fewer nodes."""
+    nodes, weights = unit_rule(2 * order)
+    return 2.0 * nodes[:order], 2.0 * weights[:order]
+
+
 @np.errstate(all="ignore")
-def gauss(integrand: Callable[..., Real], width: Real, order: int, *args: Any) -> Real:
+def gauss(
+    integrand: Callable[..., Real],
+    width: Real,
+    order: int,
+    *args: Any,
+    rule: Callable[[int], tuple[Real, Real]] = unit_rule,
+) -> Real:
     """Integrate ``integrand(t, *args)`` from 0 to `width`, for each element of `width`.
 
     If any argument has elements, `width` must have them too. The nodes lie along the first
     axis of `t`.
     """
-    nodes, weights = unit_rule(order)
+    nodes, weights = rule(order)
     if type(width) is not np.ndarray:
         return width and width * float(weights.dot(integrand(nodes * width, *args)))
     step = BLOCK // order
@@ -38,5 +51,8 @@ def gauss(integrand: Callable[..., Real], width: Real, order: int, *args: Any) -
         return width * weights.dot(integrand(nodes[:, None] * width, *args))
     parts = (slice(start, start + step) for start in range(0, width.size, step))
     return np.concatenate(
-        [gauss(integrand, width[part], order, *[select(a, part) for a in args]) for part in parts]
+        [
+            gauss(integrand, width[part], order, *[select(a, part) for a in args], rule=rule)
+            for part in parts
+        ]
     )
