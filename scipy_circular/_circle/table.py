@@ -1,18 +1,17 @@
 """A density on [-pi, pi] as piecewise polynomials, with its integral and its quantiles."""
 
 import math
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from .._core.elementwise import EPS, PI, TAU, Real, remainder
-from .._core.interpolation import Interpolant, horner
+from .._core.elementwise import EPS, PI, TAU, Real
+from .._core.interpolation import horner
 from .._core.panels import DEGREE, Panels
 from .._core.quadrature import unit_rule
 
 _CELLS = 4096
-_EQUAL_CELLS = 2048
 # Each panel is cut into this many pieces, on which a polynomial of half the degree is as good.
 _PIECES, _PIECE_DEGREE = 16, 7
 
@@ -97,20 +96,6 @@ class Table:
 
     def density(self, panel: Real, offset: Real) -> Real:
         return self._read(self._powers, panel, offset)
-
-    @cached_property
-    def in_equal_cells(self) -> Interpolant:
-        """The density with no search for a panel, and NaN where it is too intricate for that."""
-
-        def density(angles: Real) -> Real:
-            return self.density(*self.locate(remainder(angles)))
-
-        cells = Interpolant(density, -PI, PI, _EQUAL_CELLS)
-        edges = cells.edges()
-        panel = self._search(edges)
-        rough = self.rough[panel]
-        cells.verify(density(edges), (np.diff(panel) <= 1) & ~(rough[:-1] | rough[1:]))
-        return cells
 
     def _part(self, panel: Real, offset: Real) -> Real:
         return offset * self._read(self._mean_powers, panel, offset)

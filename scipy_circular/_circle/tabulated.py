@@ -16,8 +16,6 @@ MAX_ORDER = 100_000
 # A density that cannot be integrated this well is refused.
 _WORST_ERROR = 1e-9
 _FIRST_PANELS = 32
-# Building them costs about as much as reading this many densities from the panels.
-_WORTH_EQUAL_CELLS = 10_000
 
 Method = TypeVar("Method", bound=Callable[..., Real])
 
@@ -73,16 +71,9 @@ class TabulatedLaw(Law):
         angles = remainder(angles)
         if not self.interpolate:
             return patch(np.full(angles.size, np.nan), angles == angles, direct, angles)
-
-        def from_panels(angles: Real) -> Real:
-            panel, offset = self.table.locate(angles)
-            rough = self.table.rough.take(panel) & (angles == angles)
-            return patch(finish(self.table.density(panel, offset)), rough, direct, angles)
-
-        if angles.size < _WORTH_EQUAL_CELLS:
-            return from_panels(angles)
-        density = self.table.in_equal_cells(angles)
-        return patch(finish(density), density != density, from_panels, angles)
+        panel, offset = self.table.locate(angles)
+        rough = self.table.rough.take(panel) & (angles == angles)
+        return patch(finish(self.table.density(panel, offset)), rough, direct, angles)
 
     @on_flat_arrays
     def pdf(self, angle: Real) -> Real:

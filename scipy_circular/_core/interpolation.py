@@ -38,18 +38,6 @@ class Interpolant:
         self._coefficients = solver @ (values - level)
         self._coefficients[-1] += level
 
-    def edges(self) -> Real:
-        """Return the ends of the cells. The outermost lie a hair beyond the interval."""
-        cells = self._coefficients.shape[1]
-        return (np.arange(cells + 1) - 0.5 - self._offset) / self._cells_per_unit
-
-    def verify(self, at_edges: Real, trusted: Real) -> None:
-        """Give NaN from now on in each cell that is not trusted, or is wrong at one of its ends."""
-        for side, exact in (-0.5, at_edges[:-1]), (0.5, at_edges[1:]):
-            trusted = trusted & (abs(np.polyval(self._coefficients, side) - exact) <= 2e-13 * exact)
-        # The neighbours go too, since rounding can take a point across a jump between two cells.
-        self._coefficients[-1, np.convolve(~trusted, np.ones(3), "same") > 0.0] = np.nan
-
     def __call__(self, x: Real) -> Real:
         position = x * self._cells_per_unit
         position += self._offset
