@@ -14,11 +14,16 @@ MAX_MULTIPLE = 1000
 _MAX_LANDMARKS = 64
 
 
+def _is_even(law: Law) -> bool:
+    return law.even if isinstance(law, TabulatedLaw) else law.symmetric
+
+
 class Sum(TabulatedLaw):
     """The sum of two independent angles. Unlike a Fourier series, convolution keeps the tails."""
 
     def __init__(self, first: Law, second: Law) -> None:
         self._terms = first, second
+        self.even = _is_even(first) and _is_even(second)
 
     def landmarks(self) -> Real:
         first, second = (term.landmarks() for term in self._terms)
@@ -73,6 +78,7 @@ class Multiple(TabulatedLaw):
         self._base = law
         self._n = n
         self.interpolate = abs(n) > 1
+        self.even = _is_even(law)
 
     def landmarks(self) -> Real:
         return remainder(self._n * self._base.landmarks())

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from .._core.elementwise import PI, TAU, Real, cos_sin, patch, remainder
-from .._core.panels import log_integrals, resolve
+from .._core.panels import Panels, log_integrals, resolve
 from .law import UNDERFLOW, Law, Seam
 from .table import Table
 
@@ -33,6 +33,18 @@ def on_flat_arrays(method: Method) -> Method:
     return cast(Method, wrapper)
 
 
+def _mirrored(half: Panels) -> Panels:
+    """Extend panels on [0, pi] to an even function's on [-pi, pi]."""
+    reflected = half.series[::-1] * (-1.0) ** np.arange(half.series.shape[1])
+    return Panels(
+        np.concatenate([-half.edges[:0:-1], half.edges]),
+        np.concatenate([reflected, half.series]),
+        np.concatenate([half.masses[::-1], half.masses]),
+        np.concatenate([half.rough[::-1], half.rough]),
+        2.0 * half.error,
+    )
+
+
 class TabulatedLaw(Law):
     """One law, whose angles are measured from `loc`, which need not be its mean direction.
 
@@ -43,6 +55,8 @@ class TabulatedLaw(Law):
     symmetric = False
     # Whether `log_density` is costly, or not normalised, so that `pdf` should read the table.
     interpolate = True
+    # Whether the density is known to be even, so that half of it needs computing.
+    even = False
     exact_mass: Callable[[Real, Real], Real] | None = None
 
     def log_density(self, angles: Real) -> Real:
@@ -54,8 +68,11 @@ class TabulatedLaw(Law):
 
     @cached_property
     def table(self) -> Table:
-        breaks = np.union1d(np.linspace(-PI, PI, _FIRST_PANELS + 1), self.landmarks())
-        panels = resolve(self.density, breaks, self.exact_mass)
+        breaks = np.union1d(PI * np.linspace(-1.0, 1.0, _FIRST_PANELS + 1), self.landmarks())
+        if self.even:
+            panels = _mirrored(resolve(self.density, np.unique(abs(breaks)), self.exact_mass))
+        else:
+            panels = resolve(self.density, breaks, self.exact_mass)
         total = panels.masses.sum()
         if not abs(total - 1.0) <= _WORST_ERROR or panels.error > _WORST_ERROR:
             raise ValueError(
