@@ -33,29 +33,34 @@ def ascend(
     free: Real = True,
     longest: float = INF,
     hopeless: float = INF,
+    trusted: float = 1.0,
+    last_gain: float = _LAST_GAIN,
 ) -> tuple[Real, Real]:
     """Climb from each start, and return the tops and their heights.
 
     Only the `free` parameters move, by at most `longest` in a step. A start is given up once it
     lies more than `hopeless` below the best, and far more than its next step promises to gain.
+    A step that promises more than `trusted` is shortened, and one that promises less than
+    `last_gain` is counted in the height without a check. The defaults suit a mean log-likelihood.
     """
     tops = np.array(starts, dtype=float)
     active = np.arange(len(tops))
     points, damping = tops.copy(), np.ones(len(tops))
     values, gradient, hessian = surface(points, active)
     heights = values.copy()
+    # A last step that is long for its gain lies along a flat ridge, and is not taken.
+    short = 30.0 * last_gain**0.5
     for _ in range(_MAX_STEPS):
         moving = free & np.where(gradient > 0.0, points < upper, points > lower)
         step = _uphill(gradient, hessian, moving)
         gain, length = (step * gradient).sum(axis=1), abs(step).max(axis=1)
-        shrink = damping * np.minimum(1.0 / np.sqrt(np.maximum(gain, 1.0)), longest / length).clip(
-            max=1.0
-        )
+        shrink = damping / np.maximum(np.sqrt(np.maximum(gain / trusted, 1.0)), length / longest)
         trial = np.minimum(np.maximum(points + shrink[:, None] * step, lower), upper)
-        arrived = shrink * gain <= _LAST_GAIN
+        arrived = shrink * gain <= last_gain
         going = ~arrived & (values + 20.0 * gain + hopeless >= heights.max())
         if not going.all():
-            tops[active] = np.where((arrived & (length < 1e-4))[:, None], trial, points)
+            tops[active] = np.where((arrived & (length < short))[:, None], trial, points)
+            heights[active] += np.where(arrived, 0.5 * shrink * gain, 0.0)
             if not going.any():
                 return tops, heights
             active, points, trial, damping, values, gradient, hessian = (

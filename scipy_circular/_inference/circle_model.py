@@ -23,6 +23,8 @@ from .transform import turns
 from .uniformity import Statistic
 
 _METHODS = ("MLE", "MM")
+# In larger samples, the ridge of the likelihood hardly ever forks within an interval.
+_FEW = 20
 
 
 class CircleModel(Model):
@@ -201,6 +203,14 @@ class CircleModel(Model):
         directions = self.window.to_radians(loc - self.fitted[-1]) + zeros
         mean = mean_log_likelihood(self._law(shapes), sample, zeros, directions)
         return self.size * mean + unit_term
+
+    def steer(self, axis: int, point: Real) -> Real:
+        if not (self.polar and axis == 0 and self.size <= _FEW and point[0] > self.chart().top[0]):
+            return point
+        # A law narrower than the fit can settle on any cluster of a small sample.
+        shape = float(self.scales[0].natural(point[0]))
+        fitter = Fitter(self.family._law, self.family._window, False, [shape], None)
+        return np.array([point[0], fitter.fit_one(self._observed)[-1]])
 
     def arrange(self, values: Real, fixed: float | None = None) -> Any:
         fields = [np.float64(value if fixed is None else fixed) for value in self.params]

@@ -36,7 +36,7 @@ def _height(log_likelihood: Callable[[Real], Real], hub: int, weights: Real) -> 
 def _outline(height: Callable[[Real], Real], level: float) -> Real:
     """Return weights round the edge of the region in which `height` is above `level`."""
     start = np.array([0.02, 0.01])
-    top, peak = Surface(height, start, _WEIGHTS).summit(start, np.arange(2), 1e-3)
+    top, peak = Surface(height, start, _WEIGHTS).summit(1e-4)
     if not peak > level:
         return np.empty((0, 2))
     covariance = Surface(height, top, _WEIGHTS).covariance

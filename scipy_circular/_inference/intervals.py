@@ -69,7 +69,8 @@ def profile(model: Model, level: float) -> Real:
     ends = np.empty((len(model.values), 2))
     for chart, group in groupby(range(len(ends)), model.chart):
         indices = list(group)
-        ends[indices] = chart.surface.profile_ends(list(map(chart.axes.index, indices)), cutoff)
+        axes = list(map(chart.axes.index, indices))
+        ends[indices] = chart.surface.profile_ends(axes, cutoff, model.steer)
     ends = _natural(model, ends)
     reached = np.vstack([ends.T, model.rivals(model.loglik - 0.5 * plain * plain)])
     return np.c_[reached.min(axis=0), reached.max(axis=0)]

@@ -110,6 +110,10 @@ class Model:
         """Return rows of values above this log-likelihood that no profile's path may lead to."""
         return np.empty((0, len(self.values)))
 
+    def steer(self, axis: int, point: Real) -> Real:
+        """Return working values from which a climb with `axis` held reaches the highest top."""
+        return point
+
     def axes_with(self, index: int) -> list[int]:
         """Return `free_count` of the numbers, `index` among them, that determine the rest."""
         return list(range(len(self.values)))

@@ -139,7 +139,7 @@ class TorusModel(Model):
         self._adopt(max(starts, key=cells.log_likelihood))
         while self.free_count:
             start, chart = self.dist, self.chart()
-            top, _ = chart.surface.summit(chart.top, np.arange(self.free_count), 1e-10)
+            top, _ = chart.surface.summit(2e-10)
             values = chart.natural(top[None])[0]
             directions = [scale.period > 0.0 for scale in self.scales]
             self._adopt(self._law(np.where(directions, self.family._window.wrap(values), values)))

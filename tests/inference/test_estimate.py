@@ -59,6 +59,24 @@ def test_profile_ends_have_the_stated_deviance(law, resolution):
             assert_allclose(deviance, deviance_cutoff(400, 2, 0.9), rtol=2e-3)
 
 
+@each_law
+@pytest.mark.parametrize("n", [4, 8])
+def test_a_tiny_samples_profile_follows_the_best_direction(law, n):
+    family, directions = law.dist, np.linspace(-np.pi, np.pi, 4001)[:, None]
+    for x in sc.circcauchy.rvs(0.3, size=(12, n), random_state=n):
+        fit = sc.estimate(family, x)
+        for end in (end for end in fit.confidence_interval()[0] if 0 < end < np.inf):
+            near = directions[family.logpdf(x, end, directions).sum(axis=1).argmax()]
+            best = family.logpdf(x, end, near + directions / 1000).sum(axis=1).max()
+            deviance = 2 * (fit.loglik - best)
+            # Near the uniform law, the cutoff holds 95% of Rice's law where a normal one would.
+            is_kappa, length = family.name == "vonmises", family.mean_resultant_length(end)
+            signal = np.sqrt(2 * n) * (np.arcsinh(end / 2) if is_kappa else np.arctanh(length))
+            reach = stats.norm.ppf(0.975) * np.sqrt(deviance / deviance_cutoff(n, 2))
+            held = np.diff(stats.rice.cdf([signal - reach, signal + reach], signal))
+            assert_allclose(held, 0.95, atol=1e-4, rtol=0)
+
+
 def test_a_narrow_wrapped_normal_has_students_interval():
     x = np.array([-1.2, 0.3, 0.9, 2.0, 0.1]) * 1e-6
     arc = sc.estimate(sc.wrapnorm, x + 3).confidence_interval().loc

@@ -1,0 +1,34 @@
+"""Profile intervals on log-likelihoods whose ends are known exactly."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from scipy_circular._inference.scales import Scale
+from scipy_circular._inference.surface import Surface
+
+
+def normal(x, y):
+    return -0.5 * (x**2 + (y - 0.5 * x) ** 2)
+
+
+ROOT_5 = np.sqrt(5)
+# A log-likelihood with its top at zero, and its ends in x and in y at a root deviance of 2.
+CASES = {
+    "normal": (normal, [-2, 2, -ROOT_5, ROOT_5]),
+    "wall": (lambda x, y: np.where(x < 1, normal(x, y), -np.inf), [-2, 1, -ROOT_5, ROOT_5]),
+    "cliff": (lambda x, y: normal(x, y) - 9 * (x > 1), [-2, 1, -ROOT_5, ROOT_5]),
+    "flat": (lambda x, y: -0.5 * x**2, [-2, 2, -300, 300]),
+    "levelling off": (lambda x, y: np.tanh(normal(x, y)), [-300, 300, -300, 300]),
+    "quartic": (lambda x, y: -(x**4) - y**4, 2**0.25 * np.array([-1, 1, -1, 1])),
+    "forked": (lambda x, y: -0.5 * (x**2 + 25 * (y - x**2) ** 2), [-2, 2, -0.4, 4.01]),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+@np.errstate(all="ignore")
+def test_profile_ends(name):
+    height, expected = CASES[name]
+    surface = Surface(lambda p: height(*p.T), np.zeros(2), [Scale(low=-300.0, high=300.0)] * 2)
+    ends = surface.profile_ends([0, 1], lambda *_: 2.0, lambda _, point: point)
+    assert_allclose(ends.ravel(), expected, atol=2e-5)
