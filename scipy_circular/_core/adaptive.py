@@ -31,7 +31,7 @@ def _kronrod_rule() -> tuple[Real, Real]:
     products = (basis[:, :-1].T * (masses * basis[:, _ORDER])) @ basis
     added = legendre.legroots(np.append(np.linalg.solve(products[:, :-1], -products[:, -1]), 1.0))
     nodes, coarse = unit_rule(_ORDER)
-    nodes = np.append(nodes, 0.5 + 0.5 * added)
+    nodes = np.append(nodes, 0.5 + 0.5 * added.real)
     fine = np.linalg.inv(legendre.legvander(2.0 * nodes - 1.0, 2 * _ORDER))[0]
     return nodes, np.column_stack([fine, fine - np.pad(coarse, (0, _ORDER + 1))])
 
