@@ -265,7 +265,8 @@ class torus_joint_gen(rv_torus):
     copula : rv_torus_frozen
         A law with uniform marginals.
     marginals : sequence of frozen laws
-        Circular laws, or continuous `scipy.stats` laws on the line.
+        Circular laws, or continuous `scipy.stats` laws on the line. A random variable such as
+        ``scipy.stats.Normal()`` is given the methods of a frozen law.
     signs : array_like of 1 and -1, optional
         All 1 by default.
     offsets : array_like, optional

@@ -9,6 +9,7 @@ from scipy.stats import rv_continuous
 from .._circle.frozen import rv_circular_frozen
 from .._core.checks import real
 from .._core.elementwise import TAU, Real, remainder
+from .variable import as_frozen
 
 
 class Margin:
@@ -24,11 +25,12 @@ class Margin:
     """
 
     def __init__(self, law: Any, sign: int, offset: float) -> None:
+        law = as_frozen(law)
         self.circular = isinstance(law, rv_circular_frozen)
         if not (self.circular or isinstance(getattr(law, "dist", None), rv_continuous)):
             raise ValueError(
-                "each marginal must be a frozen continuous law, such as vonmises(2.0) or "
-                f"scipy.stats.weibull_min(2.0), not {law!r}"
+                "each marginal must be a frozen continuous law, such as vonmises(2.0), "
+                f"scipy.stats.weibull_min(2.0) or scipy.stats.Normal(), not {law!r}"
             )
         low, high = law.support()
         if np.ndim(low) or not low < high:

@@ -34,6 +34,8 @@ REFUSED = {
     "list of 2 marginals": lambda: sc.torus_joint(COPULA, [sc.vonmises(1)]),
     "frozen continuous law": lambda: sc.torus_joint(COPULA, [sc.vonmises(1), stats.poisson(2)]),
     "each sign must be 1 or -1": lambda: sc.torus_joint(COPULA, JOINT.marginals, [1, 0]),
+    "scalar parameters, not": lambda: sc.torus_joint(COPULA, [stats.Normal(mu=[0, 1])] * 2),
+    "law, such as.*not Uniform": lambda: sc.torus_joint(COPULA, [stats.Uniform(a=1, b=0)] * 2),
     "is not a copula": lambda: sc.torus_joint.fit(PAIR.rvs(30, 1), sc.kato_pewsey, sc.vonmises),
     "cannot be given as -1": lambda: JOINT.conditional({1: -1.0}),
     "its order must be 0": lambda: JOINT.trig_moment([1, 1]),

@@ -176,3 +176,30 @@ def test_a_far_tail_beside_a_sharp_binding_law():
     law = sc.torus_joint(sc.wehrly_johnson_copula(binding), [sc.circuniform(), SPEED])
     right = SPEED.sf(60) * binding.prob(-0.1, 0.1)  # The speed's angle is 0, to 1e-24.
     assert_allclose(law.prob([-0.1, 60], [0.1, np.inf]), right, 1e-11)
+
+
+@pytest.mark.parametrize(
+    ("variable", "frozen"),
+    [
+        (stats.Normal(mu=3, sigma=2), stats.norm(3, 2)),
+        (stats.Uniform(a=1, b=6), stats.uniform(1, 5)),
+        (stats.exp(stats.Normal(mu=1, sigma=0.5)), stats.lognorm(0.5, scale=np.e)),
+        (8 * stats.make_distribution(stats.weibull_min)(c=2), SPEED),
+        (stats.Mixture([stats.Normal(mu=3, sigma=2)] * 2), stats.norm(3, 2)),
+    ],
+    ids=["Normal", "Uniform", "exp", "made", "Mixture"],
+)
+def test_a_random_variable_serves_as_a_marginal(wind, variable, frozen):
+    x = [[10.0, 3.0], [200.0, 5.0]]
+
+    def answers(line):
+        law = sc.torus_joint(wind.copula, [DIRECTION, line], wind.signs, seed=1)
+        given, own = law.conditional({0: 20.0}), law.marginal(1)
+        fit = sc.torus_joint.fit(law.rvs(50), sc.wehrly_johnson_copula, [DIRECTION, line])
+        return np.hstack([
+            law.pdf(x), law.cdf(x), law.prob(*x), law.rvs(), law.entropy(), law.corr("jupp-mardia"),
+            given.stats(), given.logsf(4), own.isf(0.1), own.moment(2), own.stats("mvsk"),
+            sc.torus_joint(*fit).pdf(x),
+        ])  # fmt: skip
+
+    assert_allclose(answers(variable), answers(frozen), 1e-7, 1e-9)
