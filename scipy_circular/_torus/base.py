@@ -18,6 +18,8 @@ from .._core.scipy_private import check_random_state
 from .._core.window import CENTRED, Window
 from .correlation import METHODS, PairMoments
 
+_FLOAT = np.dtype(float)
+
 
 def _by_columns(formula: Callable[..., Real], points: Real, window: Window = CENTRED) -> Real:
     """Apply a formula to the components: floats for one finite point, and otherwise blocks.
@@ -25,7 +27,7 @@ def _by_columns(formula: Callable[..., Real], points: Real, window: Window = CEN
     They are converted from the window's unit to radians. The default converts nothing.
     """
     if points.ndim == 1:
-        values = points.tolist() if points.dtype == float else list(map(float, points))
+        values = points.tolist() if points.dtype is _FLOAT else list(map(float, points))
         if -INF < sum(values) < INF:
             return np.float64(
                 formula(*(values if window.in_radians else map(window.centred, values)))
@@ -156,7 +158,7 @@ class rv_torus_frozen(Seeded, ABC):
 
     def _points(self, x: ArrayLike, name: str = "x") -> Real:
         points = real_array(x, name)
-        if points.shape[-1:] != (self.dim,):
+        if not points.ndim or points.shape[-1] != self.dim:
             raise ValueError(
                 f"{name} must have {self.dim} components on its last axis, but has shape "
                 f"{points.shape}; stack the components as columns"

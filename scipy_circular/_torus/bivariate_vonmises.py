@@ -131,7 +131,8 @@ class BivariateVonMises(LocatedPair):
 
     def _box(self, start: Sequence[Real], width: Sequence[Real]) -> Real:
         offsets = [remainder(low - mu) for low, mu in zip(start, self._mu, strict=True)]
-        return self._box_rule(offsets, width)
+        masses = self._box_rule(offsets, width)
+        return masses.item() if type(width[0]) is float else masses
 
     def _box_limit(self) -> float:
         # A long, narrow ridge takes many cells, as it takes many nodes.

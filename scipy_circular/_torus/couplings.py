@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 
 from .._core.elementwise import Real
 
@@ -22,11 +21,15 @@ class Tree(NamedTuple):
 
     @classmethod
     def strongest(cls, couplings: Real) -> "Tree":
+        """Grow it by Prim's rule. SciPy's sparse routines take longer to check their input."""
         sizes = abs(couplings)
-        costs = np.triu(2.0 - sizes / (sizes.max() or 1.0), 1)
-        order, parents = breadth_first_order(minimum_spanning_tree(costs), 0, directed=False)
-        paths = np.eye(len(sizes))[:, 1:]
-        for node in order[1:]:
+        parents, paths = np.zeros(len(sizes), dtype=int), np.eye(len(sizes))[:, 1:]
+        links, node = np.zeros(len(sizes)), 0
+        for _ in range(len(sizes) - 1):
+            sizes[:, node] = links[node] = -1.0
+            stronger = sizes[node] > links
+            links[stronger], parents[stronger] = sizes[node, stronger], node
+            node = int(links.argmax())
             paths[node] += paths[parents[node]]
         return cls(parents[1:], paths)
 

@@ -28,6 +28,29 @@ from .wehrly_johnson import WehrlyJohnson
 
 _MAX_ORDER = 2000
 
+Form = tuple[float, float, float, float, float]
+
+
+def tangent_density(s: Real, t: Real, form: Form) -> Real:
+    """Return (m + s**2)(m + t**2)/((a + b s t)**2 + d (c s + t)**2), overwriting `s` and `t`."""
+    m, a, b, c, d = form
+    along = s * t
+    along *= b
+    along += a
+    along *= along
+    across = s * c
+    across += t
+    across *= across
+    across *= d
+    along += across
+    s *= s
+    s += m
+    t *= t
+    t += m
+    s *= t
+    s /= along
+    return s
+
 
 def _deficit(length: float) -> float:
     return (1.0 - length) * (1.0 + length)
@@ -80,30 +103,17 @@ class KatoPewsey(LocatedPair):
         """The strength and sign of the dependence."""
         return float(self._rho)
 
-    def _density(self, *columns: Real) -> Real:
+    @cached_property
+    def _form(self) -> Form:
         (k1, k2), big_k, q = self._k, self._binding_k, self._q
+        scale = TAU / math.sqrt(big_k * k1 * k2)
+        return 1.0, scale, q * k1 * k2 * scale, -q * k1 / k2, (big_k * k2 * scale) ** 2
+
+    def _density(self, *columns: Real) -> Real:
         t1, t2 = columns[0] - self._mu[0], columns[1] - self._mu[1]
         t1 *= 0.5
         t2 *= 0.5
-        t1, t2 = tan(t1), tan(t2)
-        # The constant factor is folded into the two terms of the denominator.
-        scale = TAU / math.sqrt(big_k * k1 * k2)
-        along = t1 * t2
-        along *= q * k1 * k2 * scale
-        along += scale
-        along *= along
-        across = t1 * (-q * k1 / k2)
-        across += t2
-        across *= across
-        across *= (big_k * k2 * scale) ** 2
-        along += across
-        t1 *= t1
-        t1 += 1.0
-        t2 *= t2
-        t2 += 1.0
-        t1 *= t2
-        t1 /= along
-        return t1
+        return tangent_density(tan(t1), tan(t2), self._form)
 
     def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
         u, step = uniform_half_tangent(rng, count), uniform_half_tangent(rng, count)

@@ -5,7 +5,7 @@ that would need too many is cut into cells, and those that hold next to nothing 
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from .mardia import NEGLIGIBLE_DROP, features
 # A side takes a few nodes for its own sake, and up to so many more.
 _FEWEST, _MORE = 5, 59
 _MAX_PARTS = 4
-_LOG_UNDERFLOW = -800.0
+_LOG_UNDERFLOW = -750.0
 
 
 class Boxes:
@@ -49,8 +49,7 @@ class Boxes:
     def _by_rule(self, start: Real, width: Real, order: int) -> Real:
         nodes, weights = unit_rule(order)
         values = features(width[..., None] * nodes + start[..., None])
-        first, second = values.transpose(1, 2, 3, 0)
-        density = first @ self._theta @ second.mT
+        density = values[:, 0].transpose(1, 2, 0) @ (self._theta @ values[:, 1].swapaxes(0, 1))
         np.exp(density, out=density)
         return (density @ weights).dot(weights) * width[0] * width[1]
 
@@ -63,39 +62,33 @@ class Boxes:
         rise = (abs((slopes * pulls[1:]).sum(axis=0)) * half).sum(axis=0)
         return height, height + rise + 0.5 * (self._roots @ half) ** 2
 
-    def _parts(
-        self, start: Real, width: Real, boxes: Real, best: Real
-    ) -> Iterator[tuple[Real, Real, Real]]:
-        """Cut cells, and yield the parts that count. `best` keeps each box's greatest height."""
+    def _by_parts(self, start: Real, width: Real, best: Real) -> Real:
+        """Cut cells, and add up the parts that count. `best` is a height that each box reaches."""
         parts = np.ceil(width / np.array(self._longest)[:, None]).clip(1, _MAX_PARTS).astype(int)
         counts = parts[0] * parts[1]
-        cell = np.arange(boxes.size).repeat(counts)
-        place = np.divmod(np.arange(cell.size) - (counts.cumsum() - counts)[cell], parts[1, cell])
-        width, boxes = (width / parts)[:, cell], boxes[cell]
-        start = start[:, cell] + width * place
+        cell, firsts = np.arange(counts.size).repeat(counts), counts.cumsum() - counts
+        width = (width / parts)[:, cell]
+        start = start[:, cell] + width * np.divmod(
+            np.arange(cell.size) - firsts[cell], parts[1, cell]
+        )
         height, bound = self._heights(start + 0.5 * width, 0.5 * width)
-        np.maximum.at(best, boxes, height)
-        (alive,) = (bound > np.maximum(best[boxes] - NEGLIGIBLE_DROP, _LOG_UNDERFLOW)).nonzero()
-        step = BLOCK // _MAX_PARTS**2
+        best = np.maximum(best, np.maximum.reduceat(height, firsts))[cell]
+        (alive,) = (bound > best - NEGLIGIBLE_DROP).nonzero()
+        totals, step = np.zeros(counts.size), BLOCK // _MAX_PARTS**2
         for first in range(0, alive.size, step):
             part = alive[first : first + step]
-            yield start[:, part], width[:, part], boxes[part]
-
-    def _masses(self, start: Real, width: Real, order: int, boxes: Real, best: Real) -> Real:
-        totals = np.zeros(best.size)
-        if order > _FEWEST + _MORE:
-            for corner, sides, owners in self._parts(start, width, boxes, best):
-                totals += self._masses(corner, sides, self._order(sides), owners, best)
-            return totals
-        step = 4 * BLOCK // order**2
-        for first in range(0, boxes.size, step):
-            part = slice(first, first + step)
-            np.add.at(totals, boxes[part], self._by_rule(start[:, part], width[:, part], order))
+            masses = self(start[:, part], width[:, part], best[part])
+            totals += np.bincount(cell[part], masses, counts.size)
         return totals
 
-    def __call__(self, start: Sequence[Real], width: Sequence[Real]) -> Real:
-        corner, sides = np.array([start, width]).reshape(2, 2, -1)
-        count = corner.shape[1]
-        best = np.full(count, _LOG_UNDERFLOW)
-        masses = self._masses(corner, sides, self._order(width), np.arange(count), best)
-        return masses.item() if type(width[0]) is float else masses
+    def __call__(self, start: Real, width: Real, best: Real = _LOG_UNDERFLOW) -> Real:
+        """Integrate over boxes, given as a float or a flat array for each angle."""
+        order = self._order(width)
+        corner, sides = np.array(start).reshape(2, -1), np.array(width).reshape(2, -1)
+        if order > _FEWEST + _MORE:
+            return self._by_parts(corner, sides, best)
+        masses, step = np.empty(corner.shape[1]), 4 * BLOCK // order**2
+        for first in range(0, masses.size, step):
+            part = slice(first, first + step)
+            masses[part] = self._by_rule(corner[:, part], sides[:, part], order)
+        return masses

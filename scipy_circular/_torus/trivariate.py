@@ -17,15 +17,26 @@ from .._circle.cauchy import circcauchy
 from .._circle.uniform import circuniform
 from .._core.adaptive import integrate_arcs, ladder
 from .._core.checks import finite_numbers
-from .._core.elementwise import NAN, PI, TAU, Real, select, tan
+from .._core.elementwise import EPS, NAN, PI, TAU, Real, select, tan
 from .._core.window import CENTRED, FROM_ZERO, Window
 from .base import rv_torus_frozen
 from .circular import cauchy_at
 from .data import Rows, read_rows
 from .family import rv_torus
-from .kato_pewsey import KatoPewsey
+from .kato_pewsey import Form, KatoPewsey, tangent_density
 from .trivariate_fit import SPOKES, maximum_likelihood
 from .wehrly_johnson import WehrlyJohnson
+
+
+def _tangent(lag: Real) -> Real:
+    """Return -tan(lag/2)/2. It overwrites `lag`."""
+    # Where NumPy does not vectorise `tan`, a quarter angle spares it much of its range reduction.
+    lag *= 0.25
+    t = tan(lag)
+    below = t * t
+    below -= 1.0 - 0.5 * EPS  # No square rounds to this, so there is no division by zero.
+    t /= below
+    return t
 
 
 class Trivariate(rv_torus_frozen):
@@ -100,33 +111,19 @@ class Trivariate(rv_torus_frozen):
         """The law of the two lags from the hub, which is independent of them."""
         return self._pair_given(self._hub, 0.0)
 
-    @staticmethod
-    def _arm(weight: float, lag: Real) -> tuple[Real, Real]:
-        """Return the two parts of |weight| + weight exp(i lag). It overwrites `lag`."""
-        lag *= 0.5
-        t = tan(lag)
-        level = t * t
-        level += 1.0
-        level = 2.0 * weight / level
-        if weight > 0.0:
-            t *= level
-            return level, t
-        level *= t
-        t *= level
-        t *= -1.0
-        return t, level
+    @cached_property
+    def _form(self) -> Form:
+        """The density's coefficients, which are made of 1 +- a1 +- a2, each uncancelled."""
+        (a, b), scale = self._weights, math.sqrt(TAU**3 / self._heron)
+        both, neither, first, second = (
+            scale * (self._gap + (abs(a) + j * a) + (abs(b) + k * b))
+            for j, k in ((1, 1), (-1, -1), (1, -1), (-1, 1))
+        )
+        return 0.25, 0.25 * both, -neither, second / first, 0.25 * first * first
 
     def _density(self, *columns: Real) -> Real:
-        hub, (j, k), (a, b) = columns[self._hub], self._spokes, self._weights
-        real, imag = self._arm(a, columns[j] - hub)
-        more_real, more_imag = self._arm(b, columns[k] - hub)
-        real += more_real
-        real += self._gap
-        real *= real
-        imag += more_imag
-        imag *= imag
-        real += imag
-        return (self._heron / TAU**3) / real
+        hub, (j, k) = columns[self._hub], self._spokes
+        return tangent_density(_tangent(columns[j] - hub), _tangent(columns[k] - hub), self._form)
 
     def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
         hub = rng.random(count)
