@@ -7,7 +7,19 @@ import numpy as np
 
 from .._core.blocks import BLOCK
 from .._core.climb import best_in_group, by_differences, climb
-from .._core.elementwise import INF, PI, TAU, Real, branch, cos_sin, patch, remainder, select
+from .._core.elementwise import (
+    INF,
+    PI,
+    TAU,
+    Real,
+    branch,
+    cos_sin,
+    exp,
+    log,
+    patch,
+    remainder,
+    select,
+)
 from .._core.sample import Sample
 from .law import UNDERFLOW, Law
 
@@ -71,21 +83,25 @@ def climb_from(
     """Climb from every start, and return the best shape and direction for each sample."""
     samples, directions, spreads = map(np.concatenate, zip(*starts, strict=True))
     # Measuring from the start lets steps be finer than an ulp of the direction.
-    about_start = select(sample, samples)
-    about_start.angles = remainder(about_start.angles - directions)
+    chosen = sample.among(samples)
+    angles = remainder(chosen.angles - directions)
+    about_start = Sample(angles, chosen.weights, half_widths=chosen.half_widths)
 
     def height(problems: Real, direction: Real, log_spread: Real) -> Real:
         law = family(family.shape_from_spread(np.exp(log_spread)))
         return mean_log_likelihood(law, about_start, problems, direction)
 
-    def surface(problems: Real, direction: Real, log_spread: Real) -> Real:
-        if sample.half_widths is not None or family.likelihood_derivatives is None:
-            return by_differences(height)(problems, direction, log_spread)
-        chosen = about_start if len(problems) == len(samples) else select(about_start, problems)
-        return family.likelihood_derivatives(chosen, direction, np.exp(log_spread))
+    def by_formulas(problems: Real, direction: Real, log_spread: Real) -> Real:
+        all_going = type(problems) is int or len(problems) == len(samples)
+        going = about_start.squeezed() if all_going else select(about_start, problems)
+        return family.likelihood_derivatives(going, direction, exp(log_spread))  # type: ignore[misc]
 
+    has_formulas = sample.half_widths is None and family.likelihood_derivatives is not None
     turns, log_spreads, heights = climb(
-        surface, np.log(spreads), free_direction=not fixed_direction, free_spread=not fixed_spread
+        by_formulas if has_formulas else by_differences(height),
+        log(spreads.item() if len(samples) == 1 else spreads),
+        free_direction=not fixed_direction,
+        free_spread=not fixed_spread,
     )
     best = best_in_group(samples, heights)
     spreads = np.exp(log_spreads[best])

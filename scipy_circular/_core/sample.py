@@ -53,6 +53,14 @@ class Sample(Elementwise):
     def as_batch(self) -> "Sample":
         return self if self.angles.ndim == 2 else self._rearranged(lambda values: values[:, None])
 
+    def squeezed(self) -> "Sample":
+        """Return a batch of one as a single sample, whose averages are floats, for speed."""
+        return self._rearranged(lambda x: x[:, 0]) if self.angles.shape[1:] == (1,) else self
+
+    def among(self, samples: Real) -> "Sample":
+        """Return some samples of a batch, by their indices; uncopied if it has only that one."""
+        return self if len(samples) == 1 == self.angles.shape[1] else select(self, samples)
+
     def sorted(self) -> "Sample":
         if self.weights is None and self.half_widths is None:
             return self._rearranged(lambda values: np.sort(values, axis=0))
