@@ -44,6 +44,7 @@ def every_route(family, method, shape, loc, *points):
             function(*points, shape, loc),
             function(*(np.tile(x, 300) for x in points), shape, loc)[:count],
             function(*points, np.full((300, 1), shape), np.full(count, loc))[0],
+            function(*points, np.full(count, shape), loc),
         ]
     ).tolist()
 
@@ -129,3 +130,21 @@ def test_summaries(name, shape):
     assert frozen.entropy() == pytest.approx(
         float(mean_of(lambda x: -mp.log(law.pdf(x)))), rel=1e-13
     )
+
+
+@pytest.mark.parametrize("order", [1, 2, 3, 4, 5])
+def test_trig_moments_of_many_laws(order):
+    kappa = np.geomspace(1e-9, 1e12, 400)
+    exact = [float(mp.besseli(order, k) / mp.besseli(0, k)) for k in kappa]
+    np.testing.assert_allclose(sc.vonmises.trig_moment(order, kappa), exact, rtol=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"), [("vonmises", 20.0), ("vonmises", 100.0), ("wrapnorm", 0.3)]
+)
+@pytest.mark.parametrize("order", [10, 50, 200])
+def test_high_moments(name, shape, order):
+    law, unit = Exact(name, shape, 0, -PI, PI).law, mp.mpf(getattr(sc, name).moment(order, shape))
+    with mp.workdps(20):
+        ratio = 2 * mp.quad(lambda x: x**order * law.pdf(x) / unit, mp.linspace(0, PI, 17))
+    assert float(ratio) == pytest.approx(1, rel=1e-13)

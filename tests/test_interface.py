@@ -1,6 +1,7 @@
 """The convention in every method, and inputs as users hold them."""
 
 import copy
+import itertools
 import pickle
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -65,8 +66,7 @@ def test_containers(family, shapes, method):
         function([1j])
 
 
-@each_shaped_member
-@pytest.mark.parametrize(
+each_call = pytest.mark.parametrize(
     ("method", "leading"),
     [
         *[(name, (0.3,)) for name in (*POINTWISE, "interval")],
@@ -76,6 +76,25 @@ def test_containers(family, shapes, method):
         ("trig_moment", (-2,)),
     ],
 )
+
+
+@each_shaped_member
+@each_call
+@pytest.mark.parametrize("loc", [0.01, 2.0, 3.13])
+def test_any_mix_of_scalars_and_arrays(family, shapes, method, leading, loc):
+    function = getattr(family.on(0, 2 * PI), method)
+    # Six elements, like a short arc's nodes, so that mistaking one axis for the other is silent.
+    factors, parameters = np.linspace(0.5, 1.0, 6), (*shapes, loc, 1.0)
+    for varied in itertools.product([False, True], repeat=3):
+        arrays = [
+            value * factors if v else value for value, v in zip(parameters, varied, strict=True)
+        ]
+        alone = [function(*leading, *one) for one in np.broadcast(*arrays)]
+        assert_allclose(function(*leading, *arrays), np.squeeze(alone).T, rtol=1e-12, atol=1e-15)
+
+
+@each_shaped_member
+@each_call
 def test_parameters_broadcast_and_invalid_ones_give_nan(family, shapes, method, leading):
     function = getattr(family, method)
     parameters = np.array([shapes[0], 0.05, -1])[:, None, None], np.c_[[0, 7, np.inf]], [1, 2.5, 0]

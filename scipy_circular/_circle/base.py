@@ -10,7 +10,7 @@ from scipy.stats import CensoredData
 
 from .._core.blocks import BLOCK, apply
 from .._core.checks import check_choice, check_integers, real
-from .._core.elementwise import INF, NAN, PI, Real, any_true
+from .._core.elementwise import INF, NAN, PI, Real, all_true, any_true
 from .._core.observations import Axis, Observations
 from .._core.scipy_private import check_random_state
 from .._core.window import Window
@@ -292,7 +292,7 @@ class rv_circular(SciPyHooks):
 
     def _require_valid(self, parameters: list[Real]) -> None:
         good = np.asarray(valid(self._law, parameters[:-2], *parameters[-2:]))
-        if good.all():
+        if all_true(good):
             return
         names = [*self._shape_names, "loc", "scale"]
         values = [np.broadcast_to(value, good.shape)[~good][0] for value in parameters]

@@ -1,13 +1,14 @@
 """Parameters as the user gave them, bound to a family's law and window."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from .._core.blocks import blockwise
 from .._core.checks import real, real_array
-from .._core.elementwise import INF, NAN, Real, patch
+from .._core.elementwise import INF, NAN, Real, all_true, patch
 from .._core.window import Window
 from .law import LawFactory
 from .placed import Kernel, Placed
@@ -48,27 +49,25 @@ class Batch:
         self.parameters = parameters
 
     def compute(self, kernel: Kernel, *values: Any, dtype: type = np.float64) -> Any:
-        count = len(self.parameters)
-        varying = [i for i, value in enumerate(self.parameters) if type(value) is not float]
-
-        def on_valid(*blocks: Real) -> Real:
-            *shapes, loc, scale = blocks[:count]
-            return kernel(_place(self.law, self.window, shapes, loc, scale), *blocks[count:])
-
-        def on_block(*blocks: Real) -> Real:
-            parameters = self.parameters.copy()
-            for i, block in zip(varying, blocks, strict=False):
-                parameters[i] = block
-            arguments = (*parameters, *blocks[len(varying) :])
-            good = valid(self.law, parameters[:-2], *parameters[-2:])
-            if np.count_nonzero(good) < np.size(good):
-                return patch(np.full(len(blocks[0]), NAN, dtype), good, on_valid, *arguments)
-            return on_valid(*arguments)
-
-        operands = [self.parameters[i] for i in varying] + [real_array(x, "x") for x in values]
+        operands = [value for value in self.parameters if type(value) is not float]
+        for x in values:
+            operands.append(real_array(x, "x"))
         if not operands:
             return dtype(NAN)
-        return blockwise(on_block, operands, dtype)
+        return blockwise(partial(self._on_block, kernel, dtype), operands, dtype)
+
+    def _on_block(self, kernel: Kernel, dtype: type, *blocks: Real) -> Real:
+        rest = iter(blocks)
+        *shapes, loc, scale = [p if type(p) is float else next(rest) for p in self.parameters]
+        good = valid(self.law, shapes, loc, scale)
+        if all_true(good):
+            return self._on_valid(kernel, loc, scale, *shapes, *rest)
+        result: Real = np.full(len(blocks[0]), NAN, dtype)
+        return patch(result, good, self._on_valid, kernel, loc, scale, *shapes, *rest)
+
+    def _on_valid(self, kernel: Kernel, loc: Real, scale: Real, *blocks: Real) -> Real:
+        count = len(self.parameters) - 2
+        return kernel(_place(self.law, self.window, blocks[:count], loc, scale), *blocks[count:])
 
     evaluate = compute
 

@@ -63,14 +63,14 @@ class Cauchy(Law):
         return log(self.pdf(angle))
 
     def arc(self, start: Real, end: Real, width: Real) -> Real:
-        cos_a, sin_a = cos_sin(0.5 * start)
-        cos_b, sin_b = cos_sin(0.5 * end)
+        # The sine and the cosine below are both divided by the cosines of the ends' half angles.
+        a, b, w = tan(0.5 * start), tan(0.5 * end), tan(0.5 * width)
         # If `end` is a turn away from start + width, its half angle points the other way.
         sign = copysign(1.0, abs(abs(width - (end - start)) - TAU) - PI)
-        cosine = sign * (cos_a * cos_b + self.k * self.k * sin_a * sin_b)
+        cosine = sign * (1.0 + self.k * self.k * a * b)
         # The ends keep the sine consistent with the cosine, but cancel for a short arc.
-        short = width < 0.5 * abs(start)
-        sine = where(short, cos_sin(0.5 * width)[1], sin_b * cos_a - cos_b * sin_a)
+        from_width = w * sqrt((1.0 + a * a) * (1.0 + b * b) / (1.0 + w * w))
+        sine = where(width < 0.5 * abs(start), from_width, b - a)
         return atan2(self.k * abs(sine), cosine) / PI
 
     def _matrix(self, seam: Seam) -> tuple[Real, Real, Real, Real]:

@@ -17,6 +17,7 @@ from .._core.elementwise import (
     clip,
     copysign,
     cos_sin,
+    extremes,
     full_like,
     inside,
     log,
@@ -123,7 +124,8 @@ class Placed(Elementwise):
         return self.law.log_cumulative(self.window.position(x), self.seam(), upper)
 
     def _logcdf_outside(self, x: Real, upper: bool) -> Real:
-        return log1p(-self._cdf_outside(x, not upper))
+        p = self._cdf_outside(x, upper)
+        return where(p > 0.5, log1p(-self._cdf_outside(x, not upper)), log(p))
 
     def logsf(self, x: Real) -> Real:
         return self.logcdf(x, True)
@@ -201,7 +203,11 @@ class Placed(Elementwise):
         return self._central_moment(4) / self._central_moment(2) ** 2 - 3.0
 
     def moment(self, order: int) -> Real:
-        return _shifted_moment(self.law, order, self.window.radians_per_unit, self.mean())
+        # A single law takes a single unit, even if the windows have many.
+        units = self.window.radians_per_unit
+        unit = extremes(units)[0]
+        stretch = units / unit
+        return _shifted_moment(self.law, order, unit, self.mean() * stretch) / stretch**order
 
     def entropy(self) -> Real:
         return self.law.entropy() + log(self.window.units_per_radian)

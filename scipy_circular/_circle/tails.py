@@ -22,6 +22,7 @@ from .._core.elementwise import (
     clip,
     copysign,
     exp,
+    full_like,
     log,
     maximum,
     minimum,
@@ -101,7 +102,8 @@ class TailLaw(Law):
         def density(t: Real, law: TailLaw, start: Real, log_unit: Real) -> Real:
             return law.pdf(start + t) if log_unit is None else exp(law.logpdf(start + t) - log_unit)
 
-        return gauss(density, width, 6, self, start, log_unit)
+        # `gauss` sees the elements only through the width.
+        return gauss(density, full_like(self.parameter, width), 6, self, start, log_unit)
 
     def _mended(self, mass: Real, start: Real, width: Real) -> Real:
         """Integrate the short arcs afresh, since their tails cancel. Widths may be negative."""

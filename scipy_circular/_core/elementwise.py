@@ -98,6 +98,10 @@ def any_true(condition: Any) -> Any:
     return np.count_nonzero(condition) if type(condition) is np.ndarray else condition
 
 
+def all_true(condition: Any) -> Any:
+    return any_true(condition) == condition.size if type(condition) is np.ndarray else condition
+
+
 def special(ufunc: Callable[[Real], Real], x: Real) -> Real:
     """Call a function of `scipy.special`, keeping a float a float."""
     return float(ufunc(x)) if type(x) is float else ufunc(x)
