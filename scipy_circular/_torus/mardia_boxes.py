@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .._core.blocks import BLOCK
-from .._core.elementwise import Real, extremes
+from .._core.elementwise import Real, extremes, select
 from .._core.quadrature import unit_rule
 from .mardia import NEGLIGIBLE_DROP, features
 
@@ -74,21 +74,22 @@ class Boxes:
         height, bound = self._heights(start + 0.5 * width, 0.5 * width)
         best = np.maximum(best, np.maximum.reduceat(height, firsts))[cell]
         (alive,) = (bound > best - NEGLIGIBLE_DROP).nonzero()
-        totals, step = np.zeros(counts.size), BLOCK // _MAX_PARTS**2
-        for first in range(0, alive.size, step):
-            part = alive[first : first + step]
-            masses = self(start[:, part], width[:, part], best[part])
-            totals += np.bincount(cell[part], masses, counts.size)
-        return totals
+        if not alive.size:
+            return np.zeros(counts.size)
+        masses = self(start[:, alive], width[:, alive], best[alive])
+        return np.bincount(cell[alive], masses, counts.size)
 
     def __call__(self, start: Real, width: Real, best: Real = _LOG_UNDERFLOW) -> Real:
         """Integrate over boxes, given as a float or a flat array for each angle."""
         order = self._order(width)
         corner, sides = np.array(start).reshape(2, -1), np.array(width).reshape(2, -1)
-        if order > _FEWEST + _MORE:
-            return self._by_parts(corner, sides, best)
-        masses, step = np.empty(corner.shape[1]), 4 * BLOCK // order**2
+        fits = order <= _FEWEST + _MORE
+        step = 4 * BLOCK // order**2 if fits else BLOCK // _MAX_PARTS**2
+        masses = np.empty(corner.shape[1])
         for first in range(0, masses.size, step):
             part = slice(first, first + step)
-            masses[part] = self._by_rule(corner[:, part], sides[:, part], order)
+            if fits:
+                masses[part] = self._by_rule(corner[:, part], sides[:, part], order)
+            else:
+                masses[part] = self._by_parts(corner[:, part], sides[:, part], select(best, part))
         return masses
