@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import minimize_scalar
 
 from .._circle.numerical import frozen_from_laws
 from .._circle.tabulated import DensityLaw
@@ -27,6 +26,8 @@ from .mardia import MAX_CONCENTRATION, Conditionals, Rule, Slices, bandwidth, tr
 from .mardia_boxes import Boxes
 
 _MAX_PEAKS = 4
+# Steps about a peak's best point so far, which comes first so that it wins a tie.
+_ZOOM = np.roll(np.linspace(-1.0, 1.0, 129), -64)
 # The rule that is kept serves the moments up to this order.
 _LOW_ORDER = 4
 
@@ -185,15 +186,12 @@ class BivariateVonMises(LocatedPair):
         return PairMoments(table, [abs(mean) for mean in means]).correlation(method)
 
     def _mode(self) -> Sequence[float]:
-        def drop(node: float, steps: float) -> float:
-            angle = np.array([node + steps * self._rule.step])
-            return -float(Slices.at(self._theta, angle).peak[0])
-
-        tops = []
-        for node in self._peaks(self._rule.slices.peak).tolist():
-            found = minimize_scalar(partial(drop, node), bounds=(-1, 1), options={"xatol": 1e-10})
-            tops += [(drop(node, 0.0), node), (found.fun, node + found.x * self._rule.step)]
-        offset = min(tops, key=lambda top: top[0])[1]
+        tops = self._peaks(self._rule.slices.peak)
+        for zoom in range(6):
+            angles = tops[:, None] + _ZOOM * (self._rule.step / 64.0**zoom)
+            heights = Slices.at(self._theta, angles.ravel()).peak.reshape(angles.shape)
+            tops = angles[np.arange(len(tops)), heights.argmax(axis=1)]
+        offset = angles.item(heights.argmax())
         return offset + self._mu[0], self._second_given(offset).mode()
 
     def _entropy(self) -> float:
