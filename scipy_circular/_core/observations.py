@@ -12,7 +12,7 @@ from scipy.stats import CensoredData
 
 from .blocks import BLOCK, blockwise
 from .checks import check_choice, real_array
-from .elementwise import EPS, INF, PI, TAU, Real, inside
+from .elementwise import EPS, INF, PI, TAU, Real, extremes, inside
 from .sample import Sample
 from .scipy_private import censored_parts
 from .window import Window
@@ -119,13 +119,11 @@ class Observations:
         """Return one row as a sample, or several as a batch, measured from `direction`."""
         # Transposed, so that each sample is contiguous and a value for each sample broadcasts.
         angles = np.ascontiguousarray(self.angles[rows], dtype=float).T
-        largest = np.maximum.reduce(abs(angles), axis=0)
+        largest = max(map(abs, extremes(angles))) if angles.ndim == 1 else abs(angles).max(axis=0)
         if direction is not None:
             angles = angles - direction
         rounding = self.window.to_radians(2.0 * EPS * largest)
         sample = Sample(blockwise(self.window.centred, [angles.T]).T, None, rounding)
-        if angles.ndim == 1:
-            sample.rounding = float(rounding)
         if self.weights is not None:
             weights = np.ascontiguousarray(self.weights[rows]).T
             weights = weights / weights.max(axis=0)  # So that the sum cannot overflow.

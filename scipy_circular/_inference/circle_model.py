@@ -172,7 +172,7 @@ class CircleModel(Model):
         if self.spoiled or self.half_widths is not None:
             return float(self.log_likelihood(self.values[None])[0])
         terms = self.dist.logpdf(self.angles)
-        return float((terms if self.weights is None else terms * self.weights).sum())
+        return float(np.add.reduce(terms if self.weights is None else terms * self.weights))
 
     @cached_property
     def _about_fit(self) -> tuple[Any, float]:
@@ -210,7 +210,8 @@ class CircleModel(Model):
         # A law narrower than the fit can settle on any cluster of a small sample.
         shape = float(self.scales[0].natural(point[0]))
         fitter = Fitter(self.family._law, self.family._window, False, [shape], None)
-        return np.array([point[0], fitter.fit_one(self._observed)[-1]])
+        points = np.array([point, [point[0], fitter.fit_one(self._observed)[-1]]])
+        return points[self.chart().surface.height(points).argmax()]
 
     def arrange(self, values: Real, fixed: float | None = None) -> Any:
         fields = [np.float64(value if fixed is None else fixed) for value in self.params]

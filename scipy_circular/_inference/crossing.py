@@ -37,7 +37,8 @@ class Crossing:
 
     def tell(self, value: float) -> None:
         """Take the function's value, which is infinite where it does not exist, and move on."""
-        here, unit = self.distance, self.unit
+        # However poor a guess the unit was, the tolerances stay above the rounding of a distance.
+        here, unit = self.distance, max(self.unit, 1e-3 * self.distance)
         if value == INF:
             self.found = abs(here - self.below) < _NO_ROOM * unit
             self.distance = self.below if self.found else 0.75 * self.below + 0.25 * here
@@ -54,7 +55,8 @@ class Crossing:
             self.found = True
         elif self.above == INF:
             # A longer stride might pass over the nearest root.
-            aim = min(aim, here + 2.0 * min(self.strides[1], here), self.limit)
+            stride = max(min(aim - here, 2.0 * self.strides[1], 2.0 * here), _TOLERANCE * unit)
+            aim = min(here + stride, self.limit)
             self.found = here == self.limit
         elif not (self.below < aim < self.above and abs(aim - here) < 0.5 * self.strides[0]):
             aim = 0.5 * (self.below + self.above)

@@ -201,6 +201,13 @@ class Estimate(Tabular):
 
         It needs Matplotlib, which the `plot` extra installs.
 
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw.
+        **options
+            As for `scipy_circular.plot.fit`.
+
         Examples
         --------
         >>> import scipy_circular as sc

@@ -20,9 +20,10 @@ def fit_model(
     if "axis" in options and options.pop("axis") is not None:
         raise ValueError("only estimate takes an axis; pass one sample at a time")
     if isinstance(family, rv_circular | rv_circular_frozen):
-        if not isinstance(data, CensoredData) and sum(n > 1 for n in np.shape(data)) > 1:
+        shape = () if isinstance(data, CensoredData) else np.shape(data)
+        if len(shape) > 1 and sum(n > 1 for n in shape) > 1:
             raise ValueError(
-                f"{family!r} is a law of one angle, but the data have shape {np.shape(data)}; "
+                f"{family!r} is a law of one angle, but the data have shape {shape}; "
                 "pass one column, ravel them to pool them, or use a family on the torus"
             )
         return CircleModel(family, data, args, resolution, **options)

@@ -56,7 +56,7 @@ def circmedian(
     shares = [None] * len(rows) if slices.weights is None else np.atleast_2d(slices.shares())
     slacks = np.array(window.from_radians(2.0 * slices.rounding()), ndmin=1).tolist()
     ties = [_minima(*row, window.period) for row in zip(rows, shares, slacks, strict=True)]
-    medians = np.array([tied[0] if len(tied) == 1 else NAN for tied in ties])
+    medians = [tied[0] if len(tied) == 1 else NAN for tied in ties]
     if undecided := [i for i, tied in enumerate(ties) if len(tied) > 1]:
         direction, length, _ = map(np.atleast_1d, slices.resultant())
         for i in undecided:
@@ -64,7 +64,7 @@ def circmedian(
             nearest, second = np.sort(distances)[:2]
             if (second - nearest) * length[i] > 4.0 * window.to_radians(slacks[i]):
                 medians[i] = ties[i][distances.argmin()]
-    median = medians if slices.angles.ndim == 2 else float(medians[0])
+    median = np.array(medians) if slices.angles.ndim == 2 else medians[0]
     reason = "several directions are equally central, so there is no median"
     return slices.direction(slices.undefined_where(median != median, median, reason))
 

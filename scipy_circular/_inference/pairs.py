@@ -66,7 +66,7 @@ class Pairs:
         for start in range(0, self.slices[0].angles.shape[-1], _BLOCK):
             part = slice(start, start + _BLOCK)
             angles = np.array([s.radians(s.angles[..., part]) for s in self.slices])
-            if self._origins is None:
+            if self._origins is None:  # Until `moments` finds better ones.
                 self._origins = angles[..., :1]
             features = np.empty((5, *angles.shape[1:]))
             features[0] = 1.0

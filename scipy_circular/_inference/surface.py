@@ -122,14 +122,14 @@ class Surface:
             slopes = np.copysign(np.maximum(abs(slopes), hessians.diagonal(0, 1, 2)), slopes)
             return heights, slopes, hessians
 
-        scaled = ((x - top) / units for x in (self._inside(starts), self.low, self.high))
+        scaled = ((x - top) / units for x in (starts, self.low, self.high))
         offsets, heights = ascend(surface, *scaled, trusted=INF, **options)
         return self._inside(top + offsets * units), heights
 
     def summit(self, last_gain: float) -> tuple[Real, float]:
         """Climb from a `top` that is only a guess; return the true one, and its height."""
-        everything = np.ones((1, len(self.top)), dtype=bool)
-        (point,), (height,) = self._climb(self.top[None], everything, last_gain=last_gain)
+        start, everything = self._inside(self.top[None]), np.ones((1, len(self.top)), dtype=bool)
+        (point,), (height,) = self._climb(start, everything, last_gain=last_gain)
         return point, height
 
     def profile_ends(self, axes: list[int], cutoff: Cutoff, steer: Steer) -> Real:
@@ -171,7 +171,7 @@ class Surface:
             error = min(variance**0.5, max(unit, scale.reach))
             heading = np.where(np.isnan(row := self.covariance[axis]), 0.0, row * (sign / variance))
         ridge = {0.0: (self.top, heading)}
-        search = Crossing(-cutoff(axis, start), error, abs(bound - start))
+        search = Crossing(-cutoff(axis, start), error, max(sign * (bound - start), 0.0))
         while not search.found:
             distance = search.distance
             known = min(ridge, key=lambda d: abs(d - distance))
@@ -179,7 +179,7 @@ class Surface:
             # The later guesses are for a ridge that runs into invalid points.
             for guess in point + (distance - known) * heading, point.copy(), self.top.copy():
                 guess[axis] = start + sign * distance
-                best, height = yield steer(axis, guess)
+                best, height = yield steer(axis, self._inside(guess))
                 if height > -INF:
                     ridge[distance] = best, (best - self.top) / distance
                     break

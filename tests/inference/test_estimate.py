@@ -77,6 +77,13 @@ def test_a_tiny_samples_profile_follows_the_best_direction(law, n):
             assert_allclose(held, 0.95, atol=1e-4, rtol=0)
 
 
+def test_intervals_of_a_vanishing_spread():
+    x = np.array([-1.2, 0.3, 0.9, 2.0, 0.1])
+    tiny, small = (sc.estimate(sc.wrapnorm, x * s).confidence_interval() for s in (1e-100, 1e-6))
+    assert_allclose(np.multiply(tiny.sigma, 1e94), small.sigma, rtol=1e-4)
+    assert_allclose(sc.estimate(sc.circcauchy, x * 1e-100).confidence_interval().xi, 1)
+
+
 def test_a_narrow_wrapped_normal_has_students_interval():
     x = np.array([-1.2, 0.3, 0.9, 2.0, 0.1]) * 1e-6
     arc = sc.estimate(sc.wrapnorm, x + 3).confidence_interval().loc

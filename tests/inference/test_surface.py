@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from scipy_circular._inference.crossing import Crossing
 from scipy_circular._inference.scales import Scale
 from scipy_circular._inference.surface import Surface
 
@@ -32,3 +33,14 @@ def test_profile_ends(name):
     surface = Surface(lambda p: height(*p.T), np.zeros(2), [Scale(low=-300.0, high=300.0)] * 2)
     ends = surface.profile_ends([0, 1], lambda *_: 2.0, lambda _, point: point)
     assert_allclose(ends.ravel(), expected, atol=2e-5)
+
+
+@pytest.mark.parametrize("unit", [1e-30, 1e-3, 1.0, 50.0])
+@pytest.mark.parametrize("beyond", [0.0, 1.0, np.inf])
+def test_a_crossing_is_found_whatever_the_guess_at_its_scale(unit, beyond):
+    search, steps = Crossing(-2.0, unit, 300.0), 0
+    while not search.found and (steps := steps + 1) < 1000:
+        d = search.distance
+        search.tell(beyond + d - 0.7 if d > 0.7 else -2.0)
+    assert search.found
+    assert_allclose(search.distance, 0.7, atol=1e-5 * max(unit, 1e-3))
