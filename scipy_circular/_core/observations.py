@@ -10,10 +10,10 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike
 from scipy.stats import CensoredData
 
-from .blocks import BLOCK, blockwise
+from .blocks import blockwise
 from .checks import check_choice, real_array
 from .elementwise import EPS, INF, PI, TAU, Real, extremes, inside
-from .sample import Sample
+from .sample import BATCH, Sample
 from .scipy_private import censored_parts
 from .window import Window
 
@@ -135,7 +135,7 @@ class Observations:
     def batches(self, usable: Real) -> Iterator[Real]:
         """Split the rows marked `usable` into groups whose work fits the cache."""
         (rows,) = usable.nonzero()
-        step = max(1, 2 * BLOCK // self.angles.shape[1])
+        step = max(1, BATCH // self.angles.shape[1])
         return (rows[start : start + step] for start in range(0, rows.size, step))
 
 

@@ -10,6 +10,9 @@ from .elementwise import Elementwise, Real, any_true, atan2, maximum, patch, rem
 
 Terms = Callable[..., Sequence[Real]]
 
+# The most values in a batch that is worked on whole.
+BATCH = 2 * BLOCK
+
 # NumPy takes these twice as fast as floats, which it would convert on every call.
 _HALF, _ONE = np.array(0.5), np.array(1.0)
 
@@ -118,7 +121,7 @@ class Sample(Elementwise):
 def _totals(terms: Terms, arrays: Sequence[Real], weights: Real, args: Sequence[Any]) -> Any:
     """Sum each term over the observations, splitting a batch by samples and a sample by rows."""
     first = arrays[0]
-    if first.size <= BLOCK:
+    if len(first) <= BLOCK and first.size <= BATCH:
         if weights is None:
             return map(np.add.reduce, terms(*arrays, *args))
         return [np.einsum("i...,i...->...", weights, value) for value in terms(*arrays, *args)]
