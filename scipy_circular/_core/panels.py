@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from .elementwise import EPS, INF, Real
+from .elementwise import EPS, INF, Real, patch
 
 DEGREE = 15
 MAX_PANELS = 50_000
@@ -34,14 +34,16 @@ class Panels(NamedTuple):
 
 
 def _nodes(lefts: Real, rights: Real) -> Real:
-    nodes = lefts[:, None] + (0.5 * (rights - lefts))[:, None] * (1.0 + _NODES)
-    return nodes.clip(np.nextafter(lefts, rights)[:, None], np.nextafter(rights, lefts)[:, None])
+    """Return a column of nodes for each panel. NumPy reduces short rows slowly."""
+    nodes = (1.0 + _NODES[:, None]) * (0.5 * (rights - lefts))
+    nodes += lefts
+    return nodes.clip(np.nextafter(lefts, rights), np.nextafter(rights, lefts), out=nodes)
 
 
 def _fit(values: Real, lefts: Real, rights: Real) -> tuple[Real, Real, Real, Real]:
     """Return the series, its error, the error that rounding explains, and which cannot be split."""
-    series = np.einsum("pn,nk->pk", values, _TO_SERIES)
-    highest, lowest = values.max(axis=1), values.min(axis=1)
+    series = np.einsum("np,nk->kp", values, _TO_SERIES, order="C").T
+    highest, lowest = values.max(axis=0), values.min(axis=0)
     grain = EPS * np.maximum(abs(lefts), abs(rights)) / (rights - lefts)
     rounding = 2e-14 * highest + 2.0 * np.minimum(grain, 1e-4) * (highest - lowest)
     atomic = (grain > 0.1) | (rights - lefts < _TINY)
@@ -75,11 +77,11 @@ def resolve(
             )
         values = np.where(values < INF, np.maximum(values, 0.0), 0.0)
         series, errors, rounding, atomic = _fit(values, lefts, rights)
-        highest, masses = values.max(axis=1), widths * (series @ _MEANS)
+        highest, masses = values.max(axis=0), widths * (series @ _MEANS)
         relative = errors / highest
         # Noise in the density itself shows as a small error that halving no longer shrinks.
         noisy = (relative < 1e-9) & (relative > 0.7 * previous)
-        smooth = ((errors <= rounding) | noisy) & (highest <= _MAX_RANGE * values.min(axis=1))
+        smooth = ((errors <= rounding) | noisy) & (highest <= _MAX_RANGE * values.min(axis=0))
         smooth &= highest >= _TINY
         # A zero, a jump or a singularity is closed in on until nothing depends on it.
         hopeless = depth > 45 or lefts.size > 2000
@@ -111,6 +113,11 @@ def resolve(
     return Panels(edges, series, masses, rough, float(np.linalg.norm(errors)))
 
 
+def _headroom(logs: Real) -> Real:
+    ranked = np.sort(logs, axis=0)
+    return np.nan_to_num(ranked[-1] - ranked[-3], posinf=0.0)
+
+
 @np.errstate(all="ignore")
 def log_integrals(log_integrand: Callable[[Real, Real], Real], breaks: Real) -> Real:
     """Integrate exp(log_integrand(row, x)) over each row of sorted `breaks`, in logs."""
@@ -121,17 +128,16 @@ def log_integrals(log_integrand: Callable[[Real, Real], Real], breaks: Real) -> 
     totals, previous = np.full(count, -INF), np.full(rows.size, INF)
     while rows.size:
         nodes = _nodes(lefts, rights)
-        logs = log_integrand(np.repeat(rows, DEGREE + 1), nodes.ravel()).reshape(nodes.shape)
+        logs = log_integrand(np.tile(rows, DEGREE + 1), nodes.ravel()).reshape(nodes.shape)
         logs[logs == INF] = -INF  # A node has been rounded on to a singularity.
-        tops = logs.max(axis=1).clip(-1e300, INF)
-        series, errors, rounding, atomic = _fit(np.exp(logs - tops[:, None]), lefts, rights)
+        tops = logs.max(axis=0).clip(-1e300, INF)
+        series, errors, rounding, atomic = _fit(np.exp(logs - tops), lefts, rights)
         sizes = tops + np.log(rights - lefts)
         pieces = np.where(tops > -1e300, sizes + np.log(series @ _MEANS), -INF)
         so_far = totals.copy()
         np.logaddexp.at(so_far, rows, pieces)
         # A steep integrand may rise well above its highest node, between two nodes.
-        ranked = np.sort(logs, axis=1)
-        headroom = np.nan_to_num(ranked[:, -1] - ranked[:, -3], posinf=0.0) * (errors > 1e-3)
+        headroom = patch(np.zeros(rows.size), errors > 1e-3, _headroom, logs)
         negligible = ~(sizes + np.log(errors) + headroom > so_far[rows] - 35.0)
         noisy = (errors < 1e-8) & (errors > 0.7 * previous)
         final = (errors <= rounding + 4.0 * EPS * abs(tops)) | noisy | atomic | negligible
