@@ -9,6 +9,7 @@ from .._circle.law import Law, Seam
 from .._circle.numerical import numerical_gen
 from .._circle.several import Several
 from .._circle.tabulated import DensityLaw
+from .._core.checks import real
 from .._core.elementwise import PI, TAU, Real, remainder
 from .circular import rotated
 from .line_conditional import conditional_gen
@@ -39,7 +40,7 @@ class _TiltedLaw(Law):
         below = flat.cdf(start)
         level = np.where(below < 0.5, below, -flat.sf(start))
         reach = level + flat.prob(start, start + width)
-        return self.tilted.rising.prob(TAU * level, TAU * reach, *self.parameters)
+        return real(self.tilted.rising.prob(TAU * level, TAU * reach, *self.parameters))
 
     def quantile(self, q: Real, seam: Seam, upper: bool) -> Real:
         tilted, parameters = self.tilted, self.parameters
@@ -50,7 +51,7 @@ class _TiltedLaw(Law):
         target = target - turns
         ends = tilted.isf(abs(target), *parameters), tilted.ppf(abs(target), *parameters)
         end = np.where(target < 0.0, *ends)
-        edge = seam.window.top if upper else seam.window.bottom
+        edge = seam.edge(upper)
         turns = turns + (below >= 0.5) - (target < 0.0)
         return (seam.mean + TAU * (turns + np.rint((edge - seam.start - seam.mean) / TAU))) + end
 
