@@ -17,7 +17,6 @@ from .._core.elementwise import (
     any_true,
     atan2,
     copysign,
-    cos_sin,
     exp,
     full_like,
     log,
@@ -29,6 +28,7 @@ from .._core.elementwise import (
     where,
 )
 from .._core.sample import Sample
+from .._core.tangent import cos_sin, half_tan
 from .base import rv_circular
 from .frozen import rv_circular_frozen
 from .law import UNIT_INTERVAL, Law, Seam
@@ -64,7 +64,7 @@ class Cauchy(Law):
 
     def arc(self, start: Real, end: Real, width: Real) -> Real:
         # The sine and the cosine below are both divided by the cosines of the ends' half angles.
-        a, b, w = tan(0.5 * start), tan(0.5 * end), tan(0.5 * width)
+        a, b, w = half_tan(start), half_tan(end), half_tan(width)
         # If `end` is a turn away from start + width, its half angle points the other way.
         sign = copysign(1.0, abs(abs(width - (end - start)) - TAU) - PI)
         cosine = sign * (1.0 + self.k * self.k * a * b)
@@ -94,7 +94,7 @@ class Cauchy(Law):
         if upper:
             a, c = -a, -c
         # The half angle's sine and cosine are in the ratio of 2u to 1 - u**2.
-        u = tan(0.25 * position)
+        u = half_tan(0.5 * position)
         half_cosine = u * u
         half_cosine -= 1.0
         sine = half_cosine * b
@@ -134,8 +134,8 @@ class Cauchy(Law):
 
     @classmethod
     def maximum_likelihood(cls, sample: Sample, fixed_direction: bool) -> tuple[Real, Real]:
-        tangents = np.tan(0.5 * sample.angles)
-        lower, median, upper = (tan(0.5 * x) for x in sample.quantiles(0.25, 0.5, 0.75))
+        tangents = half_tan(sample.angles)
+        lower, median, upper = map(half_tan, sample.quantiles(0.25, 0.5, 0.75))
         centre = 0.0 * median if fixed_direction else median
         scale = 0.5 * (abs(upper - centre) + abs(lower - centre))
         if fixed_direction:

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from .._core.blocks import BLOCK
-from .._core.elementwise import PI, TAU, Real, atan, remainder, tan
+from .._core.elementwise import PI, TAU, Real, atan, remainder
 from .._core.panels import log_integrals
+from .._core.tangent import half_tan
 from .law import Law
 from .tabulated import TabulatedLaw, on_flat_arrays
 
@@ -112,14 +113,14 @@ class MobiusImage(TabulatedLaw):
 
     @on_flat_arrays
     def _image(self, angle: Real) -> Real:
-        t = tan(0.5 * angle)
+        t = half_tan(angle)
         return 2.0 * atan(t / (self._shrink + self._shear * t))
 
     def landmarks(self) -> Real:
         return self._image(np.union1d(self._base.landmarks(), np.linspace(-PI, PI, 5)))
 
     def log_density(self, angles: Real) -> Real:
-        t = tan(0.5 * angles)
+        t = half_tan(angles)
         sine, cosine = self._shrink * t, 1.0 - self._shear * t
         slope = self._shrink * (1.0 + t * t) / (sine * sine + cosine * cosine)
         return self._base.logpdf(2.0 * atan(sine / cosine)) + np.log(slope)

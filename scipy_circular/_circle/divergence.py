@@ -3,7 +3,8 @@
 import numpy as np
 
 from .._core import bessel
-from .._core.elementwise import INF, Real, cos_sin, remainder
+from .._core.elementwise import INF, Real, remainder
+from .._core.tangent import cos_sin
 from .algebra import Operand, each
 from .cauchy import Cauchy
 from .frozen import rv_circular_frozen

@@ -8,8 +8,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.stats import FitError
 
-from .._core.elementwise import INF, TAU, Real, cos_sin, remainder, select
+from .._core.elementwise import INF, TAU, Real, remainder, select
 from .._core.sample import Sample
+from .._core.tangent import cos_sin
 from .law import Law, LawFactory
 from .search import mean_log_likelihood
 

@@ -14,7 +14,8 @@ from numpy.typing import ArrayLike
 
 from .._core.blocks import apply
 from .._core.checks import real
-from .._core.elementwise import INF, PI, Real, atan, cos_sin, remainder, tan
+from .._core.elementwise import INF, TAU, Real, atan, remainder
+from .._core.tangent import cos_sin, half_tan
 from .._core.window import CENTRED, Window
 
 
@@ -22,8 +23,8 @@ def uniform_half_tangent(rng: Any, size: int | None) -> Real:
     """Draw tan(angle / 2) for a uniform angle."""
     u = rng.random(size)
     u -= 0.5
-    u *= PI
-    return tan(u)
+    u *= TAU
+    return half_tan(u)
 
 
 def contracted_angle(half_tangent: Real, k: Real) -> Real:
@@ -35,7 +36,7 @@ def contracted_angle(half_tangent: Real, k: Real) -> Real:
 
 def contraction_slope(angle: Real, k: Real, factor: float = 1.0) -> Real:
     """Return the contraction's derivative, k (1 + t**2)/(k**2 + t**2), divided by `factor`."""
-    slope = tan(0.5 * angle)
+    slope = half_tan(angle)
     slope *= slope
     denominator = slope * (factor / k)
     denominator += factor * k
@@ -123,7 +124,7 @@ class Mobius:
         window = self._window
 
         def image(x: Real) -> Real:
-            angle = contracted_angle(tan(0.5 * self._from_source(x)), self._k)
+            angle = contracted_angle(half_tan(self._from_source(x)), self._k)
             angle += self._target
             return window.wrap(window.from_radians(angle))
 

@@ -16,7 +16,6 @@ from .._core.elementwise import (
     branch,
     clip,
     copysign,
-    cos_sin,
     extremes,
     full_like,
     inside,
@@ -28,6 +27,7 @@ from .._core.elementwise import (
     rint,
     where,
 )
+from .._core.tangent import cos_sin
 from .._core.window import CENTRED, FROM_ZERO, Window
 from .law import Law, Seam
 

@@ -13,7 +13,6 @@ from .._core.elementwise import (
     TAU,
     Real,
     branch,
-    cos_sin,
     exp,
     log,
     patch,
@@ -21,6 +20,7 @@ from .._core.elementwise import (
     select,
 )
 from .._core.sample import Sample
+from .._core.tangent import cos_sin
 from .law import UNDERFLOW, Law
 
 # For each start: which sample of the batch it belongs to, its direction and its spread.

@@ -7,8 +7,9 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from .._core.elementwise import PI, TAU, Real, cos_sin, patch, remainder
+from .._core.elementwise import PI, TAU, Real, patch, remainder
 from .._core.panels import Panels, log_integrals, resolve
+from .._core.tangent import cos_sin
 from .law import UNDERFLOW, Law, Seam
 from .table import Table
 

@@ -14,9 +14,9 @@ from .._core.elementwise import (
     patch,
     reciprocal,
     sqrt,
-    tan,
 )
 from .._core.sample import Sample
+from .._core.tangent import half_tan
 from .base import rv_circular
 from .law import NON_NEGATIVE
 from .mobius import contracted_angle, uniform_half_tangent
@@ -48,7 +48,7 @@ class VonMises(TailLaw):
 
     def _half_exponent(self, angle: Real) -> Real:
         # 1 - cos is 2t**2/(1 + t**2), with t the tangent of the half angle.
-        result = tan(0.5 * angle)
+        result = half_tan(angle)
         result *= result
         result /= result + 1.0
         result *= -self.parameter

@@ -11,13 +11,13 @@ from .._core.elementwise import (
     Real,
     atan2,
     clip,
-    cos_sin,
     extremes,
     minimum,
     sqrt,
     where,
 )
 from .._core.quadrature import half_rule
+from .._core.tangent import cos_sin
 
 # A tail is integrated until the log density has dropped this far.
 _NEGLIGIBLE_DROP = 38.0

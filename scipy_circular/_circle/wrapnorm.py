@@ -13,7 +13,6 @@ from .._core.elementwise import (
     branch,
     clenshaw,
     clip,
-    cos_sin,
     exp,
     expm1,
     log,
@@ -25,6 +24,7 @@ from .._core.elementwise import (
 )
 from .._core.interpolation import on_half_line
 from .._core.sample import Sample
+from .._core.tangent import cos_sin
 from . import wrapnorm_fit
 from .base import rv_circular
 from .law import POSITIVE

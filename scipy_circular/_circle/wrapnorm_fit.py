@@ -19,7 +19,6 @@ from .._core.elementwise import (
     Real,
     any_true,
     branch,
-    cos_sin,
     extremes,
     log,
     minimum,
@@ -28,6 +27,7 @@ from .._core.elementwise import (
     select,
 )
 from .._core.sample import Sample
+from .._core.tangent import cos_sin
 from .law import Law
 from .search import Starts, climb_from
 

@@ -107,20 +107,6 @@ def special(ufunc: Callable[[Real], Real], x: Real) -> Real:
     return float(ufunc(x)) if type(x) is float else ufunc(x)
 
 
-def cos_sin(x: Real) -> tuple[Real, Real]:
-    """Return cosine and sine; NumPy vectorises float64 `tan`, but neither of these."""
-    if type(x) is float:
-        return math.cos(x), math.sin(x)
-    t = np.tan(0.5 * x)
-    size, cosine = t * t, 1.0 - t
-    size += 1.0
-    cosine *= 1.0 + t
-    cosine /= size
-    t += t
-    t /= size
-    return cosine, t
-
-
 def extremes(x: Real) -> tuple[float, float]:
     """Return the least and the greatest element, or NaN if there is one."""
     if type(x) is not np.ndarray:

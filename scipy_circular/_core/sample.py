@@ -7,14 +7,15 @@ import numpy as np
 
 from .blocks import BLOCK
 from .elementwise import Elementwise, Real, any_true, atan2, maximum, patch, remainder, select, sqrt
+from .tangent import half_tan
 
 Terms = Callable[..., Sequence[Real]]
 
 # The most values in a batch that is worked on whole.
 BATCH = 2 * BLOCK
 
-# NumPy takes these twice as fast as floats, which it would convert on every call.
-_HALF, _ONE = np.array(0.5), np.array(1.0)
+# NumPy takes this twice as fast as a float, which it would convert on every call.
+_ONE = np.array(1.0)
 
 
 class Resultant(NamedTuple):
@@ -142,8 +143,7 @@ def _is_away(angles: Real, angle: Real, rounding: Real) -> list[Real]:
 
 
 def haversine_half_sine(angles: Real, direction: Real) -> tuple[Real, Real]:
-    t = (angles if direction is None else angles - direction) * _HALF
-    np.tan(t, t)
+    t = half_tan(angles if direction is None else angles - direction)
     half_sine = t * t
     half_sine += _ONE
     np.divide(t, half_sine, half_sine)

@@ -8,12 +8,13 @@ import numpy as np
 from .._circle.cauchy import circcauchy
 from .._circle.law import Law
 from .._core.adaptive import ladder
-from .._core.elementwise import EPS, PI, TAU, Real, remainder, tan, where
+from .._core.elementwise import EPS, PI, TAU, Real, remainder, where
+from .._core.tangent import half_tan
 
 
 def versine_sine(angle: Real) -> tuple[Real, Real]:
     """Return 1 - cos and sin, with all their digits near zero."""
-    t = tan(0.5 * angle)
+    t = half_tan(angle)
     sine = t * t
     sine += 1.0
     sine = 2.0 / sine

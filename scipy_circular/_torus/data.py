@@ -9,8 +9,9 @@ from scipy.stats import FitError
 
 from .._core.blocks import BLOCK
 from .._core.checks import real_array
-from .._core.elementwise import Real, cos_sin, remainder
+from .._core.elementwise import Real, remainder
 from .._core.observations import Observations
+from .._core.tangent import cos_sin
 from .._core.window import Window
 
 # A search for the best of several maxima starts on this many rows, and only finishes on all.

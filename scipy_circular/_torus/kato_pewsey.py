@@ -17,7 +17,8 @@ from scipy.linalg import solve_triangular, toeplitz
 from .._circle.cauchy import Cauchy, circcauchy
 from .._circle.mobius import contracted_angle, uniform_half_tangent
 from .._core.checks import check_choice, finite_numbers
-from .._core.elementwise import NAN, TAU, Real, cos_sin, remainder, tan
+from .._core.elementwise import NAN, TAU, Real, remainder
+from .._core.tangent import cos_sin, half_tan
 from .._core.window import CENTRED, FROM_ZERO, Window
 from .circular import arc_from, cauchy_at
 from .data import read_rows
@@ -28,12 +29,16 @@ from .wehrly_johnson import WehrlyJohnson
 
 _MAX_ORDER = 2000
 
-Form = tuple[float, float, float, float, float]
+Form = tuple[float, float, float, float]
 
 
-def tangent_density(s: Real, t: Real, form: Form) -> Real:
-    """Return (m + s**2)(m + t**2)/((a + b s t)**2 + d (c s + t)**2), overwriting `s` and `t`."""
-    m, a, b, c, d = form
+def half_angle_density(first: Real, second: Real, form: Form) -> Real:
+    """Return (1 + s**2)(1 + t**2)/((a + b s t)**2 + d (c s + t)**2).
+
+    Here s and t are the tangents of half of each angle.
+    """
+    a, b, c, d = form
+    s, t = half_tan(first), half_tan(second)
     along = s * t
     along *= b
     along += a
@@ -44,9 +49,9 @@ def tangent_density(s: Real, t: Real, form: Form) -> Real:
     across *= d
     along += across
     s *= s
-    s += m
+    s += 1.0
     t *= t
-    t += m
+    t += 1.0
     s *= t
     s /= along
     return s
@@ -107,13 +112,10 @@ class KatoPewsey(LocatedPair):
     def _form(self) -> Form:
         (k1, k2), big_k, q = self._k, self._binding_k, self._q
         scale = TAU / math.sqrt(big_k * k1 * k2)
-        return 1.0, scale, q * k1 * k2 * scale, -q * k1 / k2, (big_k * k2 * scale) ** 2
+        return scale, q * k1 * k2 * scale, -q * k1 / k2, (big_k * k2 * scale) ** 2
 
     def _density(self, *columns: Real) -> Real:
-        t1, t2 = columns[0] - self._mu[0], columns[1] - self._mu[1]
-        t1 *= 0.5
-        t2 *= 0.5
-        return tangent_density(tan(t1), tan(t2), self._form)
+        return half_angle_density(columns[0] - self._mu[0], columns[1] - self._mu[1], self._form)
 
     def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
         u, step = uniform_half_tangent(rng, count), uniform_half_tangent(rng, count)
@@ -133,7 +135,7 @@ class KatoPewsey(LocatedPair):
         corner, sides = [], []
         for low, side, mu, xi in zip(start, width, self._mu, self._xi, strict=True):
             law, offset = Cauchy(xi), remainder(low - mu)
-            corner.append(contracted_angle(tan(0.5 * offset), 1.0 / law.k))
+            corner.append(contracted_angle(half_tan(offset), 1.0 / law.k))
             sides.append(TAU * arc_from(law, offset, side))
         return self._copula._box(corner, sides)
 
@@ -146,7 +148,7 @@ class KatoPewsey(LocatedPair):
         ((index, angle),) = given.items()
         r, xi = self._r, self._xi[1 - index]
         # phi = (r w + xi)/(1 + xi r w), in terms of 1 + w, which is small where they cancel.
-        uniform = contracted_angle(tan(0.5 * (angle - self._mu[index])), 1.0 / self._k[index])
+        uniform = contracted_angle(half_tan(angle - self._mu[index]), 1.0 / self._k[index])
         cosine, sine = cos_sin(0.5 * self._q * uniform)
         lifted = 2.0 * r * cosine * (cosine + 1j * sine)
         below = (1.0 - xi) + xi * (1.0 - r) + xi * lifted

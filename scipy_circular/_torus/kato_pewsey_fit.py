@@ -11,6 +11,7 @@ import numpy as np
 
 from .._core.ascend import ascend
 from .._core.elementwise import INF, Real
+from .._core.tangent import half_tan
 from .data import Rows, no_maximum, search
 from .kato_pewsey_starts import moments, starting_points, steepness_of
 
@@ -55,9 +56,7 @@ def _sums(points: Real, signs: Real, rows: Rows) -> tuple[Real, ...]:
     left, right = np.empty((count, 4, weights.size)), np.empty((count, 11, weights.size))
     slope, sine = left[:, :2], left[:, 2:]
 
-    t = rows.columns * (0.5 * signs)
-    t -= 0.5 * points[:, :2, None]
-    np.tan(t, out=t)
+    t = half_tan(rows.columns * signs - points[:, :2, None])
     big_t = t * k[:, :2]
     level = big_t * big_t
     level += 1.0

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._circle.mobius import contracted_angle
 from .._core.elementwise import INF, PI, Real
+from .._core.tangent import half_tan
 from .circular import on_circle
 from .data import Rows
 
@@ -25,7 +26,7 @@ def moments(rows: Rows, held: Real, free: Real) -> tuple[Real, Real, Real]:
     first = rows.resultant()
     mu = np.where(free[:2], np.angle(first), held[:2])
     xi = np.where(free[2:4], np.maximum((first * np.exp(-1j * mu)).real, 0.0), held[2:4])
-    tangents = np.tan(0.5 * (rows.columns - mu[:, None]))
+    tangents = half_tan(rows.columns - mu[:, None])
     u, v = contracted_angle(tangents, np.exp(-steepness_of(xi))[:, None])
     return mu, xi, rows.resultant(np.array([v - u, v + u]))
 

@@ -17,26 +17,15 @@ from .._circle.cauchy import circcauchy
 from .._circle.uniform import circuniform
 from .._core.adaptive import integrate_arcs, ladder
 from .._core.checks import finite_numbers
-from .._core.elementwise import EPS, NAN, PI, TAU, Real, select, tan
+from .._core.elementwise import NAN, PI, TAU, Real, select
 from .._core.window import CENTRED, FROM_ZERO, Window
 from .base import rv_torus_frozen
 from .circular import cauchy_at
 from .data import Rows, read_rows
 from .family import rv_torus
-from .kato_pewsey import Form, KatoPewsey, tangent_density
+from .kato_pewsey import Form, KatoPewsey, half_angle_density
 from .trivariate_fit import SPOKES, maximum_likelihood
 from .wehrly_johnson import WehrlyJohnson
-
-
-def _tangent(lag: Real) -> Real:
-    """Return -tan(lag/2)/2. It overwrites `lag`."""
-    # Where NumPy does not vectorise `tan`, a quarter angle spares it much of its range reduction.
-    lag *= 0.25
-    t = tan(lag)
-    below = t * t
-    below -= 1.0 - 0.5 * EPS  # No square rounds to this, so there is no division by zero.
-    t /= below
-    return t
 
 
 class Trivariate(rv_torus_frozen):
@@ -119,11 +108,11 @@ class Trivariate(rv_torus_frozen):
             scale * (self._gap + (abs(a) + j * a) + (abs(b) + k * b))
             for j, k in ((1, 1), (-1, -1), (1, -1), (-1, 1))
         )
-        return 0.25, 0.25 * both, -neither, second / first, 0.25 * first * first
+        return both, -neither, second / first, first * first
 
     def _density(self, *columns: Real) -> Real:
         hub, (j, k) = columns[self._hub], self._spokes
-        return tangent_density(_tangent(columns[j] - hub), _tangent(columns[k] - hub), self._form)
+        return half_angle_density(columns[j] - hub, columns[k] - hub, self._form)
 
     def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
         hub = rng.random(count)

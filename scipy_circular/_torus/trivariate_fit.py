@@ -10,7 +10,8 @@ from functools import partial
 import numpy as np
 
 from .._core.ascend import ascend
-from .._core.elementwise import INF, Real, cos_sin
+from .._core.elementwise import INF, Real
+from .._core.tangent import cos_sin
 from .data import Rows, no_maximum, search
 
 SPOKES = ((1, 2), (0, 2), (0, 1))
