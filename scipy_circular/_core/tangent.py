@@ -36,10 +36,11 @@ def half_tan(angle: Real) -> Real:
     if angle.strides[0] < angle.strides[-1]:  # `take` would lay its result out the other way.
         return half_tan(angle.T).T
     node = np.add(angle, _ROUNDER, dtype=float)
-    result = _table().take(node.view(np.int64) & (_NODES - 1), mode="wrap")
+    index = node.view(np.int64) & (_NODES - 1)
+    result = _table().take(index, mode="wrap")
     node -= _ROUNDER
     rest = np.subtract(angle, node, out=node)
-    small = rest * rest
+    small = np.square(rest, out=index.view(float))  # Fewer arrays stay in the cache.
     small *= _CUBIC
     small += 0.5
     small *= rest
