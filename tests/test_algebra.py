@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import special, stats
@@ -34,6 +34,7 @@ def test_transform_is_a_change_of_variable(family, data, m):
 
 
 @given(law=testing.circular_laws("circcauchy", extreme=True), m=testing.mobius_maps(extreme=True))
+@example(law=sc.circcauchy(0.9999999988597502), m=sc.Mobius(0.0, 0.999999978571094))
 def test_cauchy_closure_at_the_extremes(law, m):
     testing.check_mobius_closure(law, m)
     assert abs(law.transform(m).phi - m.map_point(law.phi)) < 1e-13 / (1 - abs(m.beta))

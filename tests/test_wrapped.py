@@ -130,3 +130,13 @@ def test_copies_are_the_same_law_or_an_error():
 def test_scipys_von_mises_is_not_a_law_on_the_line():
     with pytest.raises(ValueError, match="periodic already"):
         sc.wrapped(stats.vonmises(2))
+
+
+@pytest.mark.parametrize("line", [stats.t(3), stats.expon(0, 2), stats.uniform(-1, 8)])
+def test_tiny_arcs_across_the_joints_of_the_table(line):
+    law = sc.wrapped(line)
+    for joint in 0.0, np.pi / 16, np.pi, -np.pi:
+        for width in 1e-9, 1e-12, *[1e-100] * (joint == 0.0):
+            a, b = joint - 0.3 * width, joint + 0.7 * width
+            right = sum((y - x) * law.pdf(0.5 * (x + y)) for x, y in [(a, joint), (joint, b)])
+            assert law.prob(a, b) == pytest.approx(right, rel=1e-10, abs=0)

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from .._core.elementwise import EPS, PI, TAU, Real
+from .._core.elementwise import EPS, PI, TAU, Real, remainder
 from .._core.interpolation import horner
 from .._core.panels import DEGREE, Panels
 from .._core.quadrature import unit_rule
@@ -115,16 +115,30 @@ class Table:
         cuts = np.rint((width - self._from_cut(end, last) + self._from_cut(start, first)) / TAU)
         mass = np.where(below_end < 0.5, below_end - below_start, above_start - above_end)
         mass = np.where(cuts > 0.0, above_start + below_end + (cuts - 1.0), mass + cuts)
-        (short,) = (
-            width <= np.minimum(0.01 * self.widths[first], self.widths[first] - offset)
-        ).nonzero()
+        # The differences cancel for an arc that is short, or light beside what lies before it.
+        light = (mass < 1e-4 * np.minimum(below_start, above_start)) & (width < PI)
+        (short,) = (light | (width <= 0.01 * self.widths[first])).nonzero()
         if short.size:
-            first, offset = (np.broadcast_to(x, width.shape)[short] for x in (first, offset))
-            mass[short] = width[short] * sum(
-                weight * self.density(first, offset + node * width[short])
-                for node, weight in zip(*unit_rule(3), strict=True)
-            )
+            start, first = (np.broadcast_to(x, width.shape)[short] for x in (start, first))
+            mass[short] = self._summed_arc(start, first, width[short])
         return mass.clip(0.0, 1.0)  # The sums can overstep by rounding.
+
+    def _summed_arc(self, start: Real, panel: Real, width: Real) -> Real:
+        """Add up an arc's parts: in its first panel, in whole panels, and in its last."""
+        offset, head = start - self.edges[panel], np.minimum(width, self.edges[panel + 1] - start)
+        nodes, weights = unit_rule(3)
+        mass = np.where(
+            head <= 0.01 * self.widths[panel],
+            head * weights.dot(self.density(panel, offset + nodes[:, None] * head)),
+            self._part(panel, offset + head) - self._part(panel, offset),
+        )
+        count = len(self.masses)
+        following, rest = (panel + 1) % count, width - head
+        last = self._search(remainder(self.edges[following] + rest))
+        rest -= (self.edges[last] - self.edges[following]) % TAU
+        bounds = np.column_stack([following, last + count * (last < following)]).ravel()
+        whole = np.add.reduceat(np.tile(self.masses, 2), bounds)[::2] * (last != following)
+        return mass + whole + self._part(last, rest.clip(0.0, self.widths[last]))
 
     def advance(self, start: Real, mass: Real) -> tuple[Real, Real]:
         """Return the end and the signed width of the arc from `start` that holds a signed mass."""

@@ -10,14 +10,13 @@ from typing import Any
 
 import numpy as np
 from scipy.special import logsumexp
-from scipy.stats import Normal, norm, rv_continuous, vonmises
 
 from .._core.blocks import BLOCK
 from .._core.elementwise import EPS, PI, TAU, Real, patch, remainder
 from .._core.window import Window
-from .base import rv_circular
 from .frozen import rv_circular_frozen
 from .law import UNDERFLOW
+from .line import Line
 from .numerical import frozen_from_laws
 from .tabulated import TabulatedLaw
 
@@ -27,73 +26,11 @@ _SCANNED_TURNS = 4096
 _FILTER = np.array([-75.0, 954.0, -7621.0, 121004.0, -7621.0, 954.0, -75.0]) / 107520.0
 _STENCIL = np.arange(-3.0, 4.0)[:, None]
 _LEVELS = np.concatenate([10.0 ** np.arange(-16.0, -1.0), np.linspace(0.02, 0.5, 25)])
-_PERCENTILES = np.arange(0.005, 0.5, 0.01)
-
-
-class _Line:
-    """A SciPy law of either generation, with `loc` taken out so that its edge stays exact."""
-
-    def __init__(self, law: Any) -> None:
-        if isinstance(law, rv_continuous) and law.numargs == 0:
-            law = law()
-        if isinstance(law, Normal):  # SciPy 1.17 copies and unpickles it as the standard normal.
-            law = norm(law.mu, law.sigma)
-        family = getattr(law, "dist", None)
-        if isinstance(family, type(vonmises)) and family.b == np.inf:
-            raise ValueError("SciPy's vonmises is periodic already; use scipy_circular.vonmises")
-        self.loc = 0.0
-        if isinstance(family, rv_continuous) and not isinstance(family, rv_circular):
-            shapes, self.loc, scale = family._parse_args(*law.args, **law.kwds)
-            self.law, self.name = family(*shapes, scale=scale), family.name
-            self._names = "sf", "ppf", "isf", "rvs", "size", "random_state"
-        elif hasattr(law, "iccdf") and np.all(np.isfinite(law.logpdf(law.icdf(0.37)))):
-            self.law, self.name = law, type(law).__name__
-            self._names = "ccdf", "icdf", "iccdf", "sample", "shape", "rng"
-        else:
-            raise TypeError(
-                f"wrapped takes a frozen continuous law on the line, such as "
-                f"scipy.stats.expon(scale=2), not {law!r}"
-            )
-        self.median = self.law.median()
-        median = self.median + self.loc
-        if np.ndim(median) or not np.isfinite(median):
-            raise ValueError(
-                f"wrapped needs one law with valid scalar parameters; its median is {median}"
-            )
-        self._deciles = self.quantiles(np.array([0.1]))
-
-    def __deepcopy__(self, _: Any) -> "_Line":
-        return self
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if not np.allclose(self.quantiles(np.array([0.1])), self._deciles, rtol=1e-6, atol=0.0):
-            raise ValueError(
-                f"this SciPy lost the parameters of {self.name} in pickling; wrap it afresh in "
-                "each process"
-            )
-
-    def sf(self, x: Real) -> Real:
-        return getattr(self.law, self._names[0])(x)
-
-    def quantiles(self, levels: Real) -> Real:
-        both = np.concatenate([getattr(self.law, name)(levels) for name in self._names[1:3]])
-        return both[np.isfinite(both)]
-
-    def peaks(self, period: float) -> Real:
-        """Return points of the narrow peaks that lie away from the median."""
-        x = np.sort(self.quantiles(_PERCENTILES))
-        height = self.law.pdf(x)
-        top = (height[1:-1] > height[:-2]) & (height[1:-1] >= height[2:])
-        return x[1:-1][top & (height[1:-1] * period > 10.0)]
-
-    def draw(self, rng: Any, size: int) -> Real:
-        return getattr(self.law, self._names[3])(**{self._names[4]: size, self._names[5]: rng})
 
 
 class Wrapped(TabulatedLaw):
     @np.errstate(all="ignore")
-    def __init__(self, line: _Line, period: float) -> None:
+    def __init__(self, line: Line, period: float) -> None:
         self._line = line
         self._period = period
         ends = np.array([end for end in line.law.support() if np.isfinite(end)], dtype=float)
@@ -212,7 +149,7 @@ def wrapped(law: Any, low: float = -PI, high: float = PI) -> rv_circular_frozen:
     >>> print(arrival.prob(0, 6).round(4))
     0.4441
     """
-    window, line = Window.checked(low, high), _Line(law)
+    window, line = Window.checked(low, high), Line(law)
     name = f"wrapped({line.name})"
     return frozen_from_laws(
         Wrapped(line, window.period), name, window, window.wrap(float(line.loc))

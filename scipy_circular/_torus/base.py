@@ -238,7 +238,7 @@ class rv_torus_frozen(Seeded, ABC):
             sides.append(where(turn, TAU, window.to_radians(side)))
             empty, whole, check = empty | (side == 0.0), whole & turn, check + corner[-1] + side
         known = check == check
-        proper = known > (empty | whole)
+        proper = known > (empty | whole)  # "And not", for plain booleans and arrays alike.
         return patch(where(known, 1.0 * whole, NAN), proper, self._box_of_columns, *corner, *sides)
 
     def _box_of_columns(self, *columns: Real) -> Real:

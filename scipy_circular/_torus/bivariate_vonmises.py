@@ -13,8 +13,9 @@ from .._circle.tabulated import DensityLaw
 from .._circle.vonmises import vonmises
 from .._core import bessel
 from .._core.adaptive import ladder
+from .._core.blocks import BLOCK
 from .._core.checks import check_choice, finite_numbers
-from .._core.elementwise import NAN, Real, exp, remainder
+from .._core.elementwise import NAN, TAU, Real, exp, maximum, remainder
 from .._core.window import CENTRED, Window
 from .bivariate_vonmises_fit import MODELS, maximum_likelihood
 from .circular import versine_sine
@@ -23,12 +24,13 @@ from .data import read_rows
 from .family import rv_torus
 from .located import LocatedPair
 from .mardia import MAX_CONCENTRATION, Conditionals, Rule, Slices, bandwidth, trapezoid_rule
-from .mardia_boxes import Boxes
+from .mardia_boxes import MardiaBoxes
 
 _MAX_PEAKS = 4
 # Steps about a peak's best point so far, which comes first so that it wins a tie.
 _ZOOM = np.roll(np.linspace(-1.0, 1.0, 129), -64)
 # The rule that is kept serves the moments up to this order.
+_MAX_RIDGE_NODES = 10**8
 _LOW_ORDER = 4
 
 
@@ -125,19 +127,25 @@ class BivariateVonMises(LocatedPair):
         return first + self._mu[0], self._second_given(first).rvs(random_state=rng)
 
     @cached_property
-    def _box_rule(self) -> Boxes:
+    def _box_rule(self) -> MardiaBoxes:
         theta = self._theta.copy()
         theta[0, 0] -= self._rule.log_total
-        return Boxes(theta, (self.kappa + np.linalg.norm(self._interaction, 2)).tolist())
+        return MardiaBoxes(theta, (self.kappa + np.linalg.norm(self._interaction, 2)).tolist())
 
     def _box(self, start: Sequence[Real], width: Sequence[Real]) -> Real:
         offsets = [remainder(low - mu) for low, mu in zip(start, self._mu, strict=True)]
+        # A long, narrow ridge takes many cells, as it takes many nodes.
+        turns = np.sum(maximum(*width)) / TAU if type(width[0]) is not float else 0.0
+        if turns > (limit := _MAX_RIDGE_NODES // self._rule.angles.size):
+            raise ValueError(
+                f"on so narrow a ridge, the longer sides of up to {BLOCK:,} boxes are limited to "
+                f"{limit:,} turns in all, not {turns:,.0f}; count draws from rvs instead"
+            )
         masses = self._box_rule(offsets, width)
         return masses.item() if type(width[0]) is float else masses
 
     def _box_limit(self) -> float:
-        # A long, narrow ridge takes many cells, as it takes many nodes.
-        return min(100_000, 10**8 // self._rule.angles.size)
+        return 100_000
 
     def _marginal(self, kept: tuple[int, ...]) -> Any:
         law = self._swapped if kept[0] else self

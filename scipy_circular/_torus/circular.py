@@ -70,7 +70,7 @@ def arc_from(law: Law, start: Real, width: Real) -> Real:
     return where(width < TAU, law.arc(start, remainder(start + width), width), 1.0)
 
 
-def each(formula: Callable[[Real], Real], *columns: Real) -> Real:
+def by_column(formula: Callable[[Real], Real], *columns: Real) -> Real:
     """Apply a formula to several columns, in one call if they are arrays."""
     return map(formula, columns) if type(columns[0]) is float else formula(np.array(columns))
 

@@ -15,12 +15,12 @@ from .._core.quadrature import unit_rule
 from .mardia import NEGLIGIBLE_DROP, features
 
 # A side takes a few nodes for its own sake, and up to so many more.
-_FEWEST, _MORE = 5, 59
+_FEWEST, _MOST_EXTRA = 5, 59
 _MAX_PARTS = 4
 _LOG_UNDERFLOW = -750.0
 
 
-class Boxes:
+class MardiaBoxes:
     """Integrals of ``exp(f1 @ theta @ f2)``, which is a density, to about 1e-12 relative.
 
     `bends` bounds the curvature: along a step d, by the square of ``sqrt(bends) @ abs(d)``.
@@ -35,7 +35,8 @@ class Boxes:
             for root in self._roots.tolist()
         ]
         self._longest = [
-            min(_MORE / peak, (_MORE / max(tail, 1.0)) ** 2) for peak, tail in self._rates
+            min(_MOST_EXTRA / peak, (_MOST_EXTRA / max(tail, 1.0)) ** 2)
+            for peak, tail in self._rates
         ]
 
     def _order(self, width: Sequence[Real]) -> int:
@@ -83,7 +84,7 @@ class Boxes:
         """Integrate over boxes, given as a float or a flat array for each angle."""
         order = self._order(width)
         corner, sides = np.array(start).reshape(2, -1), np.array(width).reshape(2, -1)
-        fits = order <= _FEWEST + _MORE
+        fits = order <= _FEWEST + _MOST_EXTRA
         step = 4 * BLOCK // order**2 if fits else BLOCK // _MAX_PARTS**2
         masses = np.empty(corner.shape[1])
         for first in range(0, masses.size, step):

@@ -9,7 +9,7 @@ from scipy.stats import rv_continuous
 from .._circle.frozen import rv_circular_frozen
 from .._core.checks import real
 from .._core.elementwise import TAU, Real, remainder
-from .variable import as_frozen
+from .variable import as_frozen, variable_gen
 
 
 class Margin:
@@ -48,6 +48,8 @@ class Margin:
     def __repr__(self) -> str:
         if self.circular:
             return repr(self.law)
+        if isinstance(self.law.dist, variable_gen):
+            return str(self.law.dist.line.law)
         values = [
             *map(str, self.law.args),
             *map("{}={}".format, self.law.kwds, self.law.kwds.values()),

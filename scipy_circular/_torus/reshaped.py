@@ -39,8 +39,11 @@ class _TiltedLaw(Law):
         flat = self.tilted.flat
         below = flat.cdf(start)
         level = np.where(below < 0.5, below, -flat.sf(start))
-        reach = level + flat.prob(start, start + width)
-        return real(self.tilted.rising.prob(TAU * level, TAU * reach, *self.parameters))
+        # Each law is turned to put the arc's start at zero, where a tiny width keeps its digits.
+        *shapes, loc, _ = flat._parameters()
+        span = TAU * flat.dist.prob(0.0, width, *shapes, loc - start)
+        *shapes, lag = self.parameters
+        return real(self.tilted.rising.prob(0.0, span, *shapes, lag - TAU * level))
 
     def quantile(self, q: Real, seam: Seam, upper: bool) -> Real:
         tilted, parameters = self.tilted, self.parameters

@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from scipy.stats import Normal, norm, rv_continuous
+from scipy.stats import rv_continuous
 
-from .._circle.wrapped import _Line
+from .._circle.line import Line, is_continuous_variable, without_normal
 from .._core.elementwise import Real
 
 
@@ -14,13 +14,13 @@ def _calling(method: str) -> Any:
 
 
 class variable_gen(rv_continuous):  # type: ignore[misc]
-    """The law of one random variable. Its `_Line` guards it against SciPy's faulty copies."""
+    """The law of one random variable. Its `Line` guards it against SciPy's faulty copies."""
 
     _pdf, _logpdf, _cdf, _logcdf = map(_calling, ("pdf", "logpdf", "cdf", "logcdf"))
     _sf, _logsf, _ppf, _isf = map(_calling, ("ccdf", "logccdf", "icdf", "iccdf"))
     _entropy, _munp = map(_calling, ("entropy", "moment"))
 
-    def __init__(self, line: _Line, **options: Any) -> None:
+    def __init__(self, line: Line, **options: Any) -> None:
         self.line = line
         super().__init__(**options)
 
@@ -34,11 +34,10 @@ class variable_gen(rv_continuous):  # type: ignore[misc]
 
 def as_frozen(law: Any) -> Any:
     """Return a continuous random variable as a frozen law, and anything else unchanged."""
-    if isinstance(law, Normal):
-        return norm(law.mu, law.sigma)
-    if isinstance(law, type) or not hasattr(law, "iccdf"):
+    law = without_normal(law)
+    if not is_continuous_variable(law):
         return law
     low, high = law.support()
-    if np.ndim(low) or not low < high or not np.isfinite(law.logpdf(law.icdf(0.37))):
-        return law
-    return variable_gen(_Line(law), a=low, b=high, name=type(law).__name__, shapes="")()
+    if np.ndim(low):
+        raise ValueError(f"each marginal needs valid scalar parameters, unlike {law!r}")
+    return variable_gen(Line(law), a=low, b=high, name=type(law).__name__, shapes="")()

@@ -16,7 +16,7 @@ from .._core.adaptive import integrate_arcs
 from .._core.elementwise import NAN, PI, TAU, Real, log, maximum, minimum, patch, remainder, select
 from .._core.window import FROM_ZERO, Window
 from .base import rv_torus_frozen
-from .circular import arc_from, each, in_radians, landmarks, rotated
+from .circular import arc_from, by_column, in_radians, landmarks, rotated
 from .data import Rows, no_maximum, read_rows
 from .dilogarithm import real_dilogarithm
 from .family import rv_torus
@@ -60,7 +60,7 @@ class WehrlyJohnson(rv_torus_frozen):
         return self._q
 
     @cached_property
-    def _landmarks(self) -> Real:
+    def _landmarks_from_loc(self) -> Real:
         return landmarks(self._lag)
 
     def _lags(self, u: Real, v: Real) -> Real:
@@ -82,7 +82,7 @@ class WehrlyJohnson(rv_torus_frozen):
         if not isinstance(placed.law, Cauchy):
             return self._box_by_arcs(least, across, up)
         corners = least, least + across, least + up, least + (across + up)
-        a, b, c, d = each(partial(real_dilogarithm, placed.law.xi), *corners)
+        a, b, c, d = by_column(partial(real_dilogarithm, placed.law.xi), *corners)
         result = (across * up + 2.0 * ((b - a) + (c - d))) * TAU**-2
         return patch(result, result < _SMALL_BOX, self._box_by_arcs, least, across, up)
 
@@ -93,7 +93,7 @@ class WehrlyJohnson(rv_torus_frozen):
         def arc(steps: Real, boxes: Real) -> Real:
             return arc_from(law, select(least, boxes) + steps, np.take(wide, boxes))
 
-        marks = [np.add.outer(-end, self._landmarks) for end in (least, least + wide)]
+        marks = [np.add.outer(-end, self._landmarks_from_loc) for end in (least, least + wide)]
         return integrate_arcs(arc, narrow, np.concatenate(marks, axis=-1)) / TAU
 
     def _box_limit(self) -> float:

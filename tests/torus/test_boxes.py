@@ -96,3 +96,37 @@ def test_a_box_across_a_von_mises_ridge(k):
     lower = np.array([[0, 1], [0, 1 + 9 / k**0.5], [-2, -2]])
     upper = np.array([[3, 1.001], [1, 3], [-1.9, 1]])
     assert_allclose(law.prob(lower, upper), same.prob(lower, upper), 1e-11 + 3e-16 * k)
+
+
+def conditional_binding():
+    copula = sc.wehrly_johnson_copula(sc.circcauchy(0.7))
+    return sc.torus_joint(copula, [sc.vonmises(2), sc.vonmises(3, 1)]).conditional({0: 1.0})
+
+
+@pytest.mark.parametrize("offset", [0.0, 1.0, PI])
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: sc.wrapped(stats.t(3)),
+        lambda: sc.wrapped(stats.laplace()),
+        lambda: sc.vonmises(2) + sc.circcauchy(0.5),
+        lambda: sc.vonmises(2).transform(sc.Mobius(beta=0.3j)),
+        conditional_binding,
+    ],
+)
+def test_joint_tails_with_a_numerical_binding_law(make, offset):
+    binding, z = make(), np.c_[[7.5, 9.0, 20.0]].repeat(2, axis=1)
+    law = sc.torus_joint(sc.wehrly_johnson_copula(binding), [stats.norm()] * 2, None, [0, offset])
+    # The copula is level across so small a box.
+    right = stats.norm.sf(z[:, 0]) ** 2 * 2 * PI * binding.pdf(-offset)
+    assert_allclose(law.cdf(-z), right, 1e-10)
+    assert_allclose(law.prob(z, [np.inf] * 2), right, 1e-10)
+
+
+def test_only_wide_boxes_on_a_ridge_are_limited():
+    law = sc.bivariate_vonmises((0, 0), (0, 0), 1e6 * np.eye(2))
+    x = law.rvs(10_000, random_state=1)
+    same = sc.wehrly_johnson_copula(sc.vonmises(1e6))
+    assert_allclose(law.prob(x, x + 1e-3)[:50], same.prob(x[:50], x[:50] + 1e-3), 1e-9)
+    with pytest.raises(ValueError, match="turns in all"):
+        law.prob(x, x + 6)
