@@ -257,3 +257,8 @@ def test_expect_over_an_arc():
 
 def test_a_moment_of_enormous_order():
     assert sc.vonmises.trig_moment(2 * 10**9, 2.0) == 0
+
+
+def test_one_extreme_scale_leaves_the_other_moments_alone():
+    scales = np.array([1e-100, 1.0, 1e100])
+    assert_allclose(sc.vonmises.moment(2, 2.0, 0, scales), sc.vonmises.var(2.0) * scales**2)

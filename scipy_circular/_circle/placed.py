@@ -16,7 +16,6 @@ from .._core.elementwise import (
     branch,
     clip,
     copysign,
-    extremes,
     full_like,
     inside,
     log,
@@ -203,11 +202,12 @@ class Placed(Elementwise):
         return self._central_moment(4) / self._central_moment(2) ** 2 - 3.0
 
     def moment(self, order: int) -> Real:
-        # A single law takes a single unit, even if the windows have many.
-        units = self.window.radians_per_unit
-        unit = extremes(units)[0]
-        stretch = units / unit
-        return _shifted_moment(self.law, order, unit, self.mean() * stretch) / stretch**order
+        window = self.window
+        if type(window.period) is float:
+            return _shifted_moment(self.law, order, window.radians_per_unit, self.mean())
+        # One law cannot integrate in many units at once.
+        in_radians = _shifted_moment(self.law, order, 1.0, window.to_radians(self.mean()))
+        return in_radians * window.units_per_radian**order
 
     def entropy(self) -> Real:
         return self.law.entropy() + log(self.window.units_per_radian)

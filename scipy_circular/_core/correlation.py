@@ -16,6 +16,11 @@ from .tangent import cos_sin
 Noise = Callable[[int, Real], Real]
 
 
+def mean_vector(m: Any, i: int) -> tuple[Real, Real]:
+    """Return the mean sine and cosine of the angle whose features are i and i + 1."""
+    return 2.0 * m[0][i + 1], 1.0 - 2.0 * m[0][i]
+
+
 def covariances(m: Any, i: int, j: int) -> tuple[Real, Real, Real, Real]:
     """Return those of the features i and i + 1 with j and j + 1, row by row."""
     mean, haversine, sine = m[0], m[i], m[i + 1]
@@ -57,7 +62,7 @@ def _fisher_lee(m: Any, noise: Noise) -> tuple[Real, Any]:
 
 
 def _jammalamadaka_sarma(m: Any, noise: Noise) -> tuple[Real, Any]:
-    turns = {i: cos_sin(atan2(m[0][i + 1], 0.5 - m[0][i])) for i in (1, 3)}
+    turns = {i: cos_sin(atan2(*mean_vector(m, i))) for i in (1, 3)}
 
     def product(i: int, j: int) -> Real:
         """Of the half sines about the mean directions, each a mix of its angle's two features."""

@@ -23,8 +23,9 @@ from .transform import turns
 from .uniformity import Statistic
 
 _METHODS = ("MLE", "MM")
-# In larger samples, the ridge of the likelihood hardly ever forks within an interval.
-_FEW = 20
+# The likelihood's ridge forks within an interval only for so few angles, or if the direction's
+# standard error in radians is well above this. In simulations, it was never below 0.8.
+_FEW, _VAGUE = 20, 0.25
 
 
 class CircleModel(Model):
@@ -205,13 +206,16 @@ class CircleModel(Model):
         return self.size * mean + unit_term
 
     def steer(self, axis: int, point: Real) -> Real:
-        if not (self.polar and axis == 0 and self.size <= _FEW and point[0] > self.chart().top[0]):
+        if not (self.polar and axis == 0 and point[0] > self.chart().top[0]):
             return point
-        # A law narrower than the fit can settle on any cluster of a small sample.
+        surface = self.chart().surface
+        if self.size > _FEW and self.window.to_radians(surface.covariance[1, 1] ** 0.5) < _VAGUE:
+            return point
+        # A law narrower than the fit can settle on any cluster of the sample.
         shape = float(self.scales[0].natural(point[0]))
         fitter = Fitter(self.family._law, self.family._window, False, [shape], None)
         points = np.array([point, [point[0], fitter.fit_one(self._observed)[-1]]])
-        return points[self.chart().surface.height(points).argmax()]
+        return points[surface.height(points).argmax()]
 
     def arrange(self, values: Real, fixed: float | None = None) -> Any:
         fields = [np.float64(value if fixed is None else fixed) for value in self.params]

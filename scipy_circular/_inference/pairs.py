@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.checks import real_array
-from .._core.correlation import covariances
+from .._core.correlation import covariances, mean_vector
 from .._core.elementwise import Real, any_true, atan2, remainder
 from .._core.observations import Axis
 from .._core.sample import haversine_half_sine
@@ -58,26 +58,27 @@ class Pairs:
             count = np.broadcast_to(self.count, np.shape(few))[few][0]
             raise ValueError(f"{purpose} needs at least {least} complete pairs, not {count}")
 
-    def blocks(self) -> Iterator[tuple[slice, Real]]:
-        """Yield each run of pairs that fits the cache, with its features.
+    def blocks(self, rows: Any = ...) -> Iterator[tuple[slice, Real]]:
+        """Yield each run of pairs that fits the cache, with its features, for some slices.
 
         They are 1, then the haversine and half sine of a, then those of b, on the first axis.
+        They are measured from the origins that `moments` chooses, so that must be called first.
         """
         for start in range(0, self.slices[0].angles.shape[-1], _BLOCK):
             part = slice(start, start + _BLOCK)
-            angles = np.array([s.radians(s.angles[..., part]) for s in self.slices])
-            if self._origins is None:  # Until `moments` finds better ones.
+            angles = np.array([s.radians(s.angles[rows, part]) for s in self.slices])
+            if self._origins is None:
                 self._origins = angles[..., :1]
             features = np.empty((5, *angles.shape[1:]))
             features[0] = 1.0
-            features[1::2], features[2::2] = haversine_half_sine(angles, self._origins)
+            features[1::2], features[2::2] = haversine_half_sine(angles, self._origins[:, rows])
             yield part, features
 
-    def _products(self) -> Any:
+    def _products(self, rows: Any = ...) -> Real:
         shares = self.slices[0].shares()
         total: Real = None
-        for part, features in self.blocks():
-            weighted = features if shares is None else features * shares[..., part]
+        for part, features in self.blocks(rows):
+            weighted = features if shares is None else features * shares[rows, part]
             products = np.vecdot(weighted[:, None], features)
             total = products if total is None else total + products
         total /= total[0, 0]
@@ -89,15 +90,18 @@ class Pairs:
         The first pair serves as the origins, unless that costs digits; then the mean directions do.
         """
         m = self._products()
-        if not any_true(_loses_digits(m, 1) | _loses_digits(m, 3)):
+        if not any_true(lossy := _loses_digits(m, 1) | _loses_digits(m, 3)):
             return m
-        turns = np.array([atan2(m[0][i + 1], 0.5 - m[0][i]) for i in (1, 3)])
+        turns = np.array([lossy * atan2(*mean_vector(m, i)) for i in (1, 3)])
         self._origins = remainder(self._origins + turns[..., None])
-        return self._products()
+        if type(m) is list:
+            return self._products()
+        m[..., lossy] = self._products(lossy)
+        return m
 
     def balanced(self, m: Any, side: int) -> Any:
         """Tell whether a sample has no mean direction, given the moments."""
-        cosine, sine = 1.0 - 2.0 * m[0][2 * side + 1], 2.0 * m[0][2 * side + 2]
+        sine, cosine = mean_vector(m, 2 * side + 1)
         faint = abs(cosine + 1j * sine) < SURELY_A_DIRECTION
         return self.slices[side].resultant().length == 0.0 if any_true(faint) else faint
 

@@ -175,3 +175,13 @@ def test_two_opposite_directions_in_a_balanced_design(count):
     a, b = [0, 180] * 2 * count, [0, 0, 180, 180] * count
     assert sc.independence_test(a, b, high=360, rng=1).pvalue > 0.99
     assert abs(sc.circcorr(a, b, "johnson-wehrly", high=360)) < 1e-9
+
+
+@pytest.mark.parametrize("weights", [None, np.arange(1.0, 13.0), np.arange(1.0, 61).reshape(5, 12)])
+@pytest.mark.parametrize("method", ["fisher-lee", "jupp-mardia", "jammalamadaka-sarma"])
+def test_only_some_slices_start_with_an_outlier(method, weights):
+    a, b = np.random.default_rng(0).normal(1, 0.01, (2, 5, 12))
+    a[[1, 4], 0] += 2
+    rows = [None] * 5 if weights is None else np.broadcast_to(weights, a.shape)
+    alone = [sc.circcorr(x, y, method, weights=w) for x, y, w in zip(a, b, rows, strict=True)]
+    assert_allclose(sc.circcorr(a, b, method, axis=1, weights=weights), alone, rtol=1e-9)

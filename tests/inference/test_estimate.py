@@ -60,10 +60,12 @@ def test_profile_ends_have_the_stated_deviance(law, resolution):
 
 
 @each_law
-@pytest.mark.parametrize("n", [4, 8])
-def test_a_tiny_samples_profile_follows_the_best_direction(law, n):
+@pytest.mark.parametrize("n", [4, 8, 24, 100])
+def test_a_profile_follows_the_best_direction(law, n):
     family, directions = law.dist, np.linspace(-np.pi, np.pi, 4001)[:, None]
-    for x in sc.circcauchy.rvs(0.3, size=(12, n), random_state=n):
+    tiny = sc.circcauchy.rvs(0.3, size=(12, n), random_state=n)
+    opposed = sc.wrapnorm.rvs(0.3, np.pi * np.arange(n), size=(20, n), random_state=n)
+    for x in tiny if n < 10 else opposed:
         fit = sc.estimate(family, x)
         for end in (end for end in fit.confidence_interval()[0] if 0 < end < np.inf):
             near = directions[family.logpdf(x, end, directions).sum(axis=1).argmax()]
