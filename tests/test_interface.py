@@ -262,3 +262,15 @@ def test_a_moment_of_enormous_order():
 def test_one_extreme_scale_leaves_the_other_moments_alone():
     scales = np.array([1e-100, 1.0, 1e100])
     assert_allclose(sc.vonmises.moment(2, 2.0, 0, scales), sc.vonmises.var(2.0) * scales**2)
+
+
+@each_member
+def test_arcs_from_the_antimode_in_any_unit(family, shapes):
+    # In some units, half a turn converts to a hair more than pi.
+    for period in np.random.default_rng(0).uniform(0.1, 400, 60):
+        law = family(*shapes).on(0, period)
+        ends = period * np.array([0.5, -0.5, 0.25])
+        quarter = family.prob(PI / 2, PI, *shapes)
+        expected = [[0, 0, 1 - quarter], [1, 0, 1 - quarter], [quarter, quarter, 0]]
+        assert_allclose(law.prob(ends[:, None], ends), expected, atol=1e-14)
+        assert_allclose(law.prob(ends[0], ends[2]), 1 - quarter)

@@ -66,7 +66,8 @@ class Cauchy(Law):
         # The sine and the cosine below are both divided by the cosines of the ends' half angles.
         a, b, w = half_tan(start), half_tan(end), half_tan(width)
         # If `end` is a turn away from start + width, its half angle points the other way.
-        sign = copysign(1.0, abs(abs(width - (end - start)) - TAU) - PI)
+        # An end that has been rounded past pi turns it too, and has a tangent of the other sign.
+        sign = copysign(1.0, (abs(abs(width - (end - start)) - TAU) - PI) * (a * start) * (b * end))
         cosine = sign * (1.0 + self.k * self.k * a * b)
         # The ends keep the sine consistent with the cosine, but cancel for a short arc.
         from_width = w * sqrt((1.0 + a * a) * (1.0 + b * b) / (1.0 + w * w))
