@@ -28,7 +28,7 @@ def test_accuracy(name):
 
 
 def test_layouts_and_missing_values():
-    x = RNG.uniform(-7, 7, (60, 200))
+    x = RNG.uniform(-7, 7, (400, 200))
     for view in x, x.T, x[::-1, ::2], x[:, ::-1], np.broadcast_to(x[:, :1], x.shape):
         assert_allclose(half_tan(view), np.tan(view / 2), rtol=1e-12)
     x[3, 4:6] = np.nan, np.inf

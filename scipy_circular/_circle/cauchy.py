@@ -111,7 +111,7 @@ class Cauchy(Law):
         a, b, c, d = self._matrix(seam)
         if upper:
             b, d = -b, -d
-        tangent = tan(q * PI)
+        tangent = tan(q * PI)  # With AVX-512, `half_tan` would cost this a fifth of its speed.
         position = atan2(_plus_cotangents(a, b, tangent), _plus_cotangents(c, d, tangent))
         position += position
         return position

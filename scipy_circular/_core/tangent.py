@@ -9,6 +9,7 @@ from functools import cache
 
 import numpy as np
 
+from .blocks import BLOCK, blockwise
 from .elementwise import Real, inside
 
 # On fewer values, the fixed cost of the table's passes outweighs their gain.
@@ -35,6 +36,8 @@ def half_tan(angle: Real) -> Real:
         return np.tan(angle * _HALF)
     if angle.strides[0] < angle.strides[-1]:  # `take` would lay its result out the other way.
         return half_tan(angle.T).T
+    if angle.size > 4 * BLOCK:
+        return blockwise(half_tan, [angle])
     node = np.add(angle, _ROUNDER, dtype=float)
     index = node.view(np.int64) & (_NODES - 1)
     result = _table().take(index, mode="wrap")
