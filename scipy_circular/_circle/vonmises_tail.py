@@ -63,7 +63,7 @@ def mills_ratio(angle: Real, kappa: Real) -> Real:
     discriminant = sine * sine + drop * (2.0 * cosine - drop)
     cut, rest = 2.0 * atan2(drop, sine + sqrt(abs(discriminant))), PI - angle
     width = where(discriminant > 0.0, minimum(cut, rest), rest)
-    # The fewest nodes that reach rounding at every angle, as found by trial.
+    # Enough nodes to reach rounding at every angle, as found by trial.
     order = math.ceil(min(8.0 + 4.0 * sqrt(extremes(kappa)[1]), 26.0))
     odd, even = -kappa * sine, -kappa * cosine
     if type(width) is not np.ndarray:
