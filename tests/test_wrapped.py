@@ -140,3 +140,11 @@ def test_tiny_arcs_across_the_joints_of_the_table(line):
             a, b = joint - 0.3 * width, joint + 0.7 * width
             right = sum((y - x) * law.pdf(0.5 * (x + y)) for x, y in [(a, joint), (joint, b)])
             assert law.prob(a, b) == pytest.approx(right, rel=1e-10, abs=0)
+
+
+def test_a_pickle_with_the_names_of_the_first_release():
+    law = sc.wrapped(stats.expon(0, 2))
+    stored = pickle.dumps(law, protocol=2)
+    older = stored.replace(b"_circle.line\nLine\n", b"_circle.wrapped\n_Line\n")
+    assert older != stored
+    assert pickle.loads(older).pdf(1.0) == law.pdf(1.0)

@@ -26,6 +26,7 @@ _SCANNED_TURNS = 4096
 _FILTER = np.array([-75.0, 954.0, -7621.0, 121004.0, -7621.0, 954.0, -75.0]) / 107520.0
 _STENCIL = np.arange(-3.0, 4.0)[:, None]
 _LEVELS = np.concatenate([10.0 ** np.arange(-16.0, -1.0), np.linspace(0.02, 0.5, 25)])
+_Line = Line  # The name that pickles stored by 0.1.0 look up.
 
 
 class Wrapped(TabulatedLaw):
