@@ -75,7 +75,6 @@ class Law(Elementwise):
     # For each shape: its bounds, and whether each bound is allowed.
     domains: ClassVar[tuple[tuple[tuple[float, float], tuple[bool, bool]], ...]] = ()
     symmetric: ClassVar[bool] = True
-    uniform: ClassVar[bool] = False
     # Such a shape reaches the law in radians, whatever the user's unit.
     shape_is_angle: ClassVar[bool] = False
     # Whether half the weight on one angle is enough to leave the likelihood without a maximum.
@@ -148,6 +147,12 @@ class Law(Elementwise):
     def draw(self, rng: Any, size: int | None) -> Real:
         """Draw angles in [-pi, pi]; one float if `size` is None."""
         raise NotImplementedError
+
+    def draw_about(self, loc: Real, window: Window, rng: Any, size: int | None) -> Real:
+        """Draw angles about `loc` in the window's unit, in any turn."""
+        x = window.from_radians(self.draw(rng, size))
+        x += remainder(loc, window.period)
+        return x
 
     # Summaries.
 

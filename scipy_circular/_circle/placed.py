@@ -22,6 +22,7 @@ from .._core.elementwise import (
     log1p,
     minimum,
     modulo,
+    patch,
     remainder,
     rint,
     where,
@@ -123,8 +124,11 @@ class Placed(Elementwise):
         return self.law.log_cumulative(self.window.position(x), self.seam(), upper)
 
     def _logcdf_outside(self, x: Real, upper: bool) -> Real:
+        def from_complement(placed: Placed, x: Real) -> Real:
+            return log1p(-placed._cdf_outside(x, not upper))
+
         p = self._cdf_outside(x, upper)
-        return where(p > 0.5, log1p(-self._cdf_outside(x, not upper)), log(p))
+        return patch(log(p), p > 0.5, from_complement, self, x)
 
     def logsf(self, x: Real) -> Real:
         return self.logcdf(x, True)
@@ -162,12 +166,7 @@ class Placed(Elementwise):
         return self.mean() + self.window.from_radians(offset)
 
     def draw(self, rng: Any, size: int | None) -> Real:
-        window = self.window
-        if self.law.uniform:  # Drawn in place, so that the window has nothing to move.
-            return window.wrap(window.low + window.period * rng.random(size))
-        x = window.from_radians(self.law.draw(rng, size))
-        x += remainder(self.loc, window.period)
-        return window.wrap(x)
+        return self.window.wrap(self.law.draw_about(self.loc, self.window, rng, size))
 
     # Summaries, on the turn centred on the mean direction.
 

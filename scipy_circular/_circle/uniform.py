@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 
 from .._core.elementwise import INF, PI, TAU, Real, log
+from .._core.window import Window
 from .base import rv_circular
 from .law import Law, Seam
 
 
 class Uniform(Law):
-    uniform = True
-
     @property
     def spread(self) -> Real:
         return INF
@@ -31,8 +30,9 @@ class Uniform(Law):
     def quantile(self, q: Real, seam: Seam, upper: bool) -> Real:
         return seam.window.top - TAU * q if upper else seam.window.bottom + TAU * q
 
-    def draw(self, rng: Any, size: int | None) -> Real:
-        return rng.uniform(-PI, PI, size)
+    def draw_about(self, loc: Real, window: Window, rng: Any, size: int | None) -> Real:
+        # Other laws supply `draw`. This one ignores `loc`, so that nothing is left to wrap.
+        return window.low + window.period * rng.random(size)
 
     def trig_moment(self, order: Real) -> Real:
         return 1.0 * (order == 0.0)

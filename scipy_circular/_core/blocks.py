@@ -11,7 +11,7 @@ from .elementwise import INF, Real
 
 # Temporaries of this many floats stay below the size at which malloc maps fresh pages.
 BLOCK = 16000
-_FLOAT = np.dtype(float)
+FLOAT = np.dtype(float)
 
 
 @np.errstate(all="ignore")
@@ -26,7 +26,7 @@ def blockwise(
     first = operands[0]
     if first.ndim == 1 and 0 < first.size <= BLOCK:
         for operand in operands:
-            if operand.shape != first.shape or operand.dtype != _FLOAT:
+            if operand.shape != first.shape or operand.dtype != FLOAT:
                 break
         else:
             result = function(*operands)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike
 
-from .._core.blocks import blockwise
+from .._core.blocks import FLOAT, blockwise
 from .._core.checks import real_array
 from .._core.elementwise import EPS, NAN, Real, any_true, inside, where
 from .._core.observations import Axis, Observations
@@ -20,7 +20,6 @@ NAN_POLICIES = ("raise", "omit", "propagate")
 # No rounding of the input accounts for a resultant longer than this.
 SURELY_A_DIRECTION = 1e-4
 
-_FLOAT = np.dtype(float)
 _cached_window = lru_cache(maxsize=32)(Window.checked)
 
 
@@ -104,7 +103,7 @@ class Slices:
 
     def radians(self, angles: Real) -> Real:
         """Convert angles to floats in radians, in any turn."""
-        if self.window.in_radians and angles.dtype is _FLOAT:
+        if self.window.in_radians and angles.dtype is FLOAT:
             return angles
         return blockwise(self.window.periodic, [angles])
 

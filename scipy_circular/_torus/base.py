@@ -11,14 +11,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.blocks import BLOCK
+from .._core.blocks import BLOCK, FLOAT
 from .._core.checks import check_choice, check_integers, real, real_array
 from .._core.elementwise import INF, NAN, TAU, Real, any_true, log, minimum, patch, where
 from .._core.scipy_private import check_random_state
 from .._core.window import CENTRED, Window
 from .correlation import METHODS, PairMoments
-
-_FLOAT = np.dtype(float)
 
 
 def _by_columns(formula: Callable[..., Real], points: Real, window: Window = CENTRED) -> Real:
@@ -27,7 +25,7 @@ def _by_columns(formula: Callable[..., Real], points: Real, window: Window = CEN
     They are converted from the window's unit to radians. The default converts nothing.
     """
     if points.ndim == 1:
-        values = points.tolist() if points.dtype is _FLOAT else list(map(float, points))
+        values = points.tolist() if points.dtype is FLOAT else list(map(float, points))
         if -INF < sum(values) < INF:
             return np.float64(
                 formula(*(values if window.in_radians else map(window.centred, values)))
@@ -89,6 +87,8 @@ class rv_torus_frozen(Seeded, ABC):
     _parameters: tuple[str, ...]
     _home: Window
     _window: Window
+    # How many boxes one call may ask for. Families that integrate numerically lower it.
+    _box_limit: float = INF
     # Whether every marginal is uniform.
     _is_copula = False
 
@@ -107,10 +107,6 @@ class rv_torus_frozen(Seeded, ABC):
     @abstractmethod
     def _box(self, start: Sequence[Real], width: Sequence[Real]) -> Real:
         """Return the probabilities of boxes. A side of 2 pi is whole; a tiny one has its digits."""
-
-    def _box_limit(self) -> float:
-        """Return how many boxes one call may ask for, if they are integrated numerically."""
-        return INF
 
     @abstractmethod
     def _marginal(self, kept: tuple[int, ...]) -> Any:
@@ -245,10 +241,10 @@ class rv_torus_frozen(Seeded, ABC):
         return self._box(columns[: self.dim], columns[self.dim :])
 
     def _over_boxes(self, formula: Callable[..., Real], points: Real) -> Real:
-        if points.ndim > 1 and (count := math.prod(points.shape[:-1])) > self._box_limit():
+        if points.ndim > 1 and (count := math.prod(points.shape[:-1])) > self._box_limit:
             raise ValueError(
                 f"{self._name} integrates each probability numerically, and one call is limited "
-                f"to {self._box_limit():,} of them, not {count:,}; count draws from rvs instead"
+                f"to {self._box_limit:,} of them, not {count:,}; count draws from rvs instead"
             )
         return _by_columns(formula, points)
 

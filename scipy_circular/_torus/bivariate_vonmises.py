@@ -29,8 +29,8 @@ from .mardia_boxes import MardiaBoxes
 _MAX_PEAKS = 4
 # Steps about a peak's best point so far, which comes first so that it wins a tie.
 _ZOOM = np.roll(np.linspace(-1.0, 1.0, 129), -64)
-# The rule that is kept serves the moments up to this order.
 _MAX_RIDGE_NODES = 10**8
+# The rule that is kept serves the moments up to this order.
 _LOW_ORDER = 4
 
 
@@ -42,6 +42,7 @@ class BivariateVonMises(LocatedPair):
     _name = "bivariate_vonmises"
     _parameters = ("mu", "kappa", "interaction")
     _home = CENTRED
+    _box_limit = 100_000
 
     def __init__(
         self, window: Window, mu: ArrayLike, kappa: ArrayLike, interaction: ArrayLike
@@ -143,9 +144,6 @@ class BivariateVonMises(LocatedPair):
             )
         masses = self._box_rule(offsets, width)
         return masses.item() if type(width[0]) is float else masses
-
-    def _box_limit(self) -> float:
-        return 100_000
 
     def _marginal(self, kept: tuple[int, ...]) -> Any:
         law = self._swapped if kept[0] else self

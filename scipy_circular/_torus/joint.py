@@ -71,8 +71,9 @@ class Joint(rv_torus_frozen):
         start, span = zip(*map(Margin.side, self._margins, lower, masses), strict=True)
         return self._angles._integral(start, span)
 
-    def _box_limit(self) -> float:
-        return self._angles._box_limit()
+    @property
+    def _box_limit(self) -> float:  # type: ignore[override]
+        return self._angles._box_limit
 
     def _between(self, *ends: Real) -> Real:
         lower, upper = ends[: self.dim], ends[self.dim :]

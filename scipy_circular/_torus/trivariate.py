@@ -34,6 +34,7 @@ class Trivariate(rv_torus_frozen):
     _parameters = ("rho12", "rho13", "rho23")
     _home = FROM_ZERO
     _is_copula = True
+    _box_limit = 100_000
 
     def __init__(self, window: Window, rho12: float, rho13: float, rho23: float) -> None:
         self._window = window
@@ -139,9 +140,6 @@ class Trivariate(rv_torus_frozen):
             for edge in (low, low + side)
         ]
         return integrate_arcs(given_hub, width[self._hub], np.concatenate(marks, -1), 1e-9) / TAU
-
-    def _box_limit(self) -> float:
-        return 100_000
 
     def _marginal(self, kept: tuple[int, ...]) -> Any:
         if len(kept) == 1:

@@ -37,6 +37,7 @@ class WehrlyJohnson(rv_torus_frozen):
     _parameters = ("binding", "q")
     _home = FROM_ZERO
     _is_copula = True
+    _box_limit = 1_000_000
 
     def __init__(self, window: Window, binding: Any, q: int = 1) -> None:
         if not isinstance(binding, rv_circular_frozen):
@@ -95,9 +96,6 @@ class WehrlyJohnson(rv_torus_frozen):
 
         marks = [np.add.outer(-end, self._landmarks_from_loc) for end in (least, least + wide)]
         return integrate_arcs(arc, narrow, np.concatenate(marks, axis=-1)) / TAU
-
-    def _box_limit(self) -> float:
-        return 1_000_000
 
     def _marginal(self, kept: tuple[int, ...]) -> Any:
         if len(kept) == 1:

@@ -209,10 +209,9 @@ def check_mobius_closure(
     x = subject.points
     y = subject.window.wrap(np.angle(mapped(np.exp(1j * radians * x))) / radians)
     slip = subject.grain * (1.0 + 1.0 / abs(np.conj(beta) * np.exp(1j * radians * x) + 1.0))
+    found, expected = image.pdf(y), pushed(x)
     # A phi with no digits left can put the image too high by any factor, as it can too low.
-    allowance = (
-        tolerance * np.maximum(pushed(x), image.pdf(y)) + wobble(pushed, x, subject.grain) + 1e-280
-    )
+    allowance = tolerance * np.maximum(expected, found) + wobble(pushed, x, subject.grain) + 1e-280
     allowance += wobble(image.pdf, y, slip)
     what = "the claimed image has density {}, but the map gives {}"
-    require("Möbius closure", y, image.pdf(y), pushed(x), allowance, what)
+    require("Möbius closure", y, found, expected, allowance, what)
