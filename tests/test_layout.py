@@ -2,25 +2,43 @@
 
 import ast
 import sys
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
 
 import scipy_circular as sc
 
+ROOT = Path(sc.__file__).parent
 LAYERS = ["_core", "_circle", "_torus", "_inference", "plot", "testing"]
+MODULES = {
+    ".".join(path.relative_to(ROOT.parent).with_suffix("").parts): path
+    for layer in LAYERS
+    for path in (ROOT / layer).rglob("*.py")
+}
+
+
+def imports(module):
+    """Yield every module that one imports, inside its functions too."""
+    for node in ast.walk(ast.parse(MODULES[module].read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = resolve_name("." * node.level + (node.module or ""), module.rpartition(".")[0])
+            for alias in node.names:
+                yield f"{base}.{alias.name}" if f"{base}.{alias.name}" in MODULES else base
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_run_one_way(layer):
-    for path in (Path(sc.__file__).parent / layer).glob("*.py"):
-        for node in ast.parse(path.read_text("utf-8")).body:
-            match node:
-                case ast.ImportFrom(module=str(name), level=2):
-                    assert name.split(".")[0] in LAYERS[: LAYERS.index(layer)], path.name
-                case ast.ImportFrom(module=name, level=0) | ast.Import([ast.alias(name), *_]):
-                    allowed = {"numpy", "scipy", *sys.stdlib_module_names}
-                    if not layer.startswith("_"):
-                        allowed |= {"contourpy", "hypothesis", "matplotlib", "mpl_toolkits"}
-                    assert name.split(".")[0] in allowed, path.name
-                    assert "._" not in name or path.name == "scipy_private.py", path.name
+    allowed = {"numpy", "scipy", *sys.stdlib_module_names}
+    if not layer.startswith("_"):
+        allowed |= {"contourpy", "hypothesis", "matplotlib", "mpl_toolkits"}
+    for module in (name for name in MODULES if name.split(".")[1] == layer):
+        for name in imports(module):
+            package, *rest = name.split(".")
+            if package == "scipy_circular":
+                assert rest[0] in LAYERS[: LAYERS.index(layer) + 1], (module, name)
+            else:
+                assert package in allowed, (module, name)
+                assert "._" not in name or module.endswith("scipy_private"), (module, name)

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import scipy_circular as sc
-from scipy_circular._core.tangent import half_tan
+from scipy_circular._core.numerics.tangent import half_tan
 
 from .oracle import mp
 

@@ -10,19 +10,19 @@ from scipy.stats import CensoredData
 
 from .._core.blocks import BLOCK, apply
 from .._core.checks import check_choice, check_integers, real
+from .._core.data.observations import Axis, Observations
 from .._core.elementwise import INF, NAN, PI, Real, all_true, any_true
-from .._core.observations import Axis, Observations
 from .._core.scipy_private import check_random_state
 from .._core.window import Window
-from .binding import Batch, Bound, bind, valid
+from .broadcasting import Batch, Bound, bind, valid
 from .expectation import expectation
-from .fit import Fitter, warn_of_failures
-from .fit_options import fixed_parameters
+from .fitting.fitter import Fitter, warn_of_failures
+from .fitting.options import fixed_parameters
 from .frozen import rv_circular_frozen
-from .hooks import SciPyHooks
-from .placed import Placed
+from .rotated import Rotated
+from .scipy_hooks import SciPyHooks
 
-_STATS = {"m": Placed.mean, "v": Placed.var, "s": Placed.skewness, "k": Placed.kurtosis}
+_STATS = {"m": Rotated.mean, "v": Rotated.var, "s": Rotated.skewness, "k": Rotated.kurtosis}
 
 
 class rv_circular(SciPyHooks):
@@ -144,7 +144,7 @@ class rv_circular(SciPyHooks):
         >>> sc.circcauchy.on(0, 360).pdf([10, 370], 0.5).round(5)
         array([0.00786, 0.00786])
         """
-        return self._bind(args, kwds).evaluate(Placed.pdf, x)
+        return self._bind(args, kwds).evaluate(Rotated.pdf, x)
 
     def logpdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
         """Return the log of the density, which stays finite where the density underflows.
@@ -155,7 +155,7 @@ class rv_circular(SciPyHooks):
         >>> print(sc.vonmises.logpdf(3, 2000).round(3))
         -3977.104
         """
-        return self._bind(args, kwds).evaluate(Placed.logpdf, x)
+        return self._bind(args, kwds).evaluate(Rotated.logpdf, x)
 
     def cdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
         """Return the integral of the density from the window's start to `x`.
@@ -168,7 +168,7 @@ class rv_circular(SciPyHooks):
         >>> sc.vonmises.on(0, 360).cdf([0, 180, 360, 540], 2.0).round(9)
         array([0. , 0.5, 1. , 1.5])
         """
-        return self._bind(args, kwds).evaluate(Placed.cdf, x)
+        return self._bind(args, kwds).evaluate(Rotated.cdf, x)
 
     def logcdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
         """Return the log of `cdf`, which stays finite where `cdf` underflows.
@@ -179,7 +179,7 @@ class rv_circular(SciPyHooks):
         >>> print(sc.wrapnorm.logcdf(-1, 0.01).round(3))
         -5005.524
         """
-        return self._bind(args, kwds).evaluate(Placed.logcdf, x)
+        return self._bind(args, kwds).evaluate(Rotated.logcdf, x)
 
     def sf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
         """Return 1 - `cdf`, computed directly so that a small value keeps its digits.
@@ -190,7 +190,7 @@ class rv_circular(SciPyHooks):
         >>> print(f"{sc.vonmises.sf(2.5, 40):.4e}")
         5.8002e-33
         """
-        return self._bind(args, kwds).evaluate(Placed.sf, x)
+        return self._bind(args, kwds).evaluate(Rotated.sf, x)
 
     def logsf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
         """Return the log of `sf`, which stays finite where `sf` underflows.
@@ -201,7 +201,7 @@ class rv_circular(SciPyHooks):
         >>> print(sc.wrapnorm.logsf(1, 0.01).round(3))
         -5005.524
         """
-        return self._bind(args, kwds).evaluate(Placed.logsf, x)
+        return self._bind(args, kwds).evaluate(Rotated.logsf, x)
 
     def prob(self, a: ArrayLike, b: ArrayLike, *args: Any, **kwds: Any) -> Real:
         """Return the probability of the arc that runs upwards from `a` to `b`.
@@ -215,7 +215,7 @@ class rv_circular(SciPyHooks):
         >>> print(sc.circcauchy.on(0, 360).prob(350, 20, 0.7, loc=8).round(4))
         0.4038
         """
-        return self._bind(args, kwds).compute(Placed.prob, a, b)
+        return self._bind(args, kwds).compute(Rotated.prob, a, b)
 
     def ppf(self, q: ArrayLike, *args: Any, **kwds: Any) -> Real:
         """Return the angle in the window at which `cdf` is `q`.
@@ -226,7 +226,7 @@ class rv_circular(SciPyHooks):
         >>> sc.wrapnorm.on(0, 360).ppf([0.25, 0.75], 10).round(2)
         array([  6.74, 353.26])
         """
-        return self._bind(args, kwds).evaluate(Placed.ppf, q)
+        return self._bind(args, kwds).evaluate(Rotated.ppf, q)
 
     def isf(self, q: ArrayLike, *args: Any, **kwds: Any) -> Real:
         """Return the angle in the window at which `sf` is `q`.
@@ -237,7 +237,7 @@ class rv_circular(SciPyHooks):
         >>> print(sc.wrapnorm.isf(1e-100, 0.1).round(4))
         2.1273
         """
-        return self._bind(args, kwds).evaluate(Placed.isf, q)
+        return self._bind(args, kwds).evaluate(Rotated.isf, q)
 
     def rvs(self, *args: Any, **kwds: Any) -> Real:
         """Draw angles in the window.
@@ -291,15 +291,16 @@ class rv_circular(SciPyHooks):
         return result[()]
 
     def _require_valid(self, parameters: list[Real]) -> None:
-        good = np.asarray(valid(self._law, parameters[:-2], *parameters[-2:]))
+        good = np.asarray(valid(self._law, self._window, parameters[:-2], *parameters[-2:]))
         if all_true(good):
             return
         names = [*self._shape_names, "loc", "scale"]
         values = [np.broadcast_to(value, good.shape)[~good][0] for value in parameters]
+        declared = (p.in_unit(self._window.units_per_radian) for p in self._law.parameters)
         needs = [
-            f"{name} in {'(['[closed[0]]}{low:g}, {high:g}{')]'[closed[1]]}"
-            for name, ((low, high), closed) in zip(names, self._law.domains, strict=False)
-        ] or ["shapes that pass its _argcheck"][: self.numargs]
+            f"{n} in {p.domain}" for n, p in zip(names, declared, strict=False) if p.is_bounded
+        ]
+        needs += [self._law.constraint] * bool(self._law.constraint)
         raise ValueError(
             f"Domain error in arguments: {', '.join(map('{}={}'.format, names, values))}. "
             f"{self.name} needs {', '.join([*needs, 'a finite loc'])} and a positive, finite scale."
@@ -314,7 +315,7 @@ class rv_circular(SciPyHooks):
         >>> print(sc.wrapcauchy.mean(0.6, loc=0.1))
         0.1
         """
-        return self._bind(args, kwds).compute(Placed.mean)
+        return self._bind(args, kwds).compute(Rotated.mean)
 
     def median(self, *args: Any, **kwds: Any) -> Real:
         """Return the median on the turn centred on the mean direction; it is not ``ppf(0.5)``.
@@ -325,7 +326,7 @@ class rv_circular(SciPyHooks):
         >>> print(sc.vonmises.median(2.0, loc=3.0))
         3.0
         """
-        return self._bind(args, kwds).compute(Placed.median)
+        return self._bind(args, kwds).compute(Rotated.median)
 
     def mode(self, *args: Any, **kwds: Any) -> Real:
         """Return the direction of highest density, on the turn centred on the mean direction.
@@ -336,7 +337,7 @@ class rv_circular(SciPyHooks):
         >>> print(sc.vonmises.mode(2.0, loc=3.0))
         3.0
         """
-        return self._bind(args, kwds).compute(Placed.mode)
+        return self._bind(args, kwds).compute(Rotated.mode)
 
     def var(self, *args: Any, **kwds: Any) -> Real:
         """Return the ordinary variance on the turn centred on the mean direction; see `circvar`.
@@ -347,7 +348,7 @@ class rv_circular(SciPyHooks):
         >>> print(sc.wrapnorm.on(0, 360).var(10, loc=355).round(6))
         100.0
         """
-        return self._bind(args, kwds).compute(Placed.var)
+        return self._bind(args, kwds).compute(Rotated.var)
 
     def std(self, *args: Any, **kwds: Any) -> Real:
         """Return the square root of `var`; see also `circstd`.
@@ -388,7 +389,7 @@ class rv_circular(SciPyHooks):
         check_integers("order", order)
         if order < 0:
             raise ValueError(f"order must be at least 0, not {order}")
-        return self._bind(args, kwds).compute(lambda placed: placed.moment(int(order)))
+        return self._bind(args, kwds).compute(lambda rotated: rotated.moment(int(order)))
 
     def interval(self, confidence: ArrayLike, *args: Any, **kwds: Any) -> tuple[Real, Real]:
         """Return the arc with probability `confidence` and equal tails on the centred turn.
@@ -405,7 +406,7 @@ class rv_circular(SciPyHooks):
         if any_true((level < 0.0) | (level > 1.0)):
             raise ValueError(f"confidence must be between 0 and 1 inclusive, not {level}")
         bound = self._bind(args, kwds)
-        low, high = (partial(Placed.interval_end, upper=upper) for upper in (False, True))
+        low, high = (partial(Rotated.interval_end, upper=upper) for upper in (False, True))
         return bound.evaluate(low, level), bound.evaluate(high, level)
 
     def expect(
@@ -443,7 +444,7 @@ class rv_circular(SciPyHooks):
         0.6
         """
         bound = self._bind(tuple(args), {"loc": loc, "scale": scale})
-        if isinstance(bound, Placed):
+        if isinstance(bound, Rotated):
             return expectation(bound, func, lb, ub, conditional, kwds)
         if any(np.ndim(value) for value in bound.parameters):
             raise ValueError(
@@ -460,7 +461,7 @@ class rv_circular(SciPyHooks):
         >>> sc.vonmises.entropy([5, 1000]).round(4)
         array([ 0.6756, -2.0347])
         """
-        return self._bind(args, kwds).compute(Placed.entropy)
+        return self._bind(args, kwds).compute(Rotated.entropy)
 
     def trig_moment(self, p: ArrayLike, *args: Any, **kwds: Any) -> Real:
         """Return the complex moment E exp(i p angle), for whole p, with the angle in radians.
@@ -474,8 +475,8 @@ class rv_circular(SciPyHooks):
         check_integers("p", p)
         bound, order = self._bind(args, kwds), real(p, "p")
         if type(order) is float:  # Not spread over array parameters, so that its phase comes once.
-            return bound.compute(lambda placed: placed.trig_moment(order), dtype=np.complex128)
-        return bound.compute(Placed.trig_moment, order, dtype=np.complex128)
+            return bound.compute(lambda rotated: rotated.trig_moment(order), dtype=np.complex128)
+        return bound.compute(Rotated.trig_moment, order, dtype=np.complex128)
 
     def mean_resultant_length(self, *args: Any, **kwds: Any) -> Real:
         """Return R, the length of the first trigonometric moment: 0 if uniform, 1 for a point.
@@ -486,7 +487,7 @@ class rv_circular(SciPyHooks):
         >>> print(sc.vonmises.mean_resultant_length(4).round(4))
         0.8635
         """
-        return self._bind(args, kwds).compute(Placed.mean_resultant_length)
+        return self._bind(args, kwds).compute(Rotated.mean_resultant_length)
 
     def circvar(self, *args: Any, **kwds: Any) -> Real:
         """Return the circular variance, 1 - R, which has no unit.
@@ -497,7 +498,7 @@ class rv_circular(SciPyHooks):
         >>> print(f"{sc.vonmises.circvar(1e20):.3e}")
         5.000e-21
         """
-        return self._bind(args, kwds).compute(Placed.circvar)
+        return self._bind(args, kwds).compute(Rotated.circvar)
 
     def circstd(self, *args: Any, **kwds: Any) -> Real:
         """Return the circular standard deviation, sqrt(-2 log R) radians, in the window's unit.
@@ -508,7 +509,7 @@ class rv_circular(SciPyHooks):
         >>> print(sc.vonmises.on(0, 360).circstd(4).round(2))
         31.04
         """
-        return self._bind(args, kwds).compute(Placed.circstd)
+        return self._bind(args, kwds).compute(Rotated.circstd)
 
     def nnlf(self, theta: Any, x: ArrayLike | CensoredData) -> Real:
         """Return minus the log-likelihood of `x`, or infinity if it is undefined.
@@ -524,8 +525,8 @@ class rv_circular(SciPyHooks):
         loc, scale, shapes = self._unpack_loc_scale(theta)
         bound = self._bind(shapes, {"loc": loc, "scale": scale})
         if isinstance(x, CensoredData):
-            return self._censored_nnlf(bound, x) if isinstance(bound, Placed) else INF
-        logs = np.atleast_1d(bound.evaluate(Placed.logpdf, x))
+            return self._censored_nnlf(bound, x) if isinstance(bound, Rotated) else INF
+        logs = np.atleast_1d(bound.evaluate(Rotated.logpdf, x))
         if isinstance(x, np.ma.MaskedArray):
             logs = np.where(np.ma.getmaskarray(x), 0.0, logs)
         total = -np.sum(logs, axis=0)

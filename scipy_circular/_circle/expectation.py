@@ -9,13 +9,13 @@ from scipy.integrate import quad
 
 from .._core.elementwise import INF, PI, TAU, exp
 from .law import Law
-from .placed import Placed
+from .rotated import Rotated
 
 _MAX_TURNS = 1000
 
 
 def expectation(
-    placed: Placed,
+    rotated: Rotated,
     func: Callable[[float], Any] | None,
     lb: float | None,
     ub: float | None,
@@ -23,7 +23,7 @@ def expectation(
     options: dict[str, Any],
 ) -> Any:
     """Integrate func times the periodic density from lb to ub, by default on the centred turn."""
-    law, loc, window = placed.law, placed.loc, placed.window
+    law, loc, window = rotated.law, rotated.loc, rotated.window
     # An infinite bound is no bound, as it is for a law on the line.
     low = law.centre() - PI if lb is None or lb == -INF else window.to_radians(float(lb) - loc)
     high = law.centre() + PI if ub is None or ub == INF else window.to_radians(float(ub) - loc)

@@ -8,16 +8,16 @@ from numpy.typing import ArrayLike
 from .._core.checks import real
 from .._core.elementwise import Real
 from .._core.scipy_private import rv_continuous_frozen
-from .placed import Placed
+from .rotated import Rotated
 
 if TYPE_CHECKING:
+    from .algebra.mobius import Mobius
     from .base import rv_circular
-    from .mobius import Mobius
 
 
 def _algebra(operation: str, *operands: Any) -> "rv_circular_frozen":
     # Imported late: its results are families, whose base class needs this module.
-    from . import algebra
+    from .algebra import operations as algebra
 
     result: rv_circular_frozen = getattr(algebra, operation)(*operands)
     return result
@@ -85,46 +85,46 @@ class rv_circular_frozen(rv_continuous_frozen):  # type: ignore[misc]
         def converted(angle: Any) -> Real:
             return np.asarray(angle, dtype=float) * (new / old)
 
-        if family._law.shape_is_angle:
-            shapes = (converted(shapes[0]),)
+        pairs = zip(family._law.parameters, shapes, strict=True)
+        shapes = [converted(shape) if p.is_angle else shape for p, shape in pairs]
         scale = np.asarray(scale, dtype=float)
         return family(*shapes, loc=converted(loc) / np.where(scale > 0.0, scale, np.nan))
 
     def pdf(self, x: ArrayLike) -> Real:
         """Return the density; see `rv_circular.pdf`."""
-        return self._bound.evaluate(Placed.pdf, x)
+        return self._bound.evaluate(Rotated.pdf, x)
 
     def logpdf(self, x: ArrayLike) -> Real:
         """Return the log density; see `rv_circular.logpdf`."""
-        return self._bound.evaluate(Placed.logpdf, x)
+        return self._bound.evaluate(Rotated.logpdf, x)
 
     def cdf(self, x: ArrayLike) -> Real:
         """Return the probability from the window's start; see `rv_circular.cdf`."""
-        return self._bound.evaluate(Placed.cdf, x)
+        return self._bound.evaluate(Rotated.cdf, x)
 
     def sf(self, x: ArrayLike) -> Real:
         """Return the probability up to the window's end; see `rv_circular.sf`."""
-        return self._bound.evaluate(Placed.sf, x)
+        return self._bound.evaluate(Rotated.sf, x)
 
     def logcdf(self, x: ArrayLike) -> Real:
         """Return the log of `cdf`; see `rv_circular.logcdf`."""
-        return self._bound.evaluate(Placed.logcdf, x)
+        return self._bound.evaluate(Rotated.logcdf, x)
 
     def logsf(self, x: ArrayLike) -> Real:
         """Return the log of `sf`; see `rv_circular.logsf`."""
-        return self._bound.evaluate(Placed.logsf, x)
+        return self._bound.evaluate(Rotated.logsf, x)
 
     def ppf(self, q: ArrayLike) -> Real:
         """Return the quantile; see `rv_circular.ppf`."""
-        return self._bound.evaluate(Placed.ppf, q)
+        return self._bound.evaluate(Rotated.ppf, q)
 
     def isf(self, q: ArrayLike) -> Real:
         """Return the upper quantile; see `rv_circular.isf`."""
-        return self._bound.evaluate(Placed.isf, q)
+        return self._bound.evaluate(Rotated.isf, q)
 
     def prob(self, a: ArrayLike, b: ArrayLike) -> Real:
         """Return the probability of the arc upwards from a to b; see `rv_circular.prob`."""
-        return self._bound.compute(Placed.prob, a, b)
+        return self._bound.compute(Rotated.prob, a, b)
 
     def trig_moment(self, p: ArrayLike) -> Real:
         """Return the pth trigonometric moment; see `rv_circular.trig_moment`."""
@@ -136,19 +136,19 @@ class rv_circular_frozen(rv_continuous_frozen):  # type: ignore[misc]
 
     def mean_resultant_length(self) -> Real:
         """Return the mean resultant length; see `rv_circular.mean_resultant_length`."""
-        return self._bound.compute(Placed.mean_resultant_length)
+        return self._bound.compute(Rotated.mean_resultant_length)
 
     def circvar(self) -> Real:
         """Return the circular variance; see `rv_circular.circvar`."""
-        return self._bound.compute(Placed.circvar)
+        return self._bound.compute(Rotated.circvar)
 
     def circstd(self) -> Real:
         """Return the circular standard deviation; see `rv_circular.circstd`."""
-        return self._bound.compute(Placed.circstd)
+        return self._bound.compute(Rotated.circstd)
 
     def wrap(self, x: ArrayLike) -> Real:
         """Bring angles into the window; see `rv_circular.wrap`."""
-        return self._bound.evaluate(Placed.wrap, x)
+        return self._bound.evaluate(Rotated.wrap, x)
 
     def transform(self, mobius: "Mobius") -> "rv_circular_frozen":
         """Return the law of this angle's image under a Möbius map, in the same window.

@@ -1,13 +1,13 @@
 """What a family supplies: formulas in radians, with `loc` at zero."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
+from .._core.data.sample import Sample
 from .._core.elementwise import (
-    INF,
     PI,
     Elementwise,
     Real,
@@ -20,8 +20,8 @@ from .._core.elementwise import (
     patch,
     remainder,
 )
-from .._core.quadrature import gauss
-from .._core.sample import Sample
+from .._core.numerics.quadrature import gauss
+from .._core.parameters import Parameter
 from .._core.window import Window
 
 # Below this probability, intermediate results may have been subnormal.
@@ -72,11 +72,11 @@ class Law(Elementwise):
     element of the arguments. Methods leave their arguments unchanged, and return fresh arrays.
     """
 
-    # For each shape: its bounds, and whether each bound is allowed.
-    domains: ClassVar[tuple[tuple[tuple[float, float], tuple[bool, bool]], ...]] = ()
+    # The shapes, in order. One that is an angle reaches the law in radians, whatever the unit.
+    parameters: ClassVar[tuple[Parameter, ...]] = ()
+    # What `valid` asks beyond the bounds, in words that follow "needs".
+    constraint: ClassVar[str] = ""
     symmetric: ClassVar[bool] = True
-    # Such a shape reaches the law in radians, whatever the user's unit.
-    shape_is_angle: ClassVar[bool] = False
     # Whether half the weight on one angle is enough to leave the likelihood without a maximum.
     heavy_tailed: ClassVar[bool] = False
     # Maps (sample, direction, spread) to what `climb` needs. Without it, differences serve.
@@ -85,10 +85,16 @@ class Law(Elementwise):
     def __init__(self, *shapes: Real) -> None:
         pass
 
-    @staticmethod
-    def valid(*shapes: Real) -> Any:
-        """Tell, element by element, whether the shapes lie in their domains."""
-        return True
+    @classmethod
+    def valid(cls, *shapes: Real) -> Any:
+        """Tell, element by element, whether the shapes, in radians, are allowed.
+
+        A family whose shapes constrain each other extends this.
+        """
+        good: Any = True
+        for parameter, shape in zip(cls.parameters, shapes, strict=True):
+            good = parameter.allows(shape) if good is True else good & parameter.allows(shape)
+        return good
 
     @property
     def spread(self) -> Real:
@@ -236,14 +242,17 @@ class Law(Elementwise):
 class LawFactory(Protocol):
     """Builds a family's laws. A `Law` subclass is one; numerical families have their own."""
 
-    shape_is_angle: bool
-    domains: Any
+    parameters: tuple[Parameter, ...]
+    constraint: str
 
     def valid(self, *shapes: Real) -> Any: ...
 
     def __call__(self, *shapes: Real) -> Law: ...
 
 
-POSITIVE = ((0.0, INF), (False, True))
-NON_NEGATIVE = ((0.0, INF), (True, False))
-UNIT_INTERVAL = ((0.0, 1.0), (True, False))
+def in_radians(law: LawFactory, window: Window, shapes: Sequence[Real]) -> list[Real]:
+    """Convert those shapes that are angles from the window's unit."""
+    if window.in_radians:
+        return list(shapes)
+    pairs = zip(law.parameters, shapes, strict=True)
+    return [window.to_radians(shape) if p.is_angle else shape for p, shape in pairs]

@@ -31,8 +31,8 @@ from .._core.elementwise import (
     special,
     where,
 )
-from .._core.interpolation import WORTH_A_TABLE, Interpolant
-from .._core.quadrature import gauss, half_rule
+from .._core.numerics.interpolation import WORTH_A_TABLE, Interpolant
+from .._core.numerics.quadrature import gauss, half_rule
 from .law import UNDERFLOW, Law, Seam
 
 _CELLS_PER_E_FOLD = 80

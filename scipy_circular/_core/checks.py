@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .elementwise import INF, Real, inside
+from .elementwise import EPS, INF, Real, inside
 
 SCALARS = (float, int)
 
@@ -40,6 +40,12 @@ def real(value: Any, name: str = "parameters") -> Real:
         return float(value)
     array = real_array(value, name)
     return array if array.ndim else float(array)
+
+
+def precision(values: Real) -> float:
+    """Return the relative rounding of an array's type."""
+    coarse = values.itemsize < 8 and values.dtype.kind == "f"
+    return float(np.finfo(values.dtype).eps) if coarse else EPS
 
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:

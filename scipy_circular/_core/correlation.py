@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .elementwise import EPS, Real, atan2, sqrt
-from .tangent import cos_sin
+from .numerics.tangent import cos_sin
 
 # Maps an angle's index and the variance of its half sine to the part that may be only rounding.
 Noise = Callable[[int, Real], Real]

@@ -8,10 +8,10 @@ import numpy as np
 from scipy.special import roots_legendre, softmax
 from scipy.stats import FitError, qmc
 
+from .._core.data.grid import Grid, checked_resolution, find_step
 from .._core.elementwise import Real
 from .._core.window import Window
-from .._torus.joint import Joint
-from .grid import Grid, checked_resolution, find_step
+from .._torus.joint.law import Joint
 
 MAX_NODES = 4_000_000
 _ORDERS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)

@@ -8,19 +8,21 @@ import numpy as np
 from scipy.stats import FitError
 
 from .._circle.base import rv_circular
-from .._circle.fit import Fitter
-from .._circle.fit_options import fixed_parameters
+from .._circle.fitting.fitter import Fitter
+from .._circle.fitting.options import fixed_parameters
+from .._circle.fitting.search import mean_log_likelihood
 from .._circle.frozen import rv_circular_frozen
-from .._circle.search import mean_log_likelihood
+from .._circle.law import in_radians
+from .._core import scales
 from .._core.checks import check_choice
+from .._core.data.grid import Grid, checked_resolution, find_step, tally
+from .._core.data.observations import Observations
 from .._core.elementwise import INF, NAN, Real
-from .._core.observations import Observations
-from . import scales
-from .grid import Grid, checked_resolution, find_step, tally
+from .._core.records import record
+from . import probing
 from .model import Model
-from .records import record
+from .tests.distances import Statistic
 from .transform import turns
-from .uniformity import Statistic
 
 _METHODS = ("MLE", "MM")
 # The likelihood's ridge forks within an interval only for so few angles, or if the direction's
@@ -98,9 +100,7 @@ class CircleModel(Model):
 
     def _law(self, shapes: Sequence[Real]) -> Any:
         law = self.family._law
-        return (
-            law(self.family._window.to_radians(shapes[0])) if law.shape_is_angle else law(*shapes)
-        )
+        return law(*in_radians(law, self.family._window, shapes))
 
     def _keep(self, observed: Observations, resolution: Any) -> None:
         """Keep the observations that count; rounded ones as distinct cells with their counts."""
@@ -163,8 +163,8 @@ class CircleModel(Model):
 
     @cached_property
     def scales(self) -> Sequence[scales.Scale]:
-        every = scales.of_shapes(self.family, self.fitted[:-1].tolist())
-        every.append(scales.direction(self.window.period))
+        every = probing.of_shapes(self.family, self.fitted[:-1].tolist())
+        every.append(probing.direction(self.window.period))
         return [every[i] for i in self.free]
 
     @cached_property

@@ -12,13 +12,13 @@ from numpy.typing import ArrayLike
 from scipy.stats import CensoredData, FitError
 
 from .._core.checks import check_choice
+from .._core.data.observations import Axis, Observations
 from .._core.elementwise import NAN, Real
-from .._core.observations import Axis, Observations
+from .._core.records import Interval, record
 from .._core.window import CENTRED
 from . import intervals
 from .families import fit_model
 from .model import Model, private_copy
-from .records import Interval, record
 from .resampling import Workers
 from .rounding import warn_if_rounded
 from .tables import Table, Tabular, number

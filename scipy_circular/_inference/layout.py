@@ -11,14 +11,15 @@ from typing import Any
 import numpy as np
 from scipy.stats import rv_continuous
 
-from .._circle.fit_options import fixed_parameters
+from .._circle.fitting.options import fixed_parameters
 from .._circle.frozen import rv_circular_frozen
+from .._core import scales
 from .._core.elementwise import TAU, Real
+from .._core.records import record
+from .._core.scales import Scale
 from .._torus.base import rv_torus_frozen
-from .._torus.joint_fit import marginal_entries
-from . import scales
-from .records import record
-from .scales import Scale
+from .._torus.joint.fit import marginal_entries
+from . import probing
 
 
 def _parameters(law: Any) -> dict[str, Any]:
@@ -89,12 +90,15 @@ def estimated(law: Any, options: Mapping[str, Any]) -> dict[str, Scale]:
         names, (), {k: options[k] for k in {*options} - {"method"}}
     )
     if isinstance(law, rv_circular_frozen):
-        found = [*scales.of_shapes(family, shapes), scales.direction(unit * family._window.period)]
+        found = [
+            *probing.of_shapes(family, shapes),
+            probing.direction(unit * family._window.period),
+        ]
         # The scale is never estimated, and a uniform law has no direction to estimate.
         known = None not in held_shapes and not law.mean_resultant_length()
         held = [0.0 if known else held[0]]
     else:
-        found = [*scales.probed_each(family._argcheck, shapes), Scale(reach=unit), scales.POSITIVE]
+        found = [*probing.probed_each(family._argcheck, shapes), Scale(reach=unit), scales.POSITIVE]
     free = (value is None for value in (*held_shapes, *held))
     return {name: s for name, s, is_free in zip(values, found, free, strict=False) if is_free}
 
@@ -108,7 +112,7 @@ def _pair(name: str, scale: Scale, held: Any = None) -> dict[str, Scale]:
 
 
 def _kato_pewsey(law: Any, options: Mapping[str, Any]) -> dict[str, Scale]:
-    mu = _pair("mu", scales.direction(law._window.period), options.get("fmu"))
+    mu = _pair("mu", probing.direction(law._window.period), options.get("fmu"))
     xi = _pair("xi", scales.LENGTH, options.get("fxi"))
     rho = {"rho": scales.CORRELATION} if options.get("frho") is None else {}
     # A marginal that is held uniform has no direction, except as a lag behind the other.
@@ -123,7 +127,7 @@ def _kato_pewsey(law: Any, options: Mapping[str, Any]) -> dict[str, Scale]:
 def _bivariate_vonmises(law: Any, options: Mapping[str, Any]) -> dict[str, Scale]:
     places = np.ndindex(2, 2) if options.get("model") == "full" else [(1, 1)]
     interaction = {f"interaction{list(place)}": scales.COUPLING for place in places}
-    mu = _pair("mu", scales.direction(law._window.period))
+    mu = _pair("mu", probing.direction(law._window.period))
     return mu | _pair("kappa", scales.KAPPA) | interaction
 
 
@@ -146,7 +150,7 @@ def _joint(law: Any, options: Mapping[str, Any]) -> dict[str, Scale]:
         if isinstance(family, rv_continuous):
             found |= _within(f"marginals[{j}]", law.marginals[j], own)
     if law.copula._name != "wehrly_johnson_copula":  # Whose binding law has the lag.
-        found |= {f"offsets[{j}]": scales.direction(TAU) for j in range(1, law.dim)}
+        found |= {f"offsets[{j}]": probing.direction(TAU) for j in range(1, law.dim)}
     return found
 
 

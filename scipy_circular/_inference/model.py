@@ -9,9 +9,9 @@ from scipy.stats import CensoredData
 
 from .._core.checks import real_array
 from .._core.elementwise import INF, Real
-from .scales import Scale
-from .surface import Surface
-from .uniformity import Statistic
+from .._core.numerics.profile import Surface
+from .._core.scales import Scale
+from .tests.distances import Statistic
 
 
 def private_copy(values: Any) -> Any:

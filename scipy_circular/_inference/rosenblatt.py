@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from .._core.elementwise import Real
-from .._torus.joint import Joint
-from .._torus.margin import Margin
-from .uniformity import Statistic
+from .._torus.joint.law import Joint
+from .._torus.joint.margin import Margin
+from .tests.distances import Statistic
 
 
 def _in_sequence(law: Any, rows: Real) -> list[Real]:

@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from .grid import find_step
+from .._core.data.grid import find_step
 from .model import Model
 
 # Any grid that matters gives ties among so many values.

@@ -12,10 +12,10 @@ import numpy as np
 
 from .._core.elementwise import Real
 from .._torus.circular import on_circle
-from .._torus.copula_fit import MAX_LIKELIHOOD_DIM
-from .._torus.couplings import conditionals
-from .._torus.joint_fit import marginal_entries
-from .._torus.margin import Margin
+from .._torus.families.copula.couplings import conditionals
+from .._torus.families.copula.fit import MAX_LIKELIHOOD_DIM
+from .._torus.joint.fit import marginal_entries
+from .._torus.joint.margin import Margin
 from .layout import Layout
 from .model import Chart
 

@@ -12,19 +12,20 @@ from .._circle.base import rv_circular
 from .._circle.frozen import rv_circular_frozen
 from .._core.checks import real_array
 from .._core.elementwise import INF, NAN, PI, Real
+from .._core.records import record
+from .._core.scales import Scale
 from .._core.window import Window
 from .._torus.base import rv_torus_frozen
-from .._torus.data import read_rows
-from .._torus.joint import Joint, torus_joint_gen
-from .._torus.joint_fit import marginal_entries
-from . import hubs, rosenblatt, sandwich
+from .._torus.families.trivariate import confidence_region as hubs
+from .._torus.fitting import read_rows
+from .._torus.joint.fit import marginal_entries
+from .._torus.joint.law import Joint, torus_joint_gen
+from . import rosenblatt, sandwich
 from .cells import Cells, find_grids, scattered, shares
 from .layout import Layout, copies, estimated
 from .model import Model, private_copy
-from .records import record
-from .scales import Scale
 from .tables import spelled_out
-from .uniformity import Statistic
+from .tests.distances import Statistic
 
 # The most points that stand for the cells, in a fit that does not climb on their probabilities.
 _IMPUTED = 10_000
@@ -193,7 +194,7 @@ class TorusModel(Model):
     def lost_with(self) -> dict[int, list[int]]:
         if self.dist._name != "bivariate_vonmises":
             # A circular law's concentration comes just before its direction.
-            radial = [s.is_concentration for s in self.scales[:-1]]
+            radial = [s.low == 0.0 and s.high in (18.0, 300.0) for s in self.scales[:-1]]
             return {
                 i: [i + 1]
                 for i in np.flatnonzero(radial).tolist()

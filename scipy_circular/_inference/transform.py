@@ -6,7 +6,7 @@ import numpy as np
 
 from .._core.blocks import BLOCK
 from .._core.elementwise import PI, TAU, Real, clenshaw
-from .._core.tangent import cos_sin
+from .._core.numerics.tangent import cos_sin
 from .._core.window import Window
 
 _NODE_COUNTS = (64, 128, 256, 512)

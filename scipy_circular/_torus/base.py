@@ -320,12 +320,12 @@ class rv_torus_frozen(Seeded, ABC):
             )
         return chosen
 
-    def _placed(self, law: Any) -> Any:
+    def _in_own_window(self, law: Any) -> Any:
         """Bring a marginal or a conditional into this law's window."""
         return law.on(*self._window.ends)
 
     def _derived(self, law: Any) -> Any:
-        law = self._placed(law)
+        law = self._in_own_window(law)
         if self._random_state is not None:
             law = copy.deepcopy(law)  # It may be cached, or the user's own.
             law.random_state = self._random_state

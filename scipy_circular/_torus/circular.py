@@ -5,22 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from .._circle.cauchy import circcauchy
+from .._circle.families.cauchy import circcauchy
 from .._circle.law import Law
-from .._core.adaptive import ladder
 from .._core.elementwise import EPS, PI, TAU, Real, remainder, where
-from .._core.tangent import half_tan
-
-
-def versine_sine(angle: Real) -> tuple[Real, Real]:
-    """Return 1 - cos and sin, with all their digits near zero."""
-    t = half_tan(angle)
-    sine = t * t
-    sine += 1.0
-    sine = 2.0 / sine
-    sine *= t
-    t *= sine
-    return t, sine
+from .._core.numerics.adaptive import ladder
+from .._core.numerics.tangent import versine_sine
 
 
 def on_circle(angles: Real) -> Real:
@@ -55,13 +44,13 @@ def in_radians(law: Any) -> Any:
 
 def landmarks(frozen: Any) -> Real:
     """Return angles from `loc` that resolve the peaks and the jumps of a law in radians."""
-    placed = frozen._bound
-    if placed.law.symmetric:
-        return placed.law.landmarks()
+    rotated = frozen._bound
+    if rotated.law.symmetric:
+        return rotated.law.landmarks()
     mode = float(frozen.mode())
     peak = ladder(mode, max(1.0 / frozen.pdf(mode), EPS))  # The density may be infinite there.
     found = np.append(peak, frozen.ppf([0.1, 0.35, 0.65, 0.9]))
-    return np.append(placed.law.landmarks(), found - placed.loc)
+    return np.append(rotated.law.landmarks(), found - rotated.loc)
 
 
 def arc_from(law: Law, start: Real, width: Real) -> Real:

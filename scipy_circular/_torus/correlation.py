@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.correlation import METHODS as METHODS
+from .._core.data.sample import haversine_half_sine
 from .._core.elementwise import NAN, Real
-from .._core.sample import haversine_half_sine
 from .circular import on_circle
 
 _NO_DIRECTION = 1e-9

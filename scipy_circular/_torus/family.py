@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from .._core.elementwise import Real
 from .._core.window import Window
 from .base import Seeded, rv_torus_frozen
-from .data import Rows
+from .fitting import Rows
 
 
 class rv_torus(Seeded):

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._circle.frozen import rv_circular_frozen
+from .._core.data.grid import checked_resolution
+from .._core.data.observations import Observations
 from .._core.elementwise import PI, Real
-from .._core.observations import Observations
 from .._core.window import Window
-from .._inference.grid import checked_resolution
 
 DEGREES = "low=0, high=360"
 _TAIL, _BODY = np.geomspace(1e-9, 0.004, 25), np.linspace(0.005, 0.995, 199)

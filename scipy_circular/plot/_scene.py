@@ -9,11 +9,11 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from .._circle.frozen import rv_circular_frozen
+from .._core.data.observations import Observations
 from .._core.elementwise import Real
-from .._core.observations import Observations
 from .._core.window import Window
 from .._torus.base import rv_torus_frozen
-from .._torus.data import read_rows
+from .._torus.fitting import read_rows
 from ._axes import angle_label, label_turn
 from ._data import DEGREES, window_of
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from scipy.stats import kstwo
 
-from .._circle.cauchy import circcauchy
-from .._circle.mobius import Mobius
+from .._circle.algebra.mobius import Mobius
+from .._circle.families.cauchy import circcauchy
 from .._core.elementwise import EPS, Real
 from ._subject import LEVELS, Subject, integrals, wobble
 from ._torus_checks import check_joint_normalisation, check_joint_periodicity

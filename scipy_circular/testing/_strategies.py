@@ -8,12 +8,12 @@ import numpy as np
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from .._circle.cauchy import circcauchy, wrapcauchy
+from .._circle.algebra.mobius import Mobius
+from .._circle.families.cauchy import circcauchy, wrapcauchy
+from .._circle.families.uniform import circuniform
+from .._circle.families.vonmises import vonmises
+from .._circle.families.wrapnorm import wrapnorm
 from .._circle.frozen import rv_circular_frozen
-from .._circle.mobius import Mobius
-from .._circle.uniform import circuniform
-from .._circle.vonmises import vonmises
-from .._circle.wrapnorm import wrapnorm
 from .._core.checks import check_choice
 from .._core.elementwise import PI, TAU
 from .._core.window import Window
@@ -118,12 +118,12 @@ def samples(
     if not distinct:
         return arrays(float, st.integers(min_size, max_size), elements=anywhere)
 
-    def placed(gaps: list[float], start: float, share: float) -> Any:
+    def rotated(gaps: list[float], start: float, share: float) -> Any:
         steps = np.cumsum(gaps) / (sum(gaps) + 0.5)
         return window.wrap(start + share * window.period * steps)
 
     gaps = st.lists(powers_of_ten(-2, 1), min_size=min_size, max_size=max_size)
-    return st.builds(placed, gaps, anywhere, st.just(1.0) | powers_of_ten(-3, 0))
+    return st.builds(rotated, gaps, anywhere, st.just(1.0) | powers_of_ten(-3, 0))
 
 
 def mobius_maps(*, extreme: bool = False) -> st.SearchStrategy[Mobius]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._core.elementwise import EPS, PI, Real
-from .._core.panels import log_integrals
+from .._core.numerics.panels import log_integrals
 from .._core.window import Window, wrap
 from ._verdict import require
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from .._core.cubature import Product, integrate, node_counts, settle
 from .._core.elementwise import Real
+from .._core.numerics.cubature import Product, integrate, node_counts, settle
 from ._torus_subject import FLOOR, Joint
 from ._verdict import require
 

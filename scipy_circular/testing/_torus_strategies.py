@@ -9,12 +9,12 @@ from scipy import stats
 from .._core.checks import check_choice
 from .._core.window import Window
 from .._torus.base import rv_torus_frozen
-from .._torus.bivariate_vonmises import bivariate_vonmises
-from .._torus.copula import torus_copula
-from .._torus.joint import torus_joint
-from .._torus.kato_pewsey import kato_pewsey
-from .._torus.trivariate import trivariate_copula
-from .._torus.wehrly_johnson import wehrly_johnson_copula
+from .._torus.families.bivariate_vonmises.law import bivariate_vonmises
+from .._torus.families.copula.law import torus_copula
+from .._torus.families.kato_pewsey.law import kato_pewsey
+from .._torus.families.trivariate.law import trivariate_copula
+from .._torus.families.wehrly_johnson import wehrly_johnson_copula
+from .._torus.joint.law import torus_joint
 from ._strategies import FAMILIES, Ends, angles, lengths, powers_of_ten, windows
 
 _SIGNS = st.sampled_from([1, -1])

@@ -8,7 +8,7 @@ from scipy.stats import rv_continuous
 
 from .._circle.frozen import rv_circular_frozen
 from .._core.elementwise import EPS, PI, Real
-from .._core.panels import log_integrals
+from .._core.numerics.panels import log_integrals
 from .._core.window import Window
 from ._subject import LEVELS, checked_density, log_arcs, wobble
 

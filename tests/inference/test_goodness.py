@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 import scipy_circular as sc
-from scipy_circular._inference.grid import find_step
+from scipy_circular._core.data.grid import find_step
 
 from .custom import skewed
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from scipy_circular._inference.crossing import Crossing
-from scipy_circular._inference.scales import Scale
-from scipy_circular._inference.surface import Surface
+from scipy_circular._core.numerics.profile import Surface
+from scipy_circular._core.numerics.roots import Crossing
+from scipy_circular._core.scales import Scale
 
 
 def normal(x, y):

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import integrate, stats
 
 import scipy_circular as sc
-from scipy_circular._torus.dilogarithm import real_dilogarithm
+from scipy_circular._core.numerics.dilogarithm import real_dilogarithm
 
 from .table import gauss_box, trivariate_from_weights
 

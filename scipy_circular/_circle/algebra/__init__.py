@@ -1,0 +1,1 @@
+"""Sums, multiples, Möbius images and wrapped laws."""

@@ -1,0 +1,157 @@
+"""Any law on the line, taken modulo a turn.
+
+Turns are summed one by one wherever the density is not smooth on the scale of a turn. Beyond
+those, the Euler-Maclaurin formula gives the rest of the sum from the law's own tail probability,
+so a heavy tail is never cut off.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from scipy.special import logsumexp
+
+from ..._core.blocks import BLOCK
+from ..._core.elementwise import EPS, PI, TAU, Real, patch, remainder
+from ..._core.window import Window
+from ..frozen import rv_circular_frozen
+from ..law import UNDERFLOW
+from ..numerical.tabulated import TabulatedLaw
+from ..unnamed import frozen_from_laws
+from .line import Line
+
+MAX_TURNS = 20_000
+_SCANNED_TURNS = 4096
+# The sum of a density over turns from x + 1/2 on is this filter of the tail at x - 3, ..., x + 3.
+_FILTER = np.array([-75.0, 954.0, -7621.0, 121004.0, -7621.0, 954.0, -75.0]) / 107520.0
+_STENCIL = np.arange(-3.0, 4.0)[:, None]
+_LEVELS = np.concatenate([10.0 ** np.arange(-16.0, -1.0), np.linspace(0.02, 0.5, 25)])
+_Line = Line  # The name that pickles stored by 0.1.0 look up.
+
+
+class Wrapped(TabulatedLaw):
+    @np.errstate(all="ignore")
+    def __init__(self, line: Line, period: float) -> None:
+        self._line = line
+        self._period = period
+        ends = np.array([end for end in line.law.support() if np.isfinite(end)], dtype=float)
+        quantiles = line.quantiles(_LEVELS)
+        self._turns = self._rough_turns(np.concatenate([ends, quantiles]))
+        # Quantiles mark the peak of a narrow law. Zero is where many laws have a kink.
+        median = float(line.median)
+        near = line.quantiles(np.array([1e-16, 1e-4, 0.25]))
+        near = near[abs(near - median) < 0.02 * period]
+        # A change of unit moves an end by rounding, and a singularity there holds much of the mass.
+        ends = np.outer(ends, [1.0 - 4.0 * EPS, 1.0, 1.0 + 4.0 * EPS]).ravel()
+        marks = np.concatenate([ends, [0.0, median], near, line.peaks(period)])
+        self._landmarks = np.unique(remainder(marks, period) * (TAU / period))
+
+    def _beyond(self, x: Real, direction: float) -> Real:
+        """Sum the density, per turn, over the turns that lie from half a turn past `x`."""
+        tail = self._line.sf if direction > 0 else self._line.law.cdf
+        return np.einsum("s,sx->x", _FILTER, tail(x + _STENCIL * self._period))
+
+    def _rough_turns(self, marks: Real) -> Real:
+        """Return the turns to sum one by one: all where `_beyond` would get a term wrong."""
+        period, median = self._period, float(self._line.median)
+        first, last = ((np.array([marks.min(), marks.max()]) - median) / period).clip(
+            -_SCANNED_TURNS, _SCANNED_TURNS
+        )
+        # An irrational step looks at every phase of the turn.
+        scan = median + period * np.arange(first - 1.0, last + 1.0, math.sqrt(2.0))
+        probes = np.concatenate([scan, marks, marks + 0.3 * period, marks - 0.3 * period])
+        rough = [np.array([median])]
+        for direction in (1.0, -1.0):
+            x = probes[direction * (probes - median) > 0.0]
+            step = 0.5 * direction * period
+            term = self._beyond(x - step, direction) - self._beyond(x + step, direction)
+            # A tail probability has an absolute error of a few ulps of 1.
+            rough.append(x[~(abs(term - period * self._line.law.pdf(x)) < 4e-15)])
+        turns = np.concatenate(rough) / period
+        low, high = math.floor(turns.min()) - 6, math.ceil(turns.max()) + 6
+        if high - low > MAX_TURNS:
+            raise ValueError(
+                f"wrapping {self._line.name} exactly would take {high - low} turns, and the limit "
+                f"is {MAX_TURNS}; check that its scale is in the window's unit"
+            )
+        return np.arange(low, high + 1.0)[:, None] * period
+
+    def landmarks(self) -> Real:
+        return self._landmarks
+
+    def _over_turns(self, function: Any, angles: Real) -> Real:
+        parts = np.array_split(
+            angles * (self._period / TAU), 1 + angles.size * self._turns.size // (8 * BLOCK)
+        )
+        return np.concatenate([function(x + self._turns) for x in parts if x.size])
+
+    def _tails(self, x: Real) -> Real:
+        """Sum the density, per turn, over all the turns on both sides of those in `x`."""
+        half = 0.5 * self._period
+        tails = self._beyond(x[-1] + half, 1.0) + self._beyond(x[0] - half, -1.0)
+        return np.maximum(tails, 0.0)  # The filter can dip below zero in a light tail.
+
+    def density(self, angles: Real) -> Real:
+        def per_turn(x: Real) -> Real:
+            return self._period * self._line.law.pdf(x).sum(axis=0) + self._tails(x)
+
+        return self._over_turns(per_turn, angles) / TAU
+
+    def log_density(self, angles: Real) -> Real:
+        def underflowing(angles: Real) -> Real:
+            logs = self._over_turns(lambda x: logsumexp(self._line.law.logpdf(x), axis=0), angles)
+            return logs + math.log(self._period / TAU)
+
+        density = self.density(angles)
+        return patch(np.log(density), density < UNDERFLOW, underflowing, angles)
+
+    def exact_mass(self, lefts: Real, rights: Real) -> Real:
+        ends = [self._over_turns(lambda x: self._line.law.cdf(x).T, x) for x in (lefts, rights)]
+        tails = self._over_turns(self._tails, 0.5 * (lefts + rights)) * (rights - lefts) / TAU
+        return (ends[1] - ends[0]).sum(axis=1) + tails
+
+    def draw(self, rng: Any, size: int | None) -> Real:
+        x = np.asarray(self._line.draw(rng, size or 1), dtype=float)
+        # This far out, a float has lost the angle's digits, and the angle is uniform anyway.
+        lost = ~(abs(x - self._turns[0, 0]) < 1e7 * self._period)
+        x[lost] = rng.random(np.count_nonzero(lost)) * self._period
+        angles = remainder(x, self._period) * (TAU / self._period)
+        return angles.item() if size is None else angles
+
+
+def wrapped(law: Any, low: float = -PI, high: float = PI) -> rv_circular_frozen:
+    """Wrap a continuous law on the line round the circle.
+
+    Heavy tails, bounded supports, jumps and integrable singularities are all allowed. Densities
+    are within about 1e-11 relative and probabilities within 1e-12, if the law's own are.
+
+    Parameters
+    ----------
+    law : frozen `scipy.stats` distribution, or random variable such as ``scipy.stats.Normal()``
+        It has scalar parameters, and its values are in the window's unit.
+    low, high : float, optional
+        The ends of one turn. The default is radians in [-pi, pi).
+
+    Returns
+    -------
+    rv_circular_frozen
+        The law of the variable modulo a turn.
+
+    Raises
+    ------
+    ValueError
+        If more than 20,000 turns would have to be summed one by one.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> from scipy import stats
+    >>> arrival = sc.wrapped(stats.expon(loc=22, scale=3), 0, 24)
+    >>> print(arrival.prob(0, 6).round(4))
+    0.4441
+    """
+    window, line = Window.checked(low, high), Line(law)
+    name = f"wrapped({line.name})"
+    return frozen_from_laws(
+        Wrapped(line, window.period), name, window, window.wrap(float(line.loc))
+    )

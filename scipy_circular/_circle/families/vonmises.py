@@ -1,0 +1,145 @@
+"""The von Mises law."""
+
+from typing import Any
+
+from ..._core.data.sample import Sample
+from ..._core.elementwise import (
+    PI,
+    TAU,
+    Real,
+    exp,
+    log,
+    minimum,
+    patch,
+    reciprocal,
+    sqrt,
+)
+from ..._core.numerics import bessel
+from ..._core.numerics.tangent import half_tan
+from ..._core.parameters import concentration
+from ..algebra.mobius import contracted_angle, uniform_half_tangent
+from ..base import rv_circular
+from ..tails import TailLaw, below_peak
+from .vonmises_tail import mills_ratio
+
+
+class VonMises(TailLaw):
+    parameters = (concentration("kappa"),)
+
+    def __init__(self, kappa: Real) -> None:
+        self.parameter = kappa
+        self._peak: Real = None
+
+    @property
+    def peak(self) -> Real:
+        """The density at the mode. Draws and most summaries do without its Bessel function."""
+        if self._peak is None:
+            self._peak = 1.0 / (TAU * bessel.scaled_i0(self.parameter))
+        return self._peak
+
+    @property
+    def spread(self) -> Real:
+        return reciprocal(sqrt(self.parameter))
+
+    def _half_exponent(self, angle: Real) -> Real:
+        # 1 - cos is 2t**2/(1 + t**2), with t the tangent of the half angle.
+        result = half_tan(angle)
+        result *= result
+        result /= result + 1.0
+        result *= -self.parameter
+        return result
+
+    def pdf(self, angle: Real) -> Real:
+        return below_peak(self.peak, self._half_exponent(angle))
+
+    def log_height(self, angle: Real) -> Real:
+        result = self._half_exponent(angle)
+        result += result
+        return result
+
+    def logpdf(self, angle: Real) -> Real:
+        result = self.log_height(angle)
+        result += log(self.peak)
+        return result
+
+    def scaled_density(self, angle: Real, log_height: Real) -> Real:
+        return self.peak
+
+    def reach(self, angle: Real) -> Real:
+        distance = abs(angle)
+        return 1.0 / (
+            1.0 + sqrt(self.parameter) + self.parameter * minimum(distance, abs(PI - distance))
+        )
+
+    def scaled_tail(self, angle: Real) -> Real:
+        return self.peak * mills_ratio(angle, self.parameter)
+
+    def draw(self, rng: Any, size: int | None) -> Real:
+        """Reject from Best and Fisher's Cauchy envelope, in terms of the half angle's tangent."""
+        kappa = self.parameter
+        floor = 0.5 + 0.5 / (sqrt(1.0 + 4.0 * kappa * kappa) + 2.0 * kappa)
+        k_squared = 1.0 + 2.0 * kappa / floor
+
+        def accepted(kappa: Real, floor: Real, k_squared: Real, slots: Real) -> Real:
+            count = None if size is None else len(slots)
+            t = uniform_half_tangent(rng, count)
+            c = t * t
+            c /= c + k_squared
+            c *= 2.0 * kappa
+            c += floor
+            rejected = rng.random(count) > c * exp(1.0 - c)
+            return patch(t, rejected, accepted, kappa, floor, k_squared, t)
+
+        tangent = accepted(kappa, floor, k_squared, range(size or 0))
+        return contracted_angle(tangent, sqrt(k_squared))
+
+    def trig_moment(self, order: Real) -> Real:
+        return bessel.ratio(order, self.parameter)
+
+    def circvar(self) -> Real:
+        return bessel.first_ratio_complement(self.parameter)
+
+    def entropy(self) -> Real:
+        return self.parameter * self.circvar() - log(self.peak)
+
+    @staticmethod
+    def shape_from_spread(spread: Real) -> Real:
+        return 1.0 / (spread * spread)
+
+    @staticmethod
+    def shape_from_resultant(length: Real, variance: Real) -> Real:
+        return bessel.invert_first_ratio(length, variance)
+
+    @classmethod
+    def maximum_likelihood(cls, sample: Sample, fixed_direction: bool) -> tuple[Real, Real]:
+        return cls.match_moments(sample, fixed_direction)
+
+    def best_direction(self, sample: Sample) -> Real:
+        return sample.resultant().direction
+
+
+class vonmises_gen(rv_circular):
+    """The von Mises distribution on [-pi, pi).
+
+    Its density is ``exp(kappa cos(x - loc)) / (2 pi I0(kappa))``.
+
+    Parameters
+    ----------
+    kappa : array_like
+        The concentration, at least 0. Zero is the uniform law.
+    loc : array_like, optional
+        The mean direction.
+    scale : array_like, optional
+        A change of unit; see `rv_circular`.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> print(f"{sc.vonmises.sf(1, 100):.6e}")
+    5.101678e-22
+    """
+
+    _law = VonMises
+
+
+vonmises = vonmises_gen(name="vonmises", shapes="kappa")

@@ -1,0 +1,1 @@
+"""Fitting a family on the circle."""

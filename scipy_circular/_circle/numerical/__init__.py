@@ -1,0 +1,1 @@
+"""Numerical defaults, for a law that is known by its density."""

@@ -1,0 +1,98 @@
+"""The private methods through which SciPy's own tools drive a distribution."""
+
+from typing import Any
+
+import numpy as np
+from scipy.stats import CensoredData, rv_continuous
+
+from .._core.data.observations import Observations
+from .._core.elementwise import INF, Real
+from .._core.scipy_private import ShapeInfo
+from .._core.window import Window
+from .fitting.search import mean_log_likelihood
+from .law import in_radians
+from .numerical.user_family import CustomFamily
+
+
+def _calling(public: str) -> Any:
+    """Make a hook that is the public method at the default `loc` and `scale`."""
+
+    def hook(self: Any, *args: Any, **kwds: Any) -> Any:
+        return getattr(self, public)(*args, **kwds)
+
+    return hook
+
+
+class SciPyHooks(rv_continuous):  # type: ignore[misc]
+    """Routes `make_distribution`, `stats.fit` and the like through the circular convention."""
+
+    _law: Any  # A LawFactory.
+    _window: Window
+    _shape_names: list[str]
+
+    _pdf = _calling("pdf")
+    _logpdf = _calling("logpdf")
+    _cdf = _calling("cdf")
+    _logcdf = _calling("logcdf")
+    _sf = _calling("sf")
+    _logsf = _calling("logsf")
+    _ppf = _calling("ppf")
+    _isf = _calling("isf")
+    _rvs = _calling("rvs")
+    _munp = _calling("moment")
+    _entropy = _calling("entropy")
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        """Set a user's density aside: it is in radians, and the hooks are in the window's unit."""
+        super().__init_subclass__(**kwargs)
+        for name in ("_pdf", "_logpdf"):
+            if name in vars(cls):
+                cls._own_density, cls._own_is_log = vars(cls)[name], name == "_logpdf"
+                delattr(cls, name)
+
+    def _construct_argparser(self, meths_to_inspect: Any, **templates: str) -> None:
+        # The hooks above take any arguments, so only a user's density can name the shapes.
+        own = [self._own_density] if hasattr(self, "_own_density") else []
+        super()._construct_argparser(own, **templates)
+        if own:
+            self._law = CustomFamily(self)
+
+    def _stats(self, *args: Any, moments: str = "mv", **kwds: Any) -> tuple[Real, ...]:
+        return tuple(self.stats(*args, moments=m, **kwds) if m in moments else None for m in "mvsk")
+
+    def _argcheck(self, *shapes: Any) -> Any:
+        if isinstance(self._law, CustomFamily):
+            return super()._argcheck(*shapes)
+        return self._law.valid(*in_radians(self._law, self._window, [*map(np.asarray, shapes)]))
+
+    def _shape_info(self) -> list[Any]:
+        declared = (p.in_unit(self._window.units_per_radian) for p in self._law.parameters)
+        return [
+            ShapeInfo(name, False, (p.low, p.high), p.closed)
+            for name, p in zip(self._shape_names, declared, strict=True)
+        ]
+
+    def _support_mask(self, x: Real, *shapes: Any) -> Any:
+        return np.isfinite(x)
+
+    def _fitstart(self, data: Any, args: Any = None) -> tuple[Real, ...]:
+        if isinstance(data, CensoredData):
+            data = Observations(data, self._window).angles
+        return self.fit(data, method="MM")  # type: ignore[no-any-return]
+
+    def _penalized_nlpsf(self, theta: Any, x: Real) -> Real:
+        """Return minus the log product of spacings, which go all the way round the circle."""
+        *shapes, loc, scale = theta
+        frozen = self(*shapes, loc=loc, scale=scale)
+        angles, ties = np.unique(frozen.wrap(x), return_counts=True)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            total = -ties @ np.log(frozen.prob(np.roll(angles, 1), angles) / ties)
+        return INF if np.isnan(total) else total
+
+    @np.errstate(all="ignore")
+    def _censored_nnlf(self, rotated: Any, data: CensoredData) -> Real:
+        window = rotated.window
+        sample = Observations(data, window).sample([0], rotated.loc)
+        (mean,) = mean_log_likelihood(rotated.law, sample, np.zeros(1, int), np.zeros(1))
+        exact = len(data) - data.num_censored()
+        return -(len(data) * mean + exact * np.log(window.radians_per_unit))

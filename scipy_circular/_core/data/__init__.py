@@ -1,0 +1,1 @@
+"""Users' values, checked: windows, gaps, weights, codes and rounding."""

@@ -1,0 +1,1 @@
+"""Optimisers, quadratures, tables and special functions."""

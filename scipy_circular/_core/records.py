@@ -1,0 +1,51 @@
+"""The small tuples in which results come."""
+
+from collections import namedtuple
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .elementwise import Real
+
+
+@cache
+def _record_type(names: tuple[str, ...]) -> Any:
+    # Pickle cannot look up a class that was made at run time.
+    members = {"__slots__": (), "__reduce__": lambda self: (record, (names, tuple(self)))}
+    return type("Parameters", (namedtuple("Parameters", names),), members)
+
+
+def record(names: Iterable[str], values: Iterable[Any]) -> Any:
+    """Return a named tuple with one field for each parameter."""
+    return _record_type(tuple(names))(*values)
+
+
+class _Ends(NamedTuple):
+    low: Real
+    high: Real
+
+
+class Interval(_Ends):
+    """The ends of a confidence interval. A direction's are not wrapped, so `low` is the lower."""
+
+    period = 0.0
+
+    def contains(self, value: ArrayLike) -> Any:
+        """Tell whether a value lies in the interval; a direction may be given in any turn."""
+        inside = np.less_equal(self.low, value) & np.less_equal(value, self.high)
+        if self.period:
+            inside |= np.subtract(value, self.low) % self.period <= self.high - self.low
+        return inside
+
+    def __contains__(self, value: Any) -> bool:
+        return bool(np.all(self.contains(value)))
+
+
+class SignificanceResult(NamedTuple):
+    """The outcome of a test."""
+
+    statistic: Real
+    pvalue: Real

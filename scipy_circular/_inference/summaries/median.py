@@ -1,0 +1,126 @@
+"""The circular median: the direction with the least mean arc distance to the data."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..._core.data.observations import Axis
+from ..._core.elementwise import EPS, NAN, TAU, Real, remainder
+from .slices import Slices
+
+_ZERO, _BEYOND = np.zeros(1), np.full(1, np.inf)
+
+
+def circmedian(
+    samples: ArrayLike,
+    high: float = TAU,
+    low: float = 0,
+    axis: Axis = None,
+    nan_policy: str = "propagate",
+    *,
+    keepdims: bool = False,
+    weights: ArrayLike | None = None,
+) -> Real:
+    """Return the direction with the least mean arc distance to a sample, in O(n log n) time.
+
+    If a whole arc ties, as between the middle two of an even number of angles, the median is its
+    midpoint. Of separate ties, it is the one nearest to the mean direction.
+
+    Parameters
+    ----------
+    samples : array_like
+        Angles, in any turn. Masked values are left out.
+    high, low : float, optional
+        The ends of one turn, which set the unit. The default is radians in [0, 2 pi).
+    axis, nan_policy, keepdims, weights : optional
+        The slices to summarise, what NaN does, and what each angle counts for; see `circmean`.
+
+    Returns
+    -------
+    float or ndarray
+        In [low, high). It is NaN, with a warning, if those rules leave a tie.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> print(sc.circmedian([350, 355, 5, 20, 40], high=360))
+    5.0
+    """
+    slices = Slices(samples, low, high, axis, nan_policy, keepdims, weights)
+    window = slices.window
+    rows = slices.angles.reshape(-1, slices.angles.shape[-1])
+    rows = remainder(rows.astype(float, copy=False), window.period)
+    shares = [None] * len(rows) if slices.weights is None else np.atleast_2d(slices.shares())
+    slacks = np.array(window.from_radians(2.0 * slices.rounding()), ndmin=1).tolist()
+    ties = [_minima(*row, window.period) for row in zip(rows, shares, slacks, strict=True)]
+    medians = [tied[0] if len(tied) == 1 else NAN for tied in ties]
+    if undecided := [i for i, tied in enumerate(ties) if len(tied) > 1]:
+        direction, length, _ = map(np.atleast_1d, slices.resultant())
+        for i in undecided:
+            distances = abs(window.centred(np.subtract(ties[i], window.from_radians(direction[i]))))
+            nearest, second = np.sort(distances)[:2]
+            if (second - nearest) * length[i] > 4.0 * window.to_radians(slacks[i]):
+                medians[i] = ties[i][distances.argmin()]
+    median = np.array(medians) if slices.angles.ndim == 2 else medians[0]
+    reason = "several directions are equally central, so there is no median"
+    return slices.direction(slices.undefined_where(median != median, median, reason))
+
+
+def _minima(angles: Real, shares: Real, slack: float, period: float) -> list[float]:
+    """Return the midpoint of each arc on which the total distance is least.
+
+    The total is piecewise linear and bends upwards only at the data. Its slopes are sums of
+    weights, so they find local minima even where rounding hides the differences in the total.
+    """
+    angles = np.where(angles < 0.5 * period - slack, angles, angles - period)
+    if shares is None:
+        angles.sort()
+        cumulative, level = None, 0.0
+    else:
+        order = np.flatnonzero(shares)[angles[shares > 0.0].argsort()]
+        angles, cumulative = angles[order], shares[order].cumsum()
+        level = 8.0 * EPS * len(angles)
+    # Angles that differ by rounding are one point, unless the data really are that dense.
+    gaps = np.concatenate([angles[1:], _BEYOND]) - angles
+    (lasts,) = (gaps > slack).nonzero()
+    if len(lasts) < len(angles):
+        firsts = np.concatenate([[0], lasts[:-1] + 1])
+        if (angles[lasts] - angles[firsts]).max() > 2.0 * slack:
+            (lasts,) = gaps.nonzero()
+    points, count = angles[lasts], len(lasts)
+    one_turn = lasts + 1.0 if cumulative is None else cumulative[lasts]
+    total = one_turn.item(-1)
+    two_turns = np.concatenate([points, points + period])
+    mass = np.concatenate([_ZERO, one_turn, one_turn + total])
+    # An angle at the antipode comes nearer whichever way the direction moves.
+    beyond = two_turns.searchsorted(points + (0.5 * period + slack))
+    before = two_turns.searchsorted(points + (0.5 * period - slack))
+    # The total rises each way that has no more than half the weight ahead.
+    least, most = 0.5 * (total - level), 0.5 * (total + level)
+    above = mass[beyond] - one_turn
+    (local,) = ((above <= most) & (mass[before] - mass[:count] >= least)).nonzero()
+
+    if len(local) > 1:
+        moment = np.zeros(len(mass))
+        np.add.accumulate((mass[1:] - mass[:-1]) * two_turns, out=moment[1:])
+        # The angles up to `split` are nearer going up, and the rest of the turn going down.
+        split, up = beyond[local], above[local]
+        down = mass[count:][local] - mass[split]
+        distances = (moment[split] - moment[1:][local]) - (moment[count:][local] - moment[split])
+        distances += points[local] * (down - up) + period * down
+        local = local[
+            distances <= distances[distances.argmin()] + total * slack * (4.0 + count**0.5)
+        ]
+    tied = local.tolist()
+    # An arc ends at a minimum unless the total is level from there to the next point.
+    breaks = [(i, j) for i, j in _cycle(tied) if j != (i + 1) % count or above[i] < least]
+    arcs = ((points.item(start), points.item(end)) for (_, start), (end, _) in _cycle(breaks))
+    return [start + 0.5 * ((end - start) % period) for start, end in arcs]
+
+
+def _cycle(items: list[Any]) -> Iterator[tuple[Any, Any]]:
+    """Pair each item with the next, and the last with the first."""
+    return pairwise(items + items[:1])

@@ -1,0 +1,104 @@
+"""Tests of fit, by a parametric bootstrap."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import FitError
+
+from ..._core.checks import check_choice
+from ..._core.elementwise import NAN, Real
+from ..estimate import Estimate
+from ..families import fit_model
+from ..resampling import Workers, monte_carlo_pvalue, resample
+from .distances import STATISTICS
+
+
+@dataclass(frozen=True, eq=False)
+class GoodnessOfFitResult:
+    """The outcome of `goodness_of_fit`. It unpacks as ``statistic, pvalue``."""
+
+    statistic: float
+    pvalue: float
+    resolution: Any
+    estimate: Estimate = field(repr=False)
+    null_distribution: Real = field(repr=False)
+
+    def __iter__(self) -> Iterator[float]:
+        return iter((self.statistic, self.pvalue))
+
+
+def goodness_of_fit(
+    family: Any,
+    data: ArrayLike,
+    *args: Any,
+    statistic: str = "watson",
+    resolution: Any = "auto",
+    n_resamples: int | None = None,
+    rng: Any = None,
+    workers: Workers = 1,
+    **options: Any,
+) -> GoodnessOfFitResult:
+    """Test whether data come from a family, whatever its parameters and wherever zero is.
+
+    The family is fitted, and then refitted to each of many samples from the fitted law. On the
+    torus, the statistic is summed over the angles of the conditional (Rosenblatt) transform and
+    over their pairwise sums and differences.
+
+    Parameters
+    ----------
+    family : distribution
+        A family, in the data's unit, or a frozen law to test as it is.
+    data : array_like
+        Angles in any turn; on the torus, one row for each observation.
+    statistic : {"watson", "kuiper"}, optional
+        Watson's U² or Kuiper's V.
+    resolution : float or "auto", optional
+        The step to which the data were rounded, or 0 if they were not. By default it is found
+        from the data. The resamples are rounded to the same grid.
+    n_resamples : int, optional
+        By default 999 on the circle and 199 on the torus. The smallest possible p-value is
+        ``1 / (n_resamples + 1)``.
+    rng : int, Generator or RandomState, optional
+        The source of randomness. A seed gives the same result for any `workers`.
+    workers : int or map-like callable, optional
+        A number of processes, -1 for one on each core, or a callable such as ``pool.map``.
+    *args, **options
+        As for `estimate`. Weights must be whole counts.
+
+    Returns
+    -------
+    GoodnessOfFitResult
+        With `statistic`, `pvalue`, the `resolution` that was used (None if there is no grid),
+        the `estimate`, and the `null_distribution` of the resamples that have an estimate.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> wind = sc.circcauchy.on(0, 360).rvs(0.7, loc=350, size=300, random_state=1).round(-1)
+    >>> result = sc.goodness_of_fit(sc.vonmises.on(0, 360), wind, rng=1)
+    >>> print(result.pvalue, result.resolution)
+    0.001 10.0
+    """
+    check_choice("statistic", statistic, STATISTICS)
+    model = fit_model(family, data, args, 0.0 if resolution is None else resolution, options)
+    fit = Estimate(model, data, options.get("weights"))
+    if np.isnan(model.loglik):
+        return GoodnessOfFitResult(NAN, NAN, model.resolution, fit, np.empty(0))
+    if fit.weights is not None and np.any(fit.weights % 1.0):
+        wrong = fit.weights[fit.weights % 1.0 > 0.0][0]
+        raise ValueError(f"a test of fit needs weights that are whole counts, but one is {wrong}")
+    if model.size < (least := max(model.free_count // len(model.periods) + 2, 2)):
+        raise ValueError(f"this test needs at least {least} observations, not {model.size:g}")
+    measure = STATISTICS[statistic]
+    n_resamples = model.default_resamples if n_resamples is None else n_resamples
+    task = partial(model.null_discrepancies, measure)
+    null = resample(task, n_resamples, model.cost, rng, workers, model.batch)
+    if len(null) < 0.1 * n_resamples:
+        raise FitError(f"only {len(null)} of {n_resamples} resamples have an estimate; add data")
+    observed = model.discrepancy(measure)
+    pvalue = monte_carlo_pvalue(observed, null)
+    return GoodnessOfFitResult(np.float64(observed), pvalue, model.resolution, fit, null)

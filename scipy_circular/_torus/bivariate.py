@@ -1,0 +1,26 @@
+"""The base of the laws of two angles that have a pair of directions."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._core.checks import finite_numbers
+from .._core.elementwise import Real
+from .._core.window import Window
+from .base import rv_torus_frozen
+
+
+class BivariateLaw(rv_torus_frozen):
+    """A law of two angles that has a pair of directions, `mu`."""
+
+    dim = 2
+
+    def _locate(self, window: Window, mu: ArrayLike) -> None:
+        self._window = window
+        self._given_mu = finite_numbers("mu", mu, (2,))
+        self._given_period = window.period
+        self._mu = [window.periodic(angle) for angle in self._given_mu]
+
+    @property
+    def mu(self) -> Real:
+        """The two directions, in the window's unit."""
+        return np.array(self._given_mu) * (self._window.period / self._given_period)

@@ -1,0 +1,1 @@
+"""Mardia's bivariate von Mises family."""

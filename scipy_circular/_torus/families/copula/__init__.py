@@ -1,0 +1,1 @@
+"""The copula on the d-torus."""

@@ -1,0 +1,1 @@
+"""Kato and Pewsey's bivariate wrapped Cauchy family."""

@@ -1,0 +1,1 @@
+"""The trivariate wrapped Cauchy copula."""

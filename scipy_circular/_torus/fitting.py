@@ -1,0 +1,138 @@
+"""Users' data on the torus, checked and laid out for fitting."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import FitError
+
+from .._core.blocks import BLOCK
+from .._core.checks import real_array
+from .._core.data.observations import Observations
+from .._core.elementwise import Real, remainder
+from .._core.numerics.tangent import cos_sin
+from .._core.window import Window
+
+# A search for the best of several maxima starts on this many rows, and only finishes on all.
+_SEARCH_ROWS = 2000
+_SAME = 1e-12
+_GOLDEN = 0.5 * (5.0**0.5 - 1.0)
+
+
+class Rows(NamedTuple):
+    """Observations, as an array of shape (components, n), and positive weights that sum to 1."""
+
+    columns: Real
+    weights: Real
+
+    @property
+    def effective_size(self) -> float:
+        return float(1.0 / (self.weights * self.weights).sum())
+
+    def mean(self, values: Real) -> Real:
+        return np.einsum("...n,n->...", values, self.weights)
+
+    def resultant(self, angles: Real = None) -> Real:
+        """Average exp(i angles); by default, of each column."""
+        cosine, sine = cos_sin(self.columns if angles is None else angles)
+        return self.mean(cosine) + 1j * self.mean(sine)
+
+    def blocks(self, starts: int = 1) -> Iterator["Rows"]:
+        """Split the rows so that the work on them, for several starts at once, fits the cache."""
+        step = max(64, BLOCK // (2 * starts))
+        for first in range(0, self.weights.size, step):
+            yield Rows(self.columns[:, first : first + step], self.weights[first : first + step])
+
+    def total(self, terms: Callable[["Rows"], Sequence[Real]], starts: int) -> list[Real]:
+        """Add up each of the sums that `terms` takes of a block."""
+        return [
+            sum(rest, first) for first, *rest in zip(*map(terms, self.blocks(starts)), strict=True)
+        ]
+
+    def thinned(self) -> "Rows":
+        """Return a resample of long data. Short data are returned whole."""
+        return self if self.weights.size <= 2 * _SEARCH_ROWS else self.resampled()
+
+    def resampled(self) -> "Rows":
+        """Return a fixed, evenly spread resample with equal weights."""
+        # An irrational step cannot fall in with a cycle in the data.
+        levels = np.sort(np.arange(1, _SEARCH_ROWS + 1) * _GOLDEN % 1.0)
+        chosen = np.searchsorted(np.cumsum(self.weights), levels)
+        return Rows(self.columns[:, chosen], np.full(_SEARCH_ROWS, 1.0 / _SEARCH_ROWS))
+
+
+def read_rows(
+    data: ArrayLike, dim: int | None, window: Window | None, weights: Any, nan_policy: str
+) -> Rows | None:
+    """Check data of shape (n, dim), and convert them to radians if there is a window.
+
+    A row with a masked or omitted value is left out whole. None stands for a propagated NaN.
+    """
+    shape = real_array(data, "data").shape
+    if len(shape) != 2 or shape[1] < 2 or (dim is not None and shape[1] != dim):
+        raise ValueError(
+            f"data must have shape (n, {dim or 'd >= 2'}), with one observation a row, "
+            f"but have shape {shape}"
+        )
+    if weights is not None and np.shape(weights) != shape[:1]:
+        raise ValueError(
+            f"weights have shape {np.shape(weights)} but the data have {shape[0]} rows; "
+            "give one weight for each row"
+        )
+    observations = Observations(data, window or Window(0.0, 1.0), weights, 0, nan_policy)
+    if observations.spoiled.any():
+        return None
+    observations.warn_if_degrees(stacklevel=3)
+    columns, mass = np.ascontiguousarray(observations.angles, dtype=float), np.ones(shape[0])
+    if observations.weights is not None:
+        mass = observations.weights.min(axis=0)
+        if not mass.any():
+            raise ValueError("no row is complete and has a positive weight; pass at least one")
+        columns, mass = columns[:, mass > 0.0], mass[mass > 0.0] / mass.max()
+    return Rows(columns if window is None else window.centred(columns), mass / mass.sum())
+
+
+def no_maximum(cause: str) -> Exception:
+    error: Exception = FitError(f"the likelihood has no maximum: {cause}")
+    return error
+
+
+def refuse_copies(rows: Rows) -> None:
+    """Raise if a column is constant, or is another one turned or reflected."""
+
+    def still(angles: Real) -> Any:
+        return (abs(remainder(angles - angles[..., :1])) < _SAME).all(axis=-1)
+
+    columns = rows.columns
+    few = columns[:, :: 1 + rows.weights.size // 16]
+    signs = np.array([0.0, 1.0, -1.0])
+    suspects = still(few[:, None] - signs[:, None, None, None] * few)
+    for kind, j, k in np.argwhere(suspects).tolist():
+        if (k < j if kind else k == j) and still(columns[j] - signs[kind] * columns[k]):
+            copy = f"a copy of column {k}, up to a rotation or a reflection"
+            raise no_maximum(f"column {j} is {copy if kind else 'constant'}; leave it out")
+
+
+def search(
+    climb: Callable[[Rows, Real, Real], tuple[Real, Real]], rows: Rows, starts: Real, kinds: Real
+) -> tuple[Real, Any]:
+    """Return the highest top that ``climb(rows, starts, kinds)`` reaches, and its start's kind.
+
+    A kind is a discrete choice, such as a sign. Heights are mean log-likelihoods.
+    """
+    few = rows.thinned()
+    tops, heights = climb(few, starts, kinds)
+    if few is not rows:
+        order = np.argsort(-heights, kind="stable")
+        distinct = np.diff(heights[order], prepend=np.inf) < -1e-9
+        order = order[distinct & (heights[order] >= heights.max() - sampling_noise(few))]
+        kinds = kinds[order]
+        tops, heights = climb(rows, tops[order], kinds)
+    best = heights.argmax()
+    return tops[best], kinds[best]
+
+
+def sampling_noise(rows: Rows) -> float:
+    """Return a gap between two mean log-likelihoods that chance would hardly make."""
+    return float(4.0 / rows.effective_size**0.5)

@@ -1,0 +1,1 @@
+"""A copula with any marginals."""

@@ -1,0 +1,117 @@
+"""The law of one component of a joint law, when the copula's angle for it is not uniform."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..._circle.law import Law, Seam
+from ..._circle.numerical.law_array import LawArray
+from ..._circle.numerical.tabulated import DensityLaw
+from ..._circle.unnamed import numerical_gen
+from ..._core.checks import real
+from ..._core.elementwise import PI, TAU, Real, remainder
+from ..._core.parameters import unbounded
+from ..circular import rotated
+from .line_conditional import conditional_gen
+from .margin import Margin
+from .reweighted import Reweighted
+
+
+def _from_table(method: str) -> Any:
+    return lambda self, *args: getattr(self.tabulated(), method)(*args)
+
+
+class _ReweightedLaw(Law):
+    """The circular case, in radians from the marginal's mean direction."""
+
+    symmetric = False
+
+    def __init__(self, reweighted: Reweighted, *parameters: Real) -> None:
+        self.reweighted = reweighted
+        self.values: Real = parameters
+        if any(map(np.ndim, parameters)):
+            self.values = np.array(np.broadcast_arrays(*parameters))
+
+    def logpdf(self, angle: Real) -> Real:
+        return self.reweighted.logpdf(remainder(angle), *self.values)
+
+    def arc(self, start: Real, end: Real, width: Real) -> Real:
+        flat = self.reweighted.flat
+        below = flat.cdf(start)
+        level = np.where(below < 0.5, below, -flat.sf(start))
+        # Each law is turned to put the arc's start at zero, where a tiny width keeps its digits.
+        *shapes, loc, _ = flat._parameters()
+        span = TAU * flat.dist.prob(0.0, width, *shapes, loc - start)
+        *shapes, lag = self.values
+        return real(self.reweighted.rising.prob(0.0, span, *shapes, lag - TAU * level))
+
+    def quantile(self, q: Real, seam: Seam, upper: bool) -> Real:
+        reweighted, parameters = self.reweighted, self.values
+        below = reweighted.cdf(seam.start, *parameters)
+        target = np.where(below < 0.5, below, -reweighted.sf(seam.start, *parameters))
+        target = target - q if upper else target + q
+        turns = np.rint(target)
+        target = target - turns
+        ends = reweighted.isf(abs(target), *parameters), reweighted.ppf(abs(target), *parameters)
+        end = np.where(target < 0.0, *ends)
+        edge = seam.edge(upper)
+        turns = turns + (below >= 0.5) - (target < 0.0)
+        return (seam.mean + TAU * (turns + np.rint((edge - seam.start - seam.mean) / TAU))) + end
+
+    def draw(self, rng: Any, size: int | None) -> Real:
+        return self.reweighted.ppf(rng.random(size), *self.values)
+
+    def landmarks(self) -> Real:
+        tails = np.array([1e-9, 1e-6, 1e-3, 0.03, 0.2, 0.45])
+        return np.concatenate(
+            [f(tails, *self.values) for f in (self.reweighted.ppf, self.reweighted.isf)]
+        )
+
+    @cached_property
+    def _table(self) -> Law:
+        return DensityLaw(self.logpdf, True, self.landmarks())
+
+    def tabulated(self) -> Law:
+        if type(self.values) is tuple:
+            return self._table
+        distinct, index = np.unique(self.values, axis=1, return_inverse=True)
+        laws = [_ReweightedLaw(self.reweighted, *column)._table for column in distinct.T.tolist()]
+        return LawArray(laws, index.ravel())
+
+    centre, mode, circvar, entropy, trig_moment, centred_moment = map(
+        _from_table, ("centre", "mode", "circvar", "entropy", "trig_moment", "centred_moment")
+    )
+
+    @property
+    def spread(self) -> Real:
+        return self.tabulated().spread
+
+
+class _Factory:
+    constraint = ""
+
+    def __init__(self, reweighted: Reweighted) -> None:
+        self.reweighted = reweighted
+        self.parameters = tuple(map(unbounded, [*reweighted.rising._shape_names, "lag"]))
+
+    def valid(self, *parameters: Real) -> Any:
+        return abs(sum(parameters)) < np.inf
+
+    def __call__(self, *parameters: Real) -> Law:
+        return _ReweightedLaw(self.reweighted, *parameters)
+
+
+def component_law(margin: Margin, angle_law: Any) -> Any:
+    """Return the frozen law of a component, given the law of its angle in radians."""
+    levels = rotated(angle_law, margin.sign, margin.sign * margin.shift)
+    parameters = levels._parameters()[:-1]
+    shapes = ", ".join([*levels.dist._shape_names, "lag"])
+    name = f"conditional({margin.law.dist.name})"
+    if not margin.circular:
+        reweighted = Reweighted(margin.flat, levels.dist)
+        family = conditional_gen(reweighted, a=margin.low, b=margin.high, name=name, shapes=shapes)
+        return family(*parameters)
+    family = numerical_gen(a=margin.low, b=margin.high, name=name, shapes=shapes)
+    family._law = _Factory(Reweighted(margin.flat.on(-PI, PI), levels.dist))
+    return family(*parameters, loc=margin.centre)
