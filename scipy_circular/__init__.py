@@ -9,6 +9,7 @@ from ._circle.families.uniform import circuniform
 from ._circle.families.vonmises import vonmises
 from ._circle.families.wrapnorm import wrapnorm
 from ._circle.frozen import rv_circular_frozen
+from ._core.data.conversion import to_angles
 from ._core.window import wrap
 from ._inference.compare import Comparison, compare
 from ._inference.estimate import Estimate, estimate
@@ -57,6 +58,7 @@ __all__ = [
     "rv_circular_frozen",
     "rv_torus",
     "rv_torus_frozen",
+    "to_angles",
     "torus_copula",
     "torus_joint",
     "trig_moment",
