@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.stats import FitError
 
 from .._core.blocks import BLOCK
-from .._core.checks import real_array
-from .._core.data.observations import Observations
+from .._core.data.dataset import Data, count_columns, read
 from .._core.elementwise import Real, remainder
 from .._core.numerics.tangent import cos_sin
 from .._core.window import Window
@@ -63,33 +62,16 @@ class Rows(NamedTuple):
 
 
 def read_rows(
-    data: ArrayLike, dim: int | None, window: Window | None, weights: Any, nan_policy: str
+    data: ArrayLike | Data, dim: int | None, window: Window | None, weights: Any, nan_policy: str
 ) -> Rows | None:
-    """Check data of shape (n, dim), and convert them to radians if there is a window.
+    """Read data of shape (n, dim), and convert them to radians if there is a window.
 
-    A row with a masked or omitted value is left out whole. None stands for a propagated NaN.
+    None stands for a propagated NaN.
     """
-    shape = real_array(data, "data").shape
-    if len(shape) != 2 or shape[1] < 2 or (dim is not None and shape[1] != dim):
-        raise ValueError(
-            f"data must have shape (n, {dim or 'd >= 2'}), with one observation a row, "
-            f"but have shape {shape}"
-        )
-    if weights is not None and np.shape(weights) != shape[:1]:
-        raise ValueError(
-            f"weights have shape {np.shape(weights)} but the data have {shape[0]} rows; "
-            "give one weight for each row"
-        )
-    observations = Observations(data, window or Window(0.0, 1.0), weights, 0, nan_policy)
-    if observations.spoiled.any():
+    rows = read(data, [window] * (dim or max(count_columns(data), 2)), weights, nan_policy, 3)
+    if rows.spoiled:
         return None
-    observations.warn_if_degrees(stacklevel=3)
-    columns, mass = np.ascontiguousarray(observations.angles, dtype=float), np.ones(shape[0])
-    if observations.weights is not None:
-        mass = observations.weights.min(axis=0)
-        if not mass.any():
-            raise ValueError("no row is complete and has a positive weight; pass at least one")
-        columns, mass = columns[:, mass > 0.0], mass[mass > 0.0] / mass.max()
+    columns, mass = np.ascontiguousarray(rows.values.T), rows.counts / rows.counts.max()
     return Rows(columns if window is None else window.centred(columns), mass / mass.sum())
 
 

@@ -1,0 +1,265 @@
+"""One sample of rows, as models, fits on the torus and plots see it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import CensoredData
+
+from ..checks import real_array
+from ..elementwise import Real
+from ..window import Window
+from .grid import Grid, checked_resolution, find_step
+from .observations import Observations
+
+# With p the heaviest cell's share, rounding moves a spread by 0.37 p**2 sqrt(n) standard errors.
+_MATTERS = 0.1 / 0.37
+# Any grid that matters gives ties among so many values.
+_GLANCE = 256
+_LINE = Window(-1e300, 1e300)
+
+
+@dataclass(frozen=True)
+class Data:
+    """The rows that count, in the user's units. A batch of samples has one more, leading axis.
+
+    Attributes
+    ----------
+    values
+        Floats of shape (rows, components), which are never the caller's array.
+    windows
+        Each component's; None for one on the line.
+    weights
+        How many observations each row stands for, or None if one each. Only a batch has zeros.
+    half_widths
+        Of the values' shape: each row is the cell that reaches so far on both sides, and 0 is
+        exact. None if the likelihood takes all rows as exact.
+    grids
+        Each component's grid, or None. It is known even where it is too fine for `half_widths`.
+    names
+        The columns' names, if they had any.
+    dtype
+        That of the input, which sets how far apart two copies of one angle may be.
+    spoiled
+        Whether the data hold a NaN that the policy propagates.
+    """
+
+    values: Real
+    windows: tuple[Window | None, ...]
+    weights: Real = None
+    half_widths: Real = None
+    grids: tuple[Grid | None, ...] = ()
+    names: tuple[str, ...] | None = None
+    dtype: Any = np.float64
+    spoiled: bool = False
+
+    @property
+    def dim(self) -> int:
+        return len(self.windows)
+
+    @property
+    def counts(self) -> Real:
+        return np.ones(self.values.shape[:-1]) if self.weights is None else self.weights
+
+    @property
+    def size(self) -> float:
+        """The number of observations in one sample."""
+        return len(self.values) if self.weights is None else float(self.weights.sum())
+
+    @property
+    def periods(self) -> tuple[float, ...]:
+        return tuple(window.period if window else 0.0 for window in self.windows)
+
+    @property
+    def steps(self) -> Real:
+        """Each component's step, or 0 if it has no grid."""
+        return np.array([grid.step if grid else 0.0 for grid in self.grids or [None] * self.dim])
+
+    @property
+    def censored(self) -> bool:
+        return self.half_widths is not None and not any(self.grids)
+
+    @property
+    def resolution(self) -> Any:
+        """The step or steps by which the likelihood counts cells, or None."""
+        if self.half_widths is None or self.censored:
+            return None
+        return self.steps.item() if self.dim == 1 else tuple(self.steps.tolist())
+
+    def total(self, terms: Real) -> Real:
+        """Add up a term for each row, on the last axis."""
+        return np.add.reduce(terms if self.weights is None else terms * self.weights, axis=-1)
+
+    def exact(self, values: Real, weights: Real = None) -> "Data":
+        """Return other rows in the same windows, which need no checks and are not rounded."""
+        return Data(values, self.windows, weights, names=self.names)
+
+    def samples(self) -> Iterator["Data"]:
+        """Yield each sample of a batch."""
+        for i, values in enumerate(self.values):
+            kept = slice(None) if self.weights is None else self.weights[i] > 0.0
+            weights, half_widths = (
+                None if x is None else x[i][kept] for x in (self.weights, self.half_widths)
+            )
+            yield replace(self, values=values[kept], weights=weights, half_widths=half_widths)
+
+    def as_batch(self) -> "Data":
+        weights, half_widths = (
+            None if x is None else x[None] for x in (self.weights, self.half_widths)
+        )
+        return replace(self, values=self.values[None], weights=weights, half_widths=half_widths)
+
+    def merged(self) -> "Data":
+        """Return the distinct rows in order, with their counts. Cells must have one size."""
+        if self.dim == 1 and self.weights is None:
+            values, counts = np.unique(self.values, return_counts=True)
+            values = values[:, None]
+        else:
+            order = np.lexsort(self.values.T[::-1])
+            values = self.values[order]
+            (firsts,) = np.append(True, (values[1:] != values[:-1]).any(axis=1)).nonzero()
+            values, counts = values[firsts], np.add.reduceat(self.counts[order], firsts)
+        cells = self.half_widths
+        cells = None if cells is None else np.broadcast_to(cells[0], values.shape)
+        return replace(self, values=values, weights=counts.astype(float), half_widths=cells)
+
+    def on_grids(self, values: Real) -> Real:
+        """Round other rows as these were."""
+        if not any(self.grids):
+            return values
+        pairs = zip(np.moveaxis(values, -1, 0), self.grids, strict=True)
+        return np.stack([grid.rounded(x) if grid else x for x, grid in pairs], axis=-1)
+
+    def as_cells(self) -> "Data":
+        return replace(self, half_widths=np.broadcast_to(0.5 * self.steps, self.values.shape))
+
+    def rounded(self, resolution: Any = "auto", *, always: bool = False) -> "Data":
+        """Return the data as counts in the cells of their grids, or as they are if there is none.
+
+        `resolution` is a step, 0 or "auto", for all components or for each. A grid that was found
+        and not given sets the likelihood only if it is coarse enough to matter, or if `always`.
+        """
+        steps = list(resolution) if np.ndim(resolution) == 1 else [resolution] * self.dim
+        if len(steps) != self.dim:
+            raise ValueError(
+                f"resolution must be one step, or one for each of the {self.dim} columns, "
+                f"not {resolution!r}"
+            )
+        sought = [isinstance(step, str) and step == "auto" for step in steps]
+        given = any(step and not auto for step, auto in zip(steps, sought, strict=True))
+        if self.censored and (given or always):
+            raise ValueError(
+                "censored data take no resolution and no test of fit; pass rounded angles as "
+                "they are, with resolution="
+            )
+        if self.censored or self.spoiled:
+            return self
+        if not (given or always or self._has_ties()):
+            return self
+        grids = tuple(map(self._grid, range(self.dim), steps, sought))
+        if not any(grids):
+            return self
+        data = replace(self, grids=grids).merged()
+        cells = data._snapped(sought)
+        return cells.as_cells() if given or always or cells._is_coarse() else data
+
+    def _has_ties(self) -> bool:
+        firsts = self.values[:_GLANCE].T.tolist()
+        return self.weights is not None or any(len(set(x)) < len(x) for x in firsts)
+
+    def _grid(self, j: int, step: Any, sought: bool) -> Grid | None:
+        column, window = self.values[:, j], self.windows[j]
+        period = window.period if window else 4.0 * float(np.ptp(column))
+        if sought:
+            step = find_step(column.astype(self.dtype), period)
+        if step is None or not (step := checked_resolution(step, period)):
+            return None
+        return Grid.through(column, step, window) if window else Grid(step, column[0], _LINE)
+
+    def _snapped(self, which: Sequence[bool]) -> "Data":
+        """Move strays on to the grids of some components. One that lies midway is shared."""
+        nudge = 1e-6 * self.steps
+        sides = [
+            np.where(which, self.on_grids(self.values + sign * nudge), self.values)
+            for sign in (-1.0, 1.0)
+        ]
+        return replace(
+            self, values=np.vstack(sides), weights=np.tile(0.5 * self.counts, 2)
+        ).merged()
+
+    def _is_coarse(self) -> bool:
+        shares = [
+            np.bincount(np.unique(x, return_inverse=True)[1], self.weights).max() / self.size
+            for x in self.values.T[self.steps > 0.0]
+        ]
+        return bool(max(shares) ** 2 * self.size**0.5 > _MATTERS)
+
+    def observations(self, window: Window) -> Observations:
+        """Return the angles of one component, with a row for each sample."""
+        rows = Observations(self.values[..., 0], window, self.weights, axis=-1)
+        if self.half_widths is not None:
+            rows.half_widths = self.half_widths[..., 0].reshape(rows.angles.shape)
+        return rows
+
+
+def count_columns(data: Any) -> int:
+    """Return the number of components of a table; 1 for anything that is not one."""
+    shape: Any = (
+        ()
+        if isinstance(data, CensoredData)
+        else np.shape(data.values if isinstance(data, Data) else data)
+    )
+    return int(shape[1]) if len(shape) == 2 else 1
+
+
+def read(
+    data: ArrayLike | CensoredData | Data,
+    windows: Sequence[Window | None],
+    weights: ArrayLike | None = None,
+    nan_policy: str = "raise",
+    stacklevel: int = 2,
+) -> Data:
+    """Check a user's sample, which has a column for each window. A gap leaves its row out.
+
+    Data that have been read pass through.
+    """
+    if isinstance(data, Data):
+        return data
+    dim, window = len(windows), windows[0]
+    if window is None or any(other is None or other.ends != window.ends for other in windows):
+        window = Window(0.0, 1.0)
+    if dim > 1:
+        shape = real_array(data, "data").shape
+        if len(shape) != 2 or shape[1] != dim:
+            raise ValueError(
+                f"data must have shape (n, {dim}), with one observation a row, but have shape "
+                f"{shape}"
+            )
+        if weights is not None and np.shape(weights) != shape[:1]:
+            raise ValueError(
+                f"weights have shape {np.shape(weights)} but the data have {shape[0]} rows; "
+                "give one weight for each row"
+            )
+    observed = Observations(data, window, weights, 0 if dim > 1 else None, nan_policy)
+    observed.warn_if_degrees(stacklevel + 1)
+    spoiled = bool(observed.spoiled.any())
+    counts = None if observed.weights is None else observed.weights.min(axis=0)
+    kept = slice(None) if counts is None or spoiled else counts > 0.0
+    values = observed.angles.T[kept].astype(float)
+    if not len(values):
+        raise ValueError(
+            "no row is complete and has a positive weight: every angle is masked, omitted or "
+            "weightless; pass at least one"
+        )
+    names = getattr(data, "columns", None)
+    return Data(
+        values,
+        tuple(windows),
+        None if weights is None and not spoiled else counts[kept],  # type: ignore[index]
+        None if observed.half_widths is None else observed.half_widths.T[kept],
+        names=None if names is None else tuple(map(str, names)),
+        dtype=observed.angles.dtype,
+        spoiled=spoiled,
+    )
