@@ -42,10 +42,10 @@ def real(value: Any, name: str = "parameters") -> Real:
     return array if array.ndim else float(array)
 
 
-def precision(values: Real) -> float:
-    """Return the relative rounding of an array's type."""
-    coarse = values.itemsize < 8 and values.dtype.kind == "f"
-    return float(np.finfo(values.dtype).eps) if coarse else EPS
+def precision(dtype: Any) -> float:
+    """Return the relative rounding of numbers of a type, once they are floats."""
+    dtype = np.dtype(dtype)
+    return float(np.finfo(dtype).eps) if dtype.itemsize < 8 and dtype.kind == "f" else EPS
 
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:

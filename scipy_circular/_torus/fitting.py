@@ -20,10 +20,15 @@ _GOLDEN = 0.5 * (5.0**0.5 - 1.0)
 
 
 class Rows(NamedTuple):
-    """Observations, as an array of shape (components, n), and positive weights that sum to 1."""
+    """Observations, as an array of shape (components, n), and positive weights that sum to 1.
+
+    `rounding` is how far apart the input's dtype may have put two copies of one value, in the
+    columns' unit.
+    """
 
     columns: Real
     weights: Real
+    rounding: float = 0.0
 
     @property
     def effective_size(self) -> float:
@@ -41,7 +46,8 @@ class Rows(NamedTuple):
         """Split the rows so that the work on them, for several starts at once, fits the cache."""
         step = max(64, BLOCK // (2 * starts))
         for first in range(0, self.weights.size, step):
-            yield Rows(self.columns[:, first : first + step], self.weights[first : first + step])
+            part = slice(first, first + step)
+            yield Rows(self.columns[:, part], self.weights[part], self.rounding)
 
     def total(self, terms: Callable[["Rows"], Sequence[Real]], starts: int) -> list[Real]:
         """Add up each of the sums that `terms` takes of a block."""
@@ -58,7 +64,8 @@ class Rows(NamedTuple):
         # An irrational step cannot fall in with a cycle in the data.
         levels = np.sort(np.arange(1, _SEARCH_ROWS + 1) * _GOLDEN % 1.0)
         chosen = np.searchsorted(np.cumsum(self.weights), levels)
-        return Rows(self.columns[:, chosen], np.full(_SEARCH_ROWS, 1.0 / _SEARCH_ROWS))
+        weights = np.full(_SEARCH_ROWS, 1.0 / _SEARCH_ROWS)
+        return Rows(self.columns[:, chosen], weights, self.rounding)
 
 
 def read_rows(
@@ -72,7 +79,9 @@ def read_rows(
     if rows.spoiled:
         return None
     columns, mass = np.ascontiguousarray(rows.values.T), rows.counts / rows.counts.max()
-    return Rows(columns if window is None else window.centred(columns), mass / mass.sum())
+    if window is None:
+        return Rows(columns, mass / mass.sum(), rows.rounding)
+    return Rows(window.centred(columns), mass / mass.sum(), window.to_radians(rows.rounding))
 
 
 def no_maximum(cause: str) -> Exception:
@@ -84,7 +93,7 @@ def refuse_copies(rows: Rows) -> None:
     """Raise if a column is constant, or is another one turned or reflected."""
 
     def still(angles: Real) -> Any:
-        return (abs(remainder(angles - angles[..., :1])) < _SAME).all(axis=-1)
+        return (abs(remainder(angles - angles[..., :1])) < _SAME + 2.0 * rows.rounding).all(axis=-1)
 
     columns = rows.columns
     few = columns[:, :: 1 + rows.weights.size // 16]

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import CensoredData
 
-from ..checks import real_array
-from ..elementwise import Real
+from ..checks import precision, real_array
+from ..elementwise import Real, extremes
 from ..window import Window
 from .grid import Grid, checked_resolution, find_step
 from .observations import Observations
@@ -67,6 +67,11 @@ class Data:
     def size(self) -> float:
         """The number of observations in one sample."""
         return len(self.values) if self.weights is None else float(self.weights.sum())
+
+    @property
+    def rounding(self) -> float:
+        """How far apart the input's dtype may have put two copies of one value."""
+        return 2.0 * precision(self.dtype) * max(map(abs, extremes(self.values)))
 
     @property
     def periods(self) -> tuple[float, ...]:

@@ -94,7 +94,7 @@ def _step_of_most(distinct: Real, counts: Real, period: float) -> float:
 def _step_of_all(values: Real, period: float) -> float:
     """Return the step of the coarsest grid that holds sorted values beyond chance, or 0."""
     distinct = values.astype(float)
-    noise = 4.0 * precision(values) * max(-distinct[0], distinct[-1])
+    noise = 4.0 * precision(values.dtype) * max(-distinct[0], distinct[-1])
     distinct = distinct[np.diff(distinct, prepend=-np.inf) > noise]
     if len(distinct) < 2:
         return 0.0

@@ -109,7 +109,7 @@ class Slices:
     def rounding(self) -> Real:
         """Return the radians by which rounding may have moved an angle of each slice."""
         largest = np.maximum.reduce(np.abs(self.angles, dtype=float), -1)
-        return precision(self.angles) * self.window.to_radians(largest) + 4.0 * EPS
+        return precision(self.angles.dtype) * self.window.to_radians(largest) + 4.0 * EPS
 
     def resultant(self, angles: Real = None, exact_variance: bool = True) -> Resultant:
         """Return the resultant; one that is nothing but rounding has a length of exactly 0."""
