@@ -12,6 +12,7 @@ import scipy_circular as sc
 from .timing import Row, main
 
 PI, TAU = np.pi, 2 * np.pi
+HEADLINES = ["Mobius, 1e6 angles", "wrapped gamma, pdf of 1e6"]
 
 
 def plain_sum(function: Any, x: Any, turns: range) -> np.ndarray:
@@ -36,8 +37,7 @@ def fewest_turns(line: Any, x: np.ndarray) -> range:
 
 
 def checked(work: str, ours: Any, peer: Any, peer_name: str, goal: float = 2) -> Row:
-    np.testing.assert_allclose(ours(), peer(), rtol=1e-9, atol=1e-9)
-    return Row(work, ours, peer, peer_name, goal)
+    return Row(work, ours, peer, peer_name, goal, rtol=1e-9)
 
 
 def maps(x: np.ndarray, m: sc.Mobius) -> Iterator[Row]:
@@ -97,7 +97,7 @@ def operations(x: np.ndarray, m: sc.Mobius) -> Iterator[Row]:
         ("3 * X", lambda: 3 * X, lambda: stats.wrapcauchy(0.6**3, 3 * 1.0)),
         ("X.transform(m)", lambda: X.transform(m), image),
     ]:
-        yield Row(f"`{work}`, Cauchy", ours, peer, "freezing SciPy's law")
+        yield Row(f"`{work}`, Cauchy", ours, peer, "freezing SciPy's law", 1)
 
     def series() -> np.ndarray:
         p = np.arange(1, 13)
@@ -107,12 +107,17 @@ def operations(x: np.ndarray, m: sc.Mobius) -> Iterator[Row]:
     def pushed_forward() -> np.ndarray:
         return stats.vonmises.pdf(back(x), 2) * back.derivative(x)
 
-    U, V, back = sc.vonmises(2), sc.vonmises(3), m.inverse()
+    back = m.inverse()
     work = f"von Mises, pdf of {len(x):,}"
-    yield checked(f"`X + Y`, {work}", lambda: (U + V).pdf(x), series, "Fourier series")
+    yield checked(
+        f"`X + Y`, {work}",
+        lambda: (sc.vonmises(2) + sc.vonmises(3)).pdf(x),
+        series,
+        "Fourier series",
+    )
     yield checked(
         f"`X.transform(m)`, {work}",
-        lambda: U.transform(m).pdf(x),
+        lambda: sc.vonmises(2).transform(m).pdf(x),
         pushed_forward,
         "SciPy's `pdf` and `Mobius`",
     )
@@ -129,11 +134,15 @@ def divergences(rng: np.random.Generator) -> Iterator[Row]:
     def integrand(x: float) -> float:
         return special.rel_entr(stats.vonmises.pdf(x, 2), stats.wrapcauchy.pdf(x, 0.5))
 
-    ours = partial(sc.kl_divergence, sc.vonmises(a, gap), sc.vonmises(b))
-    yield checked("kl_divergence, 1e5 von Mises pairs", ours, formula, "formula")
-    ours = partial(sc.kl_divergence, sc.vonmises(2), sc.wrapcauchy(0.5))
+    def pairs() -> np.ndarray:
+        return sc.kl_divergence(sc.vonmises(a, gap), sc.vonmises(b))
+
+    def ours() -> float:
+        return sc.kl_divergence(sc.vonmises(2), sc.wrapcauchy(0.5))
+
+    yield checked("kl_divergence, 1e5 von Mises pairs", pairs, formula, "formula")
     work = "kl_divergence, von Mises and Cauchy"
-    yield checked(work, ours, lambda: integrate.quad(integrand, 0, TAU)[0], "SciPy in `quad`")
+    yield checked(work, ours, lambda: integrate.quad(integrand, 0, TAU)[0], "SciPy in `quad`", 1)
 
 
 def rows(rng: np.random.Generator) -> Iterator[Row]:

@@ -11,6 +11,7 @@ import numpy as np
 import scipy_circular as sc
 
 from .peers import Job
+from .timing import LONG, Row
 
 PI = np.pi
 SHAPES = {
@@ -50,6 +51,11 @@ class Case:
             self.variant,
         ]
         return f"{self.family}.{self.method}, " + ", ".join(filter(None, traits))
+
+    @property
+    def long(self) -> bool:
+        """Whether it is held to the full goal, and not only to beating SciPy."""
+        return self.method == "fit" or (self.size or 1) >= LONG
 
     @property
     def frame(self) -> Frame:
@@ -114,3 +120,12 @@ def our_call(job: Job, frame: Frame) -> Callable[[], Any]:
         return partial(getattr(family(*job.shapes, loc), job.method), *job.args, **job.kwds)
     parameters = {"fit": (), "expect": (job.shapes, loc)}.get(job.method, (*job.shapes, loc))
     return partial(getattr(family, job.method), *job.args, *parameters, **job.kwds)
+
+
+def long_calls(rng: np.random.Generator) -> Iterator[Row]:
+    """Yield the fits and the long calls, without their peers."""
+    seed = int(rng.integers(2**32))
+    for case in cases():
+        if case.long and not case.frozen:
+            job = Inputs(case, seed).job(case.frame, case.size)
+            yield Row(f"sweep: {case}", our_call(job, case.frame))

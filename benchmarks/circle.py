@@ -5,13 +5,28 @@ from functools import partial
 
 import numpy as np
 from pycircstat2 import distributions as pycircstat2
-from scipy import special, stats
+from scipy import stats
 
 import scipy_circular as sc
 
+from .plain import WrappedNormal
 from .timing import VECTOR_TAN, Row, main
 
 MILLION = 1_000_000
+HEADLINES = [
+    "wrapcauchy.pdf, 1e6 values",
+    "wrapcauchy.cdf, 1e6 values",
+    "wrapcauchy.pdf, scalar",
+    "vonmises.pdf, 1e6 values",
+    "vonmises.cdf, 1e6 values",
+    "vonmises.ppf, 1e4 values",
+    "vonmises.rvs, 1e6 draws",
+    "wrapnorm.pdf, 1e6 values, σ = 2",
+    "wrapcauchy.fit, n = 10,000",
+    "vonmises.fit, n = 10,000",
+    "wrapcauchy.fit, 10,000 fits of 50",
+    "wrapnorm.fit, n = 10,000, σ = 0.9",
+]
 
 
 def against_scipy(
@@ -26,36 +41,40 @@ def evaluations(rng: np.random.Generator) -> Iterator[Row]:
     turn, centred = 2 * np.pi * q, 2 * np.pi * q - np.pi
     for work, goal, part in [
         ("1e6 values", 6 if VECTOR_TAN else 2, ...),
-        ("1000 values", 4, slice(1000)),
-        ("scalar", 10, 0),
+        ("1000 values", 1, slice(1000)),
+        ("scalar", 1, 0),
     ]:
         for method in ("pdf", "logpdf", "cdf", "sf", "ppf"):
             x = (q if method == "ppf" else turn)[part]
             yield against_scipy(work, goal, "wrapcauchy", method, x, xi)
-    yield against_scipy("scalar", 30, "wrapcauchy", "freeze", xi)
+    yield against_scipy("scalar", 1, "wrapcauchy", "freeze", xi)
     shapes = rng.uniform(0.01, 0.99, MILLION)
     yield against_scipy("1e6 shapes", 3, "wrapcauchy", "pdf", turn, shapes)
     yield against_scipy("1e6 shapes", 3, "vonmises", "pdf", centred, 20 * shapes)
     for method, goal in ("pdf", 12), ("logpdf", 12), ("cdf", 3):
         yield against_scipy("1e6 values", goal, "vonmises", method, centred, kappa)
-        yield against_scipy("1000 values", goal, "vonmises", method, centred[:1000], kappa)
-    yield against_scipy("1000 values", 300, "vonmises", "ppf", q[:1000], kappa)
+        yield against_scipy("1000 values", 1, "vonmises", method, centred[:1000], kappa)
+    calls = partial(sc.vonmises.ppf, q[:10_000], kappa), partial(stats.vonmises.ppf, q[:100], kappa)
+    yield Row("vonmises.ppf, 1e4 values", *calls, goal=300, peer_share=0.01)
     yield against_scipy("1e6 values", 2, "vonmises", "nnlf", (kappa, 0.0, 1.0), centred)
     draws = {"size": MILLION, "random_state": rng}
     yield against_scipy("1e6 draws", 2.5, "wrapcauchy", "rvs", xi, **draws)
     yield against_scipy("1e6 draws", 2, "vonmises", "rvs", kappa, **draws)
 
     for sigma in (0.5, 2.0):
-        ours, peer = (
-            sc.wrapnorm.on(0, 2 * np.pi)(sigma, 1),
-            pycircstat2.wrapnorm(1, np.exp(-(sigma**2) / 2)),
-        )
-        work = f"1e6 values, σ = {sigma:g}"
+        ours, peer = sc.wrapnorm.on(0, 2 * np.pi), pycircstat2.wrapnorm
+        work, rho = f"1e6 values, σ = {sigma:g}", np.exp(-(sigma**2) / 2)
         for method, x, goal in ("pdf", turn, 30), ("ppf", q, 10):
-            calls = partial(getattr(ours, method), x), partial(getattr(peer, method), x[:50_000])
-            yield Row(f"wrapnorm.{method}, {work}", *calls, "pycircstat2", goal, 0.05)
-        calls = partial(ours.cdf, turn), partial(special.ndtr, centred / sigma)
-        yield Row(f"wrapnorm.cdf, {work}", *calls, "`special.ndtr`", 0.25)
+            yield Row(
+                f"wrapnorm.{method}, {work}",
+                partial(getattr(ours, method), x, sigma, 1),
+                partial(getattr(peer, method), x[:50_000], 1, rho),
+                "pycircstat2",
+                goal,
+                0.05,
+            )
+        calls = partial(sc.wrapnorm.cdf, centred, sigma), partial(WrappedNormal(sigma).cdf, centred)
+        yield Row(f"wrapnorm.cdf, {work}", *calls, "a sum of `ndtr`", rtol=1e-6)
 
 
 def fits(rng: np.random.Generator) -> Iterator[Row]:

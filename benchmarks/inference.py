@@ -9,10 +9,26 @@ from scipy import optimize, stats
 
 import scipy_circular as sc
 
-from .timing import Row, main
+from .timing import Row, goal_for, main
 
 MILLION = 1_000_000
 NUMPY = "plain NumPy"
+HEADLINES = [
+    "circmean, n = 1,000,000",
+    "circcorr, fisher-lee, n = 1,000,000",
+    "estimate, vonmises, n = 100,000",
+    "confidence_interval, vonmises, n = 100,000",
+    "compare, vonmises and wrapcauchy, n = 100,000",
+    "goodness_of_fit, vonmises, 999 resamples of 300",
+    "independence_test, 999 shuffles of 3,000",
+]
+
+
+def fisher_lee(a: np.ndarray, b: np.ndarray) -> float:
+    """Return the correlation from mean products, in time linear in the number of pairs."""
+    z = np.array([np.cos(a), np.sin(a), np.cos(b), np.sin(b)])
+    c, det = z @ z.T, np.linalg.det
+    return det(c[:2, 2:]) / np.sqrt(det(c[:2, :2]) * det(c[2:, 2:]))
 
 
 def canonical_matrix(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -34,8 +50,12 @@ def chi_squared_test(a: np.ndarray, b: np.ndarray) -> float:
 
 
 def shuffle_test(a: np.ndarray, b: np.ndarray, count: int, rng: np.random.Generator) -> float:
-    options = {"permutation_type": "pairings", "alternative": "greater", "n_resamples": count}
-    return stats.permutation_test((b,), partial(canonical_sum, a), rng=rng, **options).pvalue
+    """Whiten the unit vectors once, so that a shuffle costs one small product."""
+    vectors = (np.column_stack([np.cos(x), np.sin(x)]) for x in (a, b))
+    u, v = (np.linalg.qr(z - z.mean(axis=0))[0] for z in vectors)
+    orders = rng.permuted(np.tile(np.arange(len(a)), (count, 1)), axis=1)
+    shuffled = ((u.T @ v.take(orders, axis=0)) ** 2).sum(axis=(1, 2))
+    return (1 + np.sum(shuffled >= ((u.T @ v) ** 2).sum())) / (1 + count)
 
 
 def scipy_aic(family: stats.rv_continuous, x: np.ndarray) -> float:
@@ -63,10 +83,10 @@ def summaries(x: np.ndarray) -> Iterator[Row]:
     size = f"n = {len(x):,}"
     for name, goal in ("circmean", 3), ("circvar", 2), ("circstd", 2):
         calls = (partial(getattr(module, name), x) for module in (sc, stats))
-        yield Row(f"{name}, {size}", *calls, goal=goal)
+        yield Row(f"{name}, {size}", *calls, goal=goal_for(len(x), long=goal))
     table = x.reshape(-1, 20)
     calls = (partial(module.circmean, table, axis=1) for module in (sc, stats))
-    yield Row(f"circmean, {len(table):,} rows of 20", *calls)
+    yield Row(f"circmean, {len(table):,} rows of 20", *calls, goal=goal_for(len(x)))
     for ours, peer in [
         (sc.circmean, descriptive.circ_mean),
         (sc.circvar, descriptive.circ_var),
@@ -75,26 +95,33 @@ def summaries(x: np.ndarray) -> Iterator[Row]:
         (sc.trig_moment, descriptive.circ_moment),
         (sc.rayleigh_test, hypothesis.rayleigh_test),
     ]:
-        yield Row(f"{ours.__name__}, {size}", partial(ours, x), partial(peer, x), "pycircstat2")
+        work, calls = (
+            f"{ours.__name__} beside pycircstat2, {size}",
+            (partial(ours, x), partial(peer, x)),
+        )
+        yield Row(work, *calls, "pycircstat2", goal_for(len(x), "pycircstat2"))
     few = x[:2000]  # The peer's time grows as the square.
     calls = partial(sc.circmedian, few), partial(descriptive.circ_median, few)
-    yield Row(f"circmedian, n = {len(few):,}", *calls, "pycircstat2")
+    yield Row(f"circmedian, n = {len(few):,}", *calls, "pycircstat2", None)
 
 
 def association(a: np.ndarray, b: np.ndarray) -> Iterator[Row]:
-    size = f"n = {len(a):,}"
-    for method, short in ("fisher-lee", "fl"), ("jammalamadaka-sarma", "js"):
-        pair = (a[:2000], b[:2000]) if short == "fl" else (a, b)  # As for the median.
-        calls = partial(sc.circcorr, *pair, method), partial(correlation.circ_corrcc, *pair, short)
-        yield Row(f"circcorr, {method}, n = {len(pair[0]):,}", *calls, "pycircstat2")
-    for method, peer in ("jupp-mardia", canonical_sum), ("johnson-wehrly", canonical_largest):
+    size, goal = f"n = {len(a):,}", goal_for(len(a), NUMPY)
+    ours = partial(sc.circcorr, a, b, "jammalamadaka-sarma")
+    peer = partial(correlation.circ_corrcc, a, b, "js")
+    yield Row(f"circcorr, jammalamadaka-sarma, {size}", ours, peer, "pycircstat2", goal)
+    for method, peer in [
+        ("fisher-lee", fisher_lee),
+        ("jupp-mardia", canonical_sum),
+        ("johnson-wehrly", canonical_largest),
+    ]:
         calls = partial(sc.circcorr, a, b, method), partial(peer, a, b)
-        yield Row(f"circcorr, {method}, {size}", *calls, NUMPY)
+        yield Row(f"circcorr, {method}, {size}", *calls, NUMPY, goal, rtol=1e-6)
     calls = (
         partial(sc.independence_test, a, b, method="asymptotic"),
         partial(chi_squared_test, a, b),
     )
-    yield Row(f"independence_test, asymptotic, {size}", *calls, "NumPy and `chi2.sf`")
+    yield Row(f"independence_test, asymptotic, {size}", *calls, "NumPy and `chi2.sf`", goal)
 
 
 def estimates(x: np.ndarray) -> Iterator[Row]:
@@ -129,7 +156,7 @@ def resampling(rng: np.random.Generator) -> Iterator[Row]:
         a, b = sc.vonmises.rvs(2.0, size=(2, n), random_state=rng)
         ours = partial(sc.independence_test, a, b, method="permutation", n_resamples=999, rng=rng)
         peer = partial(shuffle_test, a, b, 999, rng)
-        yield Row(f"independence_test, 999 shuffles of {n:,}", ours, peer, "`permutation_test`")
+        yield Row(f"independence_test, 999 shuffles of {n:,}", ours, peer, NUMPY)
 
 
 def rows(rng: np.random.Generator) -> Iterator[Row]:

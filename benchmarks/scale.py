@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from .cases import POINTWISE, Case, Inputs, our_call
-from .timing import parse_options, readable, table, versions
+from .timing import parse_options, readable, table, versions, wanted
 
 FAMILIES = "wrapcauchy", "vonmises", "wrapnorm"
 SIZES = 10**6, 10**7
@@ -78,11 +78,16 @@ def import_cost() -> str:
     )
 
 
-def lines(seed: int, only: str) -> Iterator[str]:
+def lines(seed: int, only: list[str]) -> Iterator[str]:
     groups = [method for method in POINTWISE if method != "fit"], ["fit"]
     yield from table(
         ["Work", "Time at 1e7", "Growth in time", "Memory at 1e6", "Memory at 1e7"],
-        (row(family, group, seed) for family in FAMILIES if only in family for group in groups),
+        (
+            row(family, group, seed)
+            for family in FAMILIES
+            if wanted(family, only)
+            for group in groups
+        ),
     )
     yield f"\n{import_cost()}"
 

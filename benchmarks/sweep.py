@@ -1,10 +1,8 @@
-"""Time every public call beside its fastest correct peer, and list the worst ratios first.
+"""Time every method of the circular families beside its fastest correct peer, the worst first.
 
-Run as ``python -m benchmarks.sweep``. The rows of the other benchmarks are in the same list.
+Run as ``python -m benchmarks.sweep``.
 """
 
-import importlib
-import itertools
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
@@ -19,10 +17,18 @@ from . import peers
 from .cases import FRAMES, Case, Frame, Inputs, cases, our_call
 from .guard import limit_memory
 from .plain import Plain
-from .timing import Result, measure_all, parse_options, quick_seconds, readable, report
+from .timing import (
+    GOAL,
+    LONG,
+    Result,
+    parse_options,
+    quick_seconds,
+    readable,
+    report,
+    uncached,
+    wanted,
+)
 
-GOAL = 2.0
-OTHER_BENCHMARKS = ["circle", "algebra", "torus", "inference"]
 # Each library has its own convention for these, so only their time is compared.
 UNCHECKED = {"freeze", "support", "mean", "median", "interval", "moment", "stats", "var", "std"}
 # A peer gets ten times more of the input until it takes this long; the rest is extrapolated.
@@ -98,7 +104,7 @@ class Field:
 
 def floor(inputs: Inputs) -> str:
     """Describe what a large call would cost if it did no arithmetic."""
-    if inputs.count < 10**4:
+    if inputs.count < LONG:
         return ""
     if inputs.case.method == "rvs":
         draw = inputs.rng.standard_normal if inputs.case.family == "wrapnorm" else inputs.rng.random
@@ -108,52 +114,35 @@ def floor(inputs: Inputs) -> str:
 
 def contest(inputs: Inputs, field: Field) -> Result:
     case, time = inputs.case, np.inf
-    call = our_call(inputs.job(case.frame, inputs.count), case.frame)
-    call()
-    # A miss is timed again, on both sides, in case something else had the processor.
+    call = uncached(our_call(inputs.job(case.frame, inputs.count), case.frame))
+    # A miss is timed again, on both sides, in case something else had the processor's caches.
     for again in (False, True):
         time, entries = min(time, quick_seconds(call)), field.entries(inputs, again)
-        best = min(entries, key=lambda e: (bool(e.fault), e.time), default=Entry("", "none", 0.0))
-        if best.fault or best.time >= GOAL * time:
-            break
-    notes = [*dict.fromkeys(f"{entry.name}: {entry.fault}" for entry in entries if entry.fault)]
-    if best.fault:
-        return Result(str(case), time, "none is right", np.nan, None, "; ".join(notes))
-    if best.time < GOAL * time:
-        notes.append(floor(inputs))
-    return Result(
-        str(case), time, best.name, best.time / time, GOAL, "; ".join(filter(None, notes))
-    )
+        notes = [*dict.fromkeys(f"{entry.name}: {entry.fault}" for entry in entries if entry.fault)]
+        right = [entry for entry in entries if not entry.fault]
+        if not right:
+            return Result(str(case), time, "none is right", None, None, "; ".join(notes))
+        scipy = [entry for entry in right if entry.name == peers.SciPy.name]
+        rivals, goal = (right, GOAL) if case.long else (scipy, 1.0) if scipy else (right, None)
+        best = min(rivals, key=lambda entry: entry.time)
+        result = Result(str(case), time, best.name, best.time / time, goal)
+        if not result.missed:
+            return result._replace(note="; ".join(notes))
+    return result._replace(note="; ".join(filter(None, [*notes, floor(inputs)])))
 
 
-def family_results(seed: int, only: str) -> Iterator[tuple[Case, Result]]:
+def main() -> None:
+    options, results = parse_options(__doc__), []
     limit_memory()
     with ExitStack() as stack:
         *libraries, plain = (stack.enter_context(closing(p)) for p in [*peers.installed(), Plain()])
         print("Peers:", ", ".join(peer.name for peer in libraries))
         field = Field(libraries, plain)
-        yield from ((c, contest(Inputs(c, seed), field)) for c in cases() if only in str(c))
-
-
-def other_results(seed: int, only: str) -> Iterator[Result]:
-    limit_memory()
-    for name in OTHER_BENCHMARKS:
-        yield from measure_all(importlib.import_module(f"benchmarks.{name}").rows, seed, only)
-
-
-def main() -> None:
-    options, results = parse_options(__doc__), []
-    first = (result for _, result in family_results(options.seed, options.only))
-    for result in itertools.chain(first, other_results(options.seed, options.only)):
-        print(result, file=sys.stderr)  # Progress.
-        results.append(result)
-    judged = sorted((r for r in results if r.goal is not None), key=lambda r: r.ratio / r.goal)
-    print(
-        f"{sum(not result.missed for result in judged)} of {len(judged)} rows meet their goal, "
-        f"with a median ratio of {np.median([result.ratio for result in judged]):.0f}. "
-        f"In {len(results) - len(judged)} more, no peer is right."
-    )
-    report([*judged, *(result for result in results if result.goal is None)])
+        for case in cases():
+            if wanted(str(case), options.only):
+                results.append(contest(Inputs(case, options.seed), field))
+                print(results[-1], file=sys.stderr)  # Progress.
+    report(sorted(results, key=lambda r: r.ratio / r.goal if r.judged else np.inf))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """What a user would write for the torus without us: the papers' formulas, in plain NumPy."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from itertools import combinations
 
 import numpy as np
@@ -50,13 +50,16 @@ def kato_pewsey_fit(x):
     return best_of(lambda p: -np.log(kato_pewsey_pdf(x, *p)).sum(), starts, bounds)
 
 
-def trivariate_pdf(u, a, b, c):
+def lag_cosines(u):
+    """Return cos(u_j - u_k) for every pair j < k, on the last axis."""
+    j, k = np.transpose(list(combinations(range(u.shape[-1]), 2)))
+    return np.cos(u[..., j] - u[..., k])
+
+
+def trivariate_pdf(cosines, a, b, c):
     squares = a * b / c, a * c / b, b * c / a
     top = np.sqrt(sum(s * s for s in squares) - 2 * (a * a + b * b + c * c)) / TAU**3
-    u1, u2, u3 = u.T
-    return top / (
-        sum(squares) + 2 * (a * np.cos(u1 - u2) + b * np.cos(u1 - u3) + c * np.cos(u2 - u3))
-    )
+    return top / (sum(squares) + cosines @ [2 * a, 2 * b, 2 * c])
 
 
 def trivariate_draws(rng, size, w, psi):
@@ -69,54 +72,97 @@ def trivariate_draws(rng, size, w, psi):
 
 @np.errstate(invalid="ignore")  # The search passes through couplings of zero.
 def trivariate_fit(u):
+    cosines = lag_cosines(u)
+
     def depth(hub, edges):
         w = np.insert([edges[0] + edges[1], edges[0] - edges[1]], hub, 2.0)
-        return -np.log(trivariate_pdf(u, w[0] * w[1], w[0] * w[2], w[1] * w[2])).sum()
+        return -np.log(trivariate_pdf(cosines, w[0] * w[1], w[0] * w[2], w[1] * w[2])).sum()
 
     starts = [(0.5, 0.1), (-0.5, 0.1), (0.1, 0.5), (0.1, -0.5), (0.2, 0.1)]
     return min(best_of(partial(depth, hub), starts, [(-0.99, 0.98)] * 2) for hub in range(3))
 
 
-def denominator(u, rho, c1=1.0):
-    pairs = combinations(range(len(rho)), 2)
-    return c1 + 2 * sum(rho[j, k] * np.cos(u[..., j] - u[..., k]) for j, k in pairs)
+def sine_model_marginal(t, kappa1, kappa2, lam):
+    """Return the first angle's density at an offset `t`, up to a factor."""
+    return np.exp(kappa1 * np.cos(t)) * special.i0(np.hypot(kappa2, lam * np.sin(t)))
 
 
-def sine_model_pdf(x, mu1, mu2, kappa1, kappa2, lam):
-    t = np.arange(64) * (TAU / 64)
-    total = np.mean(np.exp(kappa1 * np.cos(t)) * special.i0(np.hypot(kappa2, lam * np.sin(t))))
-    d1, d2 = x[..., 0] - mu1, x[..., 1] - mu2
-    exponent = kappa1 * np.cos(d1) + kappa2 * np.cos(d2) + lam * np.sin(d1) * np.sin(d2)
-    return np.exp(exponent) / (TAU**2 * total)
+def sine_model_log_total(*shapes):
+    return np.log(TAU**2 * sine_model_marginal(np.arange(64) * (TAU / 64), *shapes).mean())
+
+
+def sine_model_logpdf(mu1, mu2, kappa1, kappa2, lam):
+    """Return the log density as a function, which keeps its normaliser."""
+    log_total = sine_model_log_total(kappa1, kappa2, lam)
+
+    def logpdf(x):
+        d1, d2 = x[..., 0] - mu1, x[..., 1] - mu2
+        return kappa1 * np.cos(d1) + kappa2 * np.cos(d2) + lam * np.sin(d1) * np.sin(d2) - log_total
+
+    return logpdf
+
+
+def sine_model_draws(rng, size, mu1, mu2, kappa1, kappa2, lam):
+    """Draw the first angle by rejection, and the second from its von Mises conditional."""
+    marginal = partial(sine_model_marginal, kappa1=kappa1, kappa2=kappa2, lam=lam)
+    top = 1.01 * marginal(np.linspace(0, np.pi, 100)).max()
+    t = by_rejection(rng, size, 1, lambda t: marginal(t[:, 0]) / top)[:, 0]
+    pull = lam * np.sin(t)
+    second = rng.vonmises(mu2 + np.arctan2(pull, kappa2), np.hypot(kappa2, pull))
+    return np.column_stack([(t + mu1 + np.pi) % TAU - np.pi, second])
 
 
 def sine_model_fit(x):
-    starts = [[*np.angle(np.exp(1j * x).mean(axis=0)), 1, 1, lam] for lam in (1, -1)]
-    bounds = [(None, None)] * 2 + [(0, 200)] * 2 + [(-200, 200)]
-    return best_of(lambda p: -np.log(sine_model_pdf(x, *p)).sum(), starts, bounds)
+    """Climb on the sufficient statistics, so that the data are read once."""
+    first, second = (np.array([np.cos(column), np.sin(column)]) for column in x.T)
+    means, products = (first.mean(axis=1), second.mean(axis=1)), first @ second.T / len(x)
+
+    def depth(p):
+        (c1, c2), (s1, s2) = np.cos(p[:2]), np.sin(p[:2])
+        terms = means[0] @ [c1, s1], means[1] @ [c2, s2], [-s1, c1] @ products @ [-s2, c2]
+        return sine_model_log_total(*p[2:]) - p[2:] @ terms
+
+    starts = [[*(np.arctan2(sine, cosine) for cosine, sine in means), 1, 1, lam] for lam in (1, -1)]
+    return best_of(depth, starts, [(None, None)] * 2 + [(0, 200)] * 2 + [(-200, 200)])
 
 
 def by_rejection(rng, size, dim, relative_density):
     kept, count = [], 0
     while count < size:
-        u = rng.uniform(0, TAU, (min(10 * size, 100_000), dim))
+        u = rng.uniform(0, TAU, (size, dim))
         kept.append(u[rng.random(len(u)) < relative_density(u)])
         count += len(kept[-1])
     return np.vstack(kept)[:size]
 
 
-def grid_normaliser(rho):
-    axis = np.arange(32) * (TAU / 32)
-    return np.mean(1 / denominator(np.stack(np.meshgrid(0, axis, axis, axis), axis=-1), rho))
+@cache
+def _grid_cosines():
+    axis = np.arange(24) * (TAU / 24)
+    return lag_cosines(np.stack(np.meshgrid(0, axis, axis, axis), axis=-1)).reshape(-1, 6)
+
+
+def grid_normaliser(couplings):
+    return np.mean(1 / (1 + _grid_cosines() @ (2 * couplings)))
+
+
+def copula_pdf(rho):
+    """Return the density of four angles as a function, which keeps its normaliser."""
+    couplings = squareform(rho)
+    total = TAU**4 * grid_normaliser(couplings)
+    return lambda u: 1 / (total + lag_cosines(u) @ (2 * total * couplings))
 
 
 def copula_fit(u):
+    cosines = lag_cosines(u)
+
     def depth(couplings):
-        rho = squareform(couplings)
-        return np.log(abs(denominator(u, rho) * grid_normaliser(rho))).mean()
+        return np.log(abs((1 + cosines @ (2 * couplings)) * grid_normaliser(couplings))).mean()
 
     bound = {"type": "ineq", "fun": lambda couplings: 0.49 - abs(couplings).sum()}
     return minimize(depth, np.full(6, -0.01), method="SLSQP", constraints=bound).x
+
+
+_gauss_legendre = cache(np.polynomial.legendre.leggauss)
 
 
 class OnAGrid:
@@ -125,7 +171,7 @@ class OnAGrid:
     def __init__(self, pdf: Callable, dim: int, low: float, nodes: int) -> None:
         self.pdf, self.dim, self.low = pdf, dim, low
         self.axis, self.step = low + np.arange(nodes) * (TAU / nodes), TAU / nodes
-        self.gauss = np.polynomial.legendre.leggauss(nodes)
+        self.gauss = _gauss_legendre(nodes)
 
     def _points(self, *axes):
         return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, self.dim)
