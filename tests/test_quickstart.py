@@ -1,3 +1,4 @@
+import re
 import runpy
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ import scipy_circular as sc
 from .test_plot_manners import assert_unclipped
 
 SCRIPT = Path(__file__).resolve().parents[1] / "examples" / "quickstart.py"
+STATIONS = Path(__file__).with_name("stations")
 
 
 @pytest.fixture
@@ -89,17 +91,62 @@ def test_it_finds_the_angles_in_untidy_files(quickstart, tmp_path, text):
     ("text", "message"),
     [
         ("350\n10\n20\n", "no header row"),
-        ("wind\n350\n999\n20\n", "reaches 999"),
-        ("day;wind\n1;350\n", "comma-separated"),
+        ("wind\n350\n999\n20\n", "999.*--missing"),
+        ("wind\nN\nVRB\n#REF!\n", "'VRB', '#REF!'.*--missing"),
+        ("wind,speed\n350,3\n22,5,4\n", "line 3.*decimal comma"),
+        ("time,wind\n2024-01-01T06:00,350\n", "not in degrees.*--column"),
+        ("wind,Wind\n1,2\n", "exactly one"),
+        ("wind\n", "no angle"),
+        ("", "no line names"),
     ],
 )
 def test_files_that_would_be_misread_are_refused(quickstart, tmp_path, capsys, text, message):
     (tmp_path / "wind.csv").write_text(text)
     with pytest.raises(SystemExit):
         quickstart("wind.csv", "degrees")
-    assert message in capsys.readouterr().err
+    assert re.search(message, capsys.readouterr().err)
+
+
+def test_a_gap_between_spaces_is_refused(quickstart, tmp_path, capsys):
+    (tmp_path / "wind.txt").write_text("day wind speed\n1   350  3\n2        4\n")
+    with pytest.raises(SystemExit):
+        quickstart("wind.txt", "degrees", "--column", "wind")
+    assert "line 3" in capsys.readouterr().err
+
+
+def load(path, *arguments):
+    script = runpy.run_path(str(SCRIPT))
+    return script["load"](script["parser"]().parse_args([str(path), "degrees", *arguments]))[0]
+
+
+@pytest.mark.parametrize("path", sorted(STATIONS.iterdir()), ids=lambda path: path.name)
+def test_every_layout_of_the_simulated_station_gives_one_fit(path, capsys):
+    angles = load(path, "--column", "direction", "--missing", "0", "990", "MM", "calm", "VRB")
+    fit = sc.estimate(sc.vonmises.on(0, 360), angles, resolution="auto")
+    assert fit.resolution == 22.5
+    assert fit.params[:2] == pytest.approx((2.754232, 339.9262), rel=1e-6)
+    reasons = {"compass": "22 coded Calm, 8 coded VRB", "preamble": "22 coded 0, 8 coded 990"}
+    assert f"30 missing left out: {reasons.get(path.stem, '30')}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeffWind Dir\r\n350\r\n22,5\r\n-99,9\r\n",
+        "day\t WINDDIR \n\t(deg)\n1\t350°\n2\t22.5°\n",
+        "day|winddir\n|-\n1|350\nday|winddir\n# moved\n2|N.N.E.\nMean|186\n",
+        'Monthly winddir report\n\n"day; UTC",winddir\n1,350\n2,"22,5"\n3,NA\n',
+    ],
+    ids=ascii,
+)
+def test_files_as_people_save_them(tmp_path, text):
+    (tmp_path / "wind.csv").write_bytes(text.encode())
+    angles = load(tmp_path / "wind.csv", "--column", "wind dir", "--missing", "-99.9")
+    assert angles.tolist() == [350, 22.5]
 
 
 def test_counts(quickstart, tmp_path):
     (tmp_path / "birds.csv").write_text("heading,n\n0,30\n45,12\n90,3\n180,1\n270,4\n315,10\n")
-    assert "60 observations rounded to 45" in quickstart("birds.csv", "degrees", "--counts", "n")
+    output = quickstart("birds.csv", "degrees", "--counts", "n")
+    assert "60 observations rounded to 45" in output
+    assert f"{(30 + 12 / 2 + 10 / 2) / 60:.3f} in the data" in output

@@ -15,4 +15,4 @@ _TURNS = {point.lower(): index / len(POINTS) for index, point in enumerate(POINT
 def compass_turns(text: str) -> float | None:
     """Return the share of a turn from north to a point such as "NNE" or "south-west", or None."""
     initials = re.sub("north|east|south|west|by", lambda word: word[0][0], text.lower())
-    return _TURNS.get(re.sub(r"[\s_-]", "", initials))
+    return _TURNS.get(re.sub(r"[\s._-]", "", initials))
