@@ -13,7 +13,7 @@ import numpy as np
 from scipy.stats import FitError
 
 import scipy_circular as sc
-from scipy_circular._inference.layout import Layout
+from scipy_circular._core.layout import Layout
 
 SETTINGS = [(30, 0), (30, 10), (300, 0), (300, 10)]
 COVERAGE, SIZE = (93.0, 97.0), (3.5, 6.5)

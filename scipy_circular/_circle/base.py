@@ -18,6 +18,7 @@ from .broadcasting import Batch, Bound, bind, valid
 from .expectation import expectation
 from .fitting.fitter import Fitter, warn_of_failures
 from .fitting.options import fixed_parameters
+from .fitting.specification import CircleSpecification
 from .frozen import rv_circular_frozen
 from .rotated import Rotated
 from .scipy_hooks import SciPyHooks
@@ -605,6 +606,9 @@ class rv_circular(SciPyHooks):
         warn_of_failures(causes, stacklevel=2)
         estimates = np.vstack([estimates, np.full(causes.size, scale)])
         return tuple(row.reshape(observations.shape)[()] for row in estimates)
+
+    def _specify(self, dim: int, *args: Any, **options: Any) -> CircleSpecification:
+        return CircleSpecification.of_family(self, *args, **options)
 
     def _require_valid_fixed(self, shapes: list[float | None], loc: float, scale: float) -> None:
         if None not in shapes:

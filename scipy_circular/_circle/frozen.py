@@ -6,8 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.checks import real
+from .._core.data.dataset import Data
 from .._core.elementwise import Real
+from .._core.likelihood import Likelihood
 from .._core.scipy_private import rv_continuous_frozen
+from .._core.specification import Residuals, Specification
+from .fitting.likelihood import ArcLikelihood
+from .fitting.probability_transform import residuals
+from .fitting.specification import CircleSpecification
 from .rotated import Rotated
 
 if TYPE_CHECKING:
@@ -68,6 +74,17 @@ class rv_circular_frozen(rv_continuous_frozen):  # type: ignore[misc]
     def _parameters(self) -> list[Real]:
         shapes, loc, scale = self.dist._parse_args(*self.args, **self.kwds)
         return [real(value) for value in (*shapes, loc, scale)]
+
+    def _specify(self, dim: int, *args: Any, **options: Any) -> Specification:
+        return CircleSpecification.of_law(self, *args, **options)
+
+    def _likelihood(self, data: Data) -> Likelihood:
+        return ArcLikelihood(data, self)
+
+    def _residuals(self, data: Data, rng: np.random.Generator) -> Residuals:
+        *parameters, scale = self._parameters()
+        window, sample = self.dist._window.scaled(scale), data.in_order().as_batch()
+        return residuals(self.dist, window, scale, np.array([parameters]), sample)
 
     def __repr__(self) -> str:
         shapes, loc, scale = self.dist._parse_args(*self.args, **self.kwds)

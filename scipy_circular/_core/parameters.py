@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from . import scales
-from .elementwise import INF, Real
+from .elementwise import INF, TAU, Real
 from .scales import Scale
 
 
@@ -75,8 +75,8 @@ class Parameter:
         return replace(self, name=f"{path}.{self.name}", loses=loses, copies=copies, tie=tie)
 
 
-def direction(name: str) -> Parameter:
-    return Parameter(name, scale=scales.DIRECTION, is_angle=True)
+def direction(name: str, period: float = TAU) -> Parameter:
+    return Parameter(name, scale=Scale(reach=period / TAU, period=period), is_angle=True)
 
 
 def resultant_length(name: str, loses: tuple[str, ...] = ("loc",)) -> Parameter:

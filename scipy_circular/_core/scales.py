@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from scipy.special import expit, logit
 
-from .elementwise import INF, TAU, Real
+from .elementwise import INF, Real
 
 # Its hyperbolic tangent is still below 1.
 _NEAR_ONE = 18.0
@@ -78,7 +78,6 @@ def _to_sigma(z: Real) -> Real:
     return 2.0 * np.sqrt(np.arctanh(np.exp(-2.0 * z)))
 
 
-DIRECTION = Scale(period=TAU)
 LENGTH = Scale(np.arctanh, np.tanh, 0.0, _NEAR_ONE)
 KAPPA = Scale(_from_kappa, _to_kappa, 0.0, _HUGE)
 SIGMA = Scale(_from_sigma, _to_sigma, 0.0, _HUGE)

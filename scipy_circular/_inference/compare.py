@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 from scipy.stats import CensoredData, FitError
 
 from .._core.checks import check_choice
+from .._core.data.dataset import read
+from .._core.specification import Specification, spelled_out
 from .estimate import Estimate, describe_data, nan_notes
-from .families import fit_model
-from .rounding import warn_if_rounded
-from .tables import Table, Tabular, number, spelled_out
+from .model import Model, specify
+from .tables import Table, Tabular, number
 
 
 class Ranked(NamedTuple):
@@ -89,9 +90,9 @@ class Comparison(Tabular):
         rows = [["family", "k", "log-lik", criterion, f"d{criterion}", "weight", "estimates"]]
         for row in self._rows:
             scores = row.loglik, getattr(row, self.criterion), row.delta
-            model = row.estimate._model
+            fitted = row.estimate._model.fitted
             # A long list would swamp the table; the estimate itself prints it.
-            pairs = zip(model.labels, model.values, strict=True) if row.n_params <= 5 else ()
+            pairs = zip(fitted.labels, fitted.values, strict=True) if row.n_params <= 5 else ()
             values = ", ".join(f"{label}={number(value)}" for label, value in pairs)
             shown = [f"{score:.2f}" for score in scores]
             rows.append([row.name, str(row.n_params), *shown, f"{row.weight:.3f}", values])
@@ -113,7 +114,7 @@ def compare(
     families: Iterable[Any] | Mapping[str, Any],
     *,
     criterion: str = "aic",
-    resolution: Any = None,
+    resolution: Any = "auto",
     **options: Any,
 ) -> Comparison:
     """Fit several families to the same data, and rank them.
@@ -149,34 +150,47 @@ def compare(
     circuniform  0   -58.86  117.72  18.10   0.000
     """
     check_choice("criterion", criterion, ("aic", "bic"))
+    weights, nan_policy = options.pop("weights", None), options.pop("nan_policy", "raise")
+    candidates = _candidates(families, data, options)
+    windows = next(iter(candidates.values())).windows
+    # The data are read once, so that every row of the table has the same likelihood.
+    rows = read(data, windows, weights, nan_policy).rounded(resolution)
+    fits: dict[str, Estimate] = {}
+    failures: dict[str, str] = {}
+    for name, specification in candidates.items():
+        try:
+            fits[name] = Estimate(Model(specification, rows), data, weights)
+        except FitError as error:
+            failures[name] = str(error)
+    return Comparison(fits, failures, criterion)
+
+
+def _candidates(families: Any, data: Any, options: dict[str, Any]) -> dict[str, Specification]:
+    """Name each family and settle its options. All must have the same units."""
     if not isinstance(families, Iterable) or isinstance(families, str):
         raise TypeError(f"families must be a list or a dict of families, not {families!r}")
     named = families.items() if isinstance(families, Mapping) else ((None, f) for f in families)
-    fits: dict[str, Estimate] = {}
-    failures: dict[str, str] = {}
-    warned = False
+    found: dict[str, Specification] = {}
     for given, entry in named:
         family, args, own = _parts(entry)
         if shared := {"weights", "nan_policy", "resolution"} & set(own):
             raise ValueError(f"{shared.pop()} must be the same for all; pass it to compare itself")
         name = (getattr(family, "name", None) or repr(family)) + spelled_out(args, own)
         name = name if given is None else str(given)
-        while name in fits or name in failures:
+        while name in found:
             name += "'"
-        try:
-            model = fit_model(family, data, args, resolution, options | own)
-        except FitError as error:
-            failures[name] = str(error)
-            continue
-        for other, fit in fits.items():
-            if not np.allclose(fit._model.periods, model.periods, rtol=1e-9):
-                raise ValueError(
-                    f"{other} has turns of {fit._model.periods} and {name} of {model.periods}; "
-                    "put every family in the data's unit with .on(low, high)"
-                )
-        if resolution is None and not warned:
-            warned = warn_if_rounded(model)
-        fits[name] = Estimate(model, data, options.get("weights"))
-    if not fits and not failures:
+        found[name] = specify(family, data, args, options | own).for_ranking()
+    if not found:
         raise ValueError("families is empty; pass at least one family")
-    return Comparison(fits, failures, criterion)
+    turns = {
+        name: tuple(window.period if window else 0.0 for window in specification.windows)
+        for name, specification in found.items()
+    }
+    (first, expected), *rest = turns.items()
+    for name, periods in rest:
+        if len(periods) != len(expected) or not np.allclose(periods, expected, rtol=1e-9):
+            raise ValueError(
+                f"{first} has turns of {expected} and {name} of {periods}; put every family "
+                "in the data's unit with .on(low, high)"
+            )
+    return found

@@ -11,22 +11,27 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import CensoredData, FitError
 
-from .._core.checks import check_choice
+from .._core.checks import check_choice, real_array
 from .._core.data.observations import Axis, Observations
 from .._core.elementwise import NAN, Real
 from .._core.records import Interval, record
 from .._core.window import CENTRED
 from . import intervals
-from .families import fit_model
-from .model import Model, private_copy
+from .model import Model, fit_model
 from .resampling import Workers
-from .rounding import warn_if_rounded
 from .tables import Table, Tabular, number
 
 _COVARIANCE_RESAMPLES = 199
 # Beyond this a profile takes many seconds, and the sample is so large that Wald's method agrees.
 _QUICK_PROFILE = 10**7
 _METHOD_NAMES = {"profile": "profile-likelihood", "wald": "Wald", "bootstrap": "bootstrap"}
+
+
+def _private_copy(values: Any) -> Any:
+    """Copy as floats, with NaN for what is masked."""
+    if values is None or isinstance(values, CensoredData):
+        return values
+    return real_array(values, "data").astype(float)
 
 
 class Estimate(Tabular):
@@ -63,10 +68,12 @@ class Estimate(Tabular):
 
     def __init__(self, model: Model, data: Any, weights: Any) -> None:
         self._model = model
-        self.params, self.dist, self.labels = model.params, model.dist, tuple(model.labels)
-        self.n_params, self.n_obs = model.free_count, model.size
-        self.resolution = model.resolution
-        self.data, self.weights = private_copy(data), private_copy(weights)
+        layout = model.fitted.layout
+        self.params = record(layout.fields, (part.value for part in layout.parts))
+        self.dist, self.labels = model.law, tuple(model.fitted.labels)
+        self.n_params, self.n_obs = model.fitted.free_count, model.size
+        self.resolution = model.data.resolution
+        self.data, self.weights = _private_copy(data), _private_copy(weights)
         if self.weights is not None:
             self.weights = np.nan_to_num(self.weights)
         self.loglik = model.loglik
@@ -115,12 +122,12 @@ class Estimate(Tabular):
 
     @property
     def stderr(self) -> Any:
-        return self._model.arrange(self._errors, fixed=0.0)
+        return self._model.fitted.arrange(self._errors, fixed=0.0)
 
     def _default_method(self) -> str:
         model = self._model
-        has_profile = model.is_maximum and self.n_params <= intervals.MAX_PROFILED
-        if has_profile and model.terms * self.n_params**3 <= _QUICK_PROFILE:
+        has_profile = model.specification.has_profile and self.n_params <= intervals.MAX_PROFILED
+        if has_profile and model.likelihood.size * self.n_params**3 <= _QUICK_PROFILE:
             return "profile"
         if self._from_information is not None and np.isfinite(self._errors).all():
             return "wald"
@@ -174,13 +181,15 @@ class Estimate(Tabular):
             method = method or self._default_method()
             refits = None
             if method == "bootstrap":
-                count = model.default_resamples if n_resamples is None else n_resamples
+                count = (
+                    model.specification.default_resamples if n_resamples is None else n_resamples
+                )
                 refits = intervals.bootstrap_estimates(model, count, rng, workers)
             ends = self._ends(float(confidence_level), method, refits)
-            periods[:] = [scale.period for scale in model.scales]
-        fields = map(model.arrange, ends.T)
+            periods[:] = [scale.period for scale in model.fitted.scales]
+        fields = map(model.fitted.arrange, ends.T)
         return record(
-            self.params._fields, map(_interval, *fields, model.arrange(periods, fixed=0.0))
+            self.params._fields, map(_interval, *fields, model.fitted.arrange(periods, fixed=0.0))
         )
 
     @np.errstate(all="ignore")
@@ -234,7 +243,7 @@ class Estimate(Tabular):
         errors, ends, method = self._shown
         rows = [["parameter", "estimate", "std. error", "95% low", "95% high"]]
         for label, value, error, (low, high) in zip(
-            self.labels, self._model.values, errors, ends, strict=True
+            self.labels, self._model.fitted.values, errors, ends, strict=True
         ):
             shown = [number(x, error) for x in (value, low, high)]
             rows.append([label, shown[0], number(error), *shown[1:]])
@@ -242,7 +251,7 @@ class Estimate(Tabular):
             f"log-likelihood {self.loglik:.2f}, AIC {self.aic:.2f}, BIC {self.bic:.2f}, "
             f"{self.n_params} free parameter{'' if self.n_params == 1 else 's'}"
         )
-        title = f"{self._model.title} fitted to {describe_data(self)}"
+        title = f"{self._model.specification.title} fitted to {describe_data(self)}"
         return Table(title, rows, [f"{scores}; {method}" if method else scores, *nan_notes(self)])
 
 
@@ -264,7 +273,7 @@ def describe_data(fit: Estimate) -> str:
 
 def nan_notes(fit: Estimate) -> list[str]:
     """Return the reason for a table of NaN, if it is one."""
-    if not fit._model.spoiled:
+    if not fit._model.data.spoiled:
         return []
     return ["the data hold NaN, which propagates; pass nan_policy='omit' to leave it out"]
 
@@ -273,7 +282,7 @@ def estimate(
     family: Any,
     data: ArrayLike | CensoredData,
     *args: Any,
-    resolution: Any = None,
+    resolution: Any = "auto",
     axis: Axis = None,
     **options: Any,
 ) -> Any:
@@ -287,9 +296,9 @@ def estimate(
     data : array_like or scipy.stats.CensoredData
         Angles in any turn; on the torus, one row for each observation.
     resolution : float or "auto", optional
-        The step to which the data were rounded; "auto" looks for one. Each observation then
-        counts by the probability of its cell. By default the data are taken as exact, with a
-        warning if they lie on a grid that is too coarse for that; 0 gives no warning.
+        The step to which the data were rounded, so that each observation counts by the probability
+        of its cell. The default uses the grid that the data lie on, if it is coarse enough to
+        matter; 0 says that they are exact.
     axis : int or tuple of int, optional
         On the circle, fit each slice along this axis, and return an array of results. A slice with
         no estimate gives None, with one warning.
@@ -321,8 +330,6 @@ def estimate(
     """
     if axis is None:
         model = fit_model(family, data, args, resolution, options)
-        if resolution is None:
-            warn_if_rounded(model)
         return Estimate(model, data, options.get("weights"))
     if not hasattr(getattr(family, "dist", family), "_law"):
         raise ValueError("only a family on the circle takes an axis; pass one sample at a time")

@@ -22,7 +22,7 @@ _MAX_STEPS = 50
 
 
 def _student(model: Model, level: float) -> tuple[float, float]:
-    freedom = max(model.size - model.free_count + 1.0, 1.0)
+    freedom = max(model.size - model.fitted.free_count + 1.0, 1.0)
     return -float(stdtrit(freedom, 0.5 * (1.0 - level))), freedom
 
 
@@ -54,7 +54,7 @@ def _rice_factor(level: float, signal: float) -> float:
 
 
 def profile(model: Model, level: float) -> Real:
-    if not model.is_maximum or model.free_count > MAX_PROFILED:
+    if not model.specification.has_profile or model.fitted.free_count > MAX_PROFILED:
         raise ValueError(
             f"a profile needs a maximum-likelihood fit in one stage, of at most 3 angles and "
             f"{MAX_PROFILED} free parameters; leave method out, or use method='bootstrap'"
@@ -62,35 +62,40 @@ def profile(model: Model, level: float) -> Real:
     plain = _cutoff(model, level)
 
     def cutoff(axis: int, value: float) -> float:
-        if model.polar and axis == 0:
+        if model.fitted.polar and axis == 0:
             return plain * _rice_factor(level, value * math.sqrt(2.0 * model.size))
         return plain
 
-    ends = np.empty((len(model.values), 2))
+    ends = np.empty((len(model.fitted.values), 2))
     for chart, group in groupby(range(len(ends)), model.chart):
         indices = list(group)
         axes = list(map(chart.axes.index, indices))
         ends[indices] = chart.surface.profile_ends(axes, cutoff, model.steer)
     ends = _natural(model, ends)
-    reached = np.vstack([ends.T, model.rivals(model.loglik - 0.5 * plain * plain)])
+    rivals = model.specification.rivals(model.log_likelihood, model.loglik - 0.5 * plain * plain)
+    reached = np.vstack([ends.T, *rivals])
     return np.c_[reached.min(axis=0), reached.max(axis=0)]
 
 
 def wald(model: Model, level: float, errors: Real) -> Real:
     """Return intervals from standard errors, which are on the parameters' own scales."""
-    centres = _working(model, model.values)
-    slopes = np.diff(_working(model, model.values + 1e-3 * np.outer([-1, 1], errors)), axis=0)[0]
+    centres = _working(model, model.fitted.values)
+    slopes = np.diff(
+        _working(model, model.fitted.values + 1e-3 * np.outer([-1, 1], errors)), axis=0
+    )[0]
     reach = _student(model, level)[0] * abs(slopes) / 2e-3
     return _natural(model, centres[:, None] + np.outer(reach, [-1.0, 1.0]))
 
 
 def bootstrap_estimates(model: Model, count: int, rng: Any, workers: Workers) -> Real:
     """Refit samples from the fitted law. Directions come within half a turn of the estimate."""
-    refits = resample(model.refits, count, model.cost, rng, workers, model.batch)
+    refits = resample(model.refits, count, model.cost, rng, workers, model.specification.batch)
     refits = refits[~np.isnan(refits).any(axis=1)]
     if len(refits) < max(2, count // 2):
         raise FitError(f"only {len(refits)} of {count} resamples have an estimate; add data")
-    for column, value, scale in zip(refits.T, model.values, model.scales, strict=True):
+    for column, value, scale in zip(
+        refits.T, model.fitted.values, model.fitted.scales, strict=True
+    ):
         if scale.period:
             column[:] = value + remainder(column - value, scale.period)
     return refits
@@ -100,29 +105,29 @@ def bootstrap(model: Model, level: float, refits: Real) -> Real:
     """Return basic intervals: the resamples' errors, turned about the estimate."""
     tail = 0.5 * (1.0 - level)
     quantiles = np.quantile(_working(model, refits), [1.0 - tail, tail], axis=0, method="weibull")
-    centres = _working(model, model.values)
+    centres = _working(model, model.fitted.values)
     ends = 2.0 * centres - quantiles
     # Resamples pile up on a bound, so turning them about there leaves too little on the far side.
     ends[1] = np.where(
-        ends[0] <= [s.low for s in model.scales], quantiles[0].clip(ends[1]), ends[1]
+        ends[0] <= [s.low for s in model.fitted.scales], quantiles[0].clip(ends[1]), ends[1]
     )
     # A bias larger than the spread must not leave the estimate outside its own interval.
     return _natural(model, np.c_[np.minimum(ends[0], centres), np.maximum(ends[1], centres)])
 
 
 def _working(model: Model, values: Real) -> Real:
-    return np.array([s.working(x) for s, x in zip(model.scales, values.T, strict=True)]).T
+    return np.array([s.working(x) for s, x in zip(model.fitted.scales, values.T, strict=True)]).T
 
 
 def _natural(model: Model, ends: Real) -> Real:
     """Map working intervals back, keeping the part that lies in the parameter space."""
     result = np.full(ends.shape, NAN)
-    for concentration, others in model.lost_with.items():
+    for concentration, others in model.fitted.lost_with.items():
         if ends[concentration, 0] <= 0.0:
             for i in others:
-                reach = INF if model.scales[i].period else abs(ends[i]).max()
+                reach = INF if model.fitted.scales[i].period else abs(ends[i]).max()
                 ends[i] = -reach, reach
-    for i, (scale, value) in enumerate(zip(model.scales, model.values, strict=True)):
+    for i, (scale, value) in enumerate(zip(model.fitted.scales, model.fitted.values, strict=True)):
         half = 0.5 * scale.period
         low, high = (value - half, value + half) if half else (scale.low, scale.high)
         result[i] = np.sort(scale.natural(ends[i].clip(low, high)))

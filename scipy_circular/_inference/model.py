@@ -1,179 +1,124 @@
-"""What estimates, intervals and tests need to know about a family fitted to data."""
+"""A family fitted to data: all that estimates, intervals and tests see."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.stats import CensoredData
+from scipy.stats import FitError
 
-from .._core.checks import real_array
-from .._core.elementwise import INF, Real
-from .._core.numerics.profile import Surface
-from .._core.scales import Scale
-from .tests.distances import Statistic
+from .._core.data.dataset import Data, count_columns, read
+from .._core.elementwise import NAN, Real
+from .._core.parametrisation import Chart
+from .._core.specification import Residuals, Specification
+from .simulation import Simulator
 
 
-def private_copy(values: Any) -> Any:
-    """Copy as floats, with NaN for what is masked."""
-    if values is None or isinstance(values, CensoredData):
-        return values
-    return real_array(values, "data").astype(float)
+def specify(family: Any, data: Any, args: Sequence[Any], options: dict[str, Any]) -> Specification:
+    """Settle a family's options, and check that it has as many components as the data."""
+    if not hasattr(family, "_specify"):
+        raise TypeError(
+            "family must be a distribution of scipy_circular, such as scipy_circular.vonmises, "
+            f"not a {type(family).__module__}.{type(family).__name__}; the calls are "
+            "estimate(family, data) and compare(data, families)"
+        )
+    if options.pop("axis", None) is not None:
+        raise ValueError("only estimate takes an axis; pass one sample at a time")
+    specification: Specification = family._specify(count_columns(data), *args, **options)
+    shape = getattr(data, "shape", None) or (np.shape(data) if isinstance(data, Sequence) else ())
+    if len(specification.windows) == 1 and sum(n > 1 for n in shape) > 1:
+        raise ValueError(
+            f"{family!r} is a law of one angle, but the data have shape {shape}; "
+            "pass one column, ravel them to pool them, or use a family on the torus"
+        )
+    return specification
+
+
+def fit_model(
+    family: Any,
+    data: Any,
+    args: Sequence[Any],
+    resolution: Any,
+    options: dict[str, Any],
+    always_round: bool = False,
+) -> "Model":
+    options = dict(options)
+    weights, nan_policy = options.pop("weights", None), options.pop("nan_policy", "raise")
+    specification = specify(family, data, args, options)
+    rows = read(data, specification.windows, weights, nan_policy, stacklevel=3)
+    return Model(specification, rows.rounded(resolution, always=always_round))
 
 
 class Model:
-    """A family fitted to data. Its estimated numbers are laid out flat, in `values`.
+    """A log-likelihood of independent rows, its fit, simulation and uniform residuals.
 
     Attributes
     ----------
-    labels, values
-        A name and an estimate for each number that was not fixed.
-    size
-        The number of observations; weights are counts.
-    free_count
-        How many of the numbers vary independently.
-    spoiled
-        Whether the data hold a NaN that the policy propagates.
-    is_maximum
-        Whether the estimate maximises `log_likelihood`, and that is cheap enough to profile.
-    polar
-        Whether the two numbers are a concentration and a direction that is lost with it.
+    law
+        The fitted law. It is found unless it is given.
+    fitted
+        Its estimated numbers. A point is a row of other values for them.
     """
 
-    title: str
-    params: Any
-    dist: Any
-    periods: tuple[float, ...]
-    labels: list[str]
-    values: Real
-    weights: Real
-    size: float
-    free_count: int
-    spoiled = False
-    is_maximum = True
-    polar = False
-    # The most resamples in one task; fewer where each is costly, so that workers share them.
-    batch = 500
-    default_resamples = 999
+    def __init__(self, specification: Specification, data: Data, law: Any = None) -> None:
+        self.specification, self.data, self.size = specification, data, data.size
+        self.law = specification.fit(data) if law is None else law
+        self.fitted = specification.parametrise(self.law)
+        self._charts: dict[tuple[int, ...], Chart] = {}
+        free = self.fitted.free_count
+        if data.weights is not None and not data.spoiled and self.size < max(free, 1):
+            raise ValueError(
+                f"weights count observations, and these add up to {self.size:g}, too few for "
+                f"{free} parameters; scale them to add up to the size of the sample"
+            )
+        self.likelihood = self.law._likelihood(data)
+        self.likelihood.refine(self.law)
+        self.loglik: float = NAN if data.spoiled else self.likelihood.total(self.law)
 
-    @property
-    def scales(self) -> Sequence[Scale]:
-        raise NotImplementedError
+    def log_likelihood(self, points: Real) -> Real:
+        """Return it for each point; -inf for an invalid one."""
+        return self.likelihood.at(self.fitted, points)
 
-    @property
-    def terms(self) -> int:
-        """How many densities one log-likelihood takes."""
-        raise NotImplementedError
+    def chart(self, index: int = 0) -> Chart:
+        """Return the log-likelihood on working scales, with this number among its axes."""
+        key = tuple(self.fitted.axes_with(index))
+        if key not in self._charts:
+            self._charts[key] = Chart(self.fitted, self.log_likelihood, index)
+        return self._charts[key]
+
+    def working_covariance(self) -> Real:
+        """Return the covariance on the axes of ``chart()``, or None if only resampling gives it."""
+        return self.specification.covariance(self.chart(), self.data)
+
+    def steer(self, axis: int, point: Real) -> Real:
+        return self.specification.steer(self.chart(), self.data, axis, point)
+
+    # Resampling.
+
+    @cached_property
+    def simulator(self) -> Simulator:
+        return Simulator(self.law, self.data)
 
     @property
     def cost(self) -> int:
         """The work of one resample, as the size of a sample on the circle that takes as long."""
-        return round(self.size)
-
-    def exact_columns(self) -> list[Real]:
-        """Return each component's values, or none if they are censored or rounded."""
-        raise NotImplementedError
-
-    def log_likelihood(self, points: Real) -> Real:
-        """Return the log-likelihood for each row of values; -inf where they are invalid."""
-        raise NotImplementedError
-
-    def arrange(self, values: Real, fixed: float | None = None) -> Any:
-        """Lay flat values out as `params`. Fixed parameters keep their values, or take `fixed`."""
-        raise NotImplementedError
+        return self.specification.cost(self.simulator.rows)
 
     def refits(self, rng: np.random.Generator, count: int) -> Real:
-        """Return `values` for samples from the fitted law; NaN where there are none."""
-        raise NotImplementedError
+        """Return the estimated values for samples from the fitted law; NaN where there are none."""
+        return self.specification.refits(self.fitted, self.simulator(rng, count))
 
-    def discrepancy(self, statistic: Statistic) -> float:
-        """Return how far the data lie from their fit."""
-        raise NotImplementedError
+    def residuals(self) -> Residuals:
+        """Return the data's residuals, found just as those of the resamples are."""
+        rng = np.random.default_rng(0)
+        if self.data.half_widths is None and self.specification.is_maximum:
+            return self.law._residuals(self.data, rng)  # type: ignore[no-any-return]
+        sample = self.data.in_order().as_batch()
+        for found in self.specification.refitted_residuals(self.law, self.data, sample, rng):
+            return found
+        raise FitError("the data have no estimate of the kind that a test needs; add data")
 
-    def null_discrepancies(
-        self, statistic: Statistic, rng: np.random.Generator, count: int
-    ) -> Real:
-        """Do the same for samples from the fitted law, each against its own fit."""
-        raise NotImplementedError
-
-    @property
-    def resolution(self) -> Any:
-        """The step to which the data were rounded, or None."""
-        raise NotImplementedError
-
-    @property
-    def lost_with(self) -> dict[int, list[int]]:
-        """For a concentration, the directions and signs that are unknown if it may be zero."""
-        return {0: [1]} if self.polar else {}
-
-    def rivals(self, level: float) -> Real:
-        """Return rows of values above this log-likelihood that no profile's path may lead to."""
-        return np.empty((0, len(self.values)))
-
-    def steer(self, axis: int, point: Real) -> Real:
-        """Return working values from which a climb with `axis` held reaches the highest top."""
-        return point
-
-    def axes_with(self, index: int) -> list[int]:
-        """Return `free_count` of the numbers, `index` among them, that determine the rest."""
-        return list(range(len(self.values)))
-
-    def complete(self, points: Real, axes: list[int]) -> None:
-        """Fill in the numbers that those at `axes` determine."""
-
-    @np.errstate(all="ignore")
-    def chart(self, index: int = 0) -> "Chart":
-        axes = self.axes_with(index)
-        if (key := tuple(axes)) not in self._charts:
-            self._charts[key] = Chart(self, axes)
-        return self._charts[key]
-
-    @cached_property
-    def _charts(self) -> dict[tuple[int, ...], "Chart"]:
-        return {}
-
-    @cached_property
-    @np.errstate(all="ignore")
-    def loglik(self) -> float:
-        return float(self.log_likelihood(self.values[None])[0])
-
-    def working_covariance(self) -> Real:
-        """Return the covariance on the axes of ``chart()``, or None if only resampling gives it."""
-        return self.chart().surface.covariance if self.is_maximum else None
-
-    def check_size(self) -> None:
-        if self.weights is not None and self.size < max(self.free_count, 1):
-            raise ValueError(
-                f"weights count observations, and these add up to {self.size:g}, too few for "
-                f"{self.free_count} parameters; scale them to add up to the size of the sample"
-            )
-
-
-class Chart:
-    """The log-likelihood as a function of some of a model's numbers, on their working scales."""
-
-    def __init__(self, model: Model, axes: list[int]) -> None:
-        self.model = model
-        self.axes = axes
-        self.scales = [model.scales[i] for i in axes]
-        top = [s.working(model.values[i]) for i, s in zip(axes, self.scales, strict=True)]
-        self.top = np.array(top, dtype=float)
-
-    @cached_property
-    @np.errstate(all="ignore")
-    def surface(self) -> Surface:
-        return Surface(self._height, self.top, self.scales)
-
-    def inside(self, points: Real) -> Real:
-        return points.clip([s.low for s in self.scales], [s.high for s in self.scales])
-
-    def natural(self, points: Real) -> Real:
-        values = np.empty((len(points), len(self.model.values)))
-        for axis, scale, column in zip(self.axes, self.scales, points.T, strict=True):
-            values[:, axis] = scale.natural(column)
-        self.model.complete(values, self.axes)
-        return values
-
-    def _height(self, points: Real) -> Real:
-        heights = self.model.log_likelihood(self.natural(points))
-        return np.where(heights < INF, heights, -INF)
+    def null_residuals(self, rng: np.random.Generator, count: int) -> Iterator[Residuals]:
+        """Yield those of samples from the fitted law, each under its own fit."""
+        samples = self.simulator(rng, count)
+        return self.specification.refitted_residuals(self.law, self.data, samples, rng)

@@ -1,9 +1,8 @@
 """Results as tables, in a terminal and in a notebook."""
 
 import math
-from collections.abc import Mapping, Sequence
 from html import escape
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 
 class Table(NamedTuple):
@@ -52,16 +51,3 @@ def number(value: float, error: float = math.nan) -> str:
     if 0.0 < error < abs(value) < math.inf:
         digits = max(4, math.floor(math.log10(abs(value))) - math.floor(math.log10(error)) + 2)
     return f"{value:#.{min(digits, 17)}g}".removesuffix(".") if value else "0"
-
-
-def spelled_out(args: Sequence[Any], options: Mapping[str, Any]) -> str:
-    """Show the arguments of a fit in brackets, with families by name; nothing if there are none."""
-
-    def show(value: Any) -> str:
-        if isinstance(value, list | tuple):
-            opening, closing = "[]" if isinstance(value, list) else "()"
-            return opening + ", ".join(map(show, value)) + closing
-        return getattr(value, "name", None) or repr(value)
-
-    shown = [*map(show, args), *(f"{key}={show(value)}" for key, value in options.items())]
-    return f"({', '.join(shown)})" if shown else ""

@@ -13,10 +13,15 @@ from numpy.typing import ArrayLike
 
 from .._core.blocks import BLOCK, FLOAT
 from .._core.checks import check_choice, check_integers, real, real_array
+from .._core.data.dataset import Data
 from .._core.elementwise import INF, NAN, TAU, Real, any_true, log, minimum, patch, where
+from .._core.likelihood import Likelihood
 from .._core.scipy_private import check_random_state
+from .._core.specification import Residuals, Specification
 from .._core.window import CENTRED, Window
+from . import rosenblatt
 from .correlation import METHODS, PairMoments
+from .specification import FixedLaw
 
 
 def _by_columns(formula: Callable[..., Real], points: Real, window: Window = CENTRED) -> Real:
@@ -84,7 +89,7 @@ class rv_torus_frozen(Seeded, ABC):
 
     dim: int
     _name: str
-    _parameters: tuple[str, ...]
+    _parameters: tuple[str, ...] = ()
     _home: Window
     _window: Window
     # How many boxes one call may ask for. Families that integrate numerically lower it.
@@ -132,6 +137,33 @@ class rv_torus_frozen(Seeded, ABC):
             return self._moment(tuple(every))
 
         return PairMoments.from_trig_moments(moment).correlation(method)
+
+    # What inference needs.
+
+    def _arguments(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._parameters}
+
+    def _with_arguments(self, *values: Any) -> Self:
+        return type(self)(self._window, *values)  # type: ignore[call-arg]
+
+    def _windows(self) -> tuple[Window | None, ...]:
+        return (self._window,) * self.dim
+
+    def _supports(self) -> list[tuple[float, float]]:
+        return [self._window.ends] * self.dim
+
+    def _specify(self, dim: int, *args: Any, **options: Any) -> Specification:
+        return FixedLaw(self, *args, **options)
+
+    def _likelihood(self, data: Data) -> Likelihood:
+        return Likelihood(data)
+
+    def _residuals(self, data: Data, rng: np.random.Generator) -> Residuals:
+        return rosenblatt.residuals(self, data, rng)
+
+    def _uniform_turns(self, rows: Real) -> list[Real]:
+        """Return functions of the rows that are uniform, modulo 1, if the law is true."""
+        return (rosenblatt.given_the_rest if self.dim > 3 else rosenblatt.in_sequence)(self, rows)
 
     def __repr__(self) -> str:
         window = "" if self._window.ends == self._home.ends else f".on{self._window!r}"

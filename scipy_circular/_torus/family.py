@@ -7,9 +7,11 @@ from typing import Any, Self
 from numpy.typing import ArrayLike
 
 from .._core.elementwise import Real
+from .._core.parameters import Parameter
 from .._core.window import Window
 from .base import Seeded, rv_torus_frozen
 from .fitting import Rows
+from .specification import TorusSpecification
 
 
 class rv_torus(Seeded):
@@ -29,6 +31,9 @@ class rv_torus(Seeded):
     """
 
     _frozen: Any
+    _specification = TorusSpecification
+    # Whether, as a copula, its own parameters cover every sign and offset of a joint law.
+    _sets_lags = False
 
     def __init__(self, seed: Any = None) -> None:
         self.name: str = self._frozen._name
@@ -58,6 +63,13 @@ class rv_torus(Seeded):
         family = copy.copy(self)
         family._window = Window.checked(low, high)
         return family
+
+    def _specify(self, dim: int, *args: Any, **options: Any) -> TorusSpecification:
+        return self._specification(self, dim, *args, **options)
+
+    def _estimated(self, law: Any, **options: Any) -> list[Parameter]:
+        """Declare the numbers of a fitted law that `fit` estimates, given its options."""
+        raise NotImplementedError
 
     def _fit_aligned(self, rows: Rows, **options: Any) -> tuple[Any, Real, Real]:
         """Fit a copula to ``signs * angles - offsets``, and return it with the best of both."""

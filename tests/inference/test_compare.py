@@ -23,7 +23,7 @@ def test_ranking_and_weights(criterion):
 
 
 def test_a_family_that_cannot_be_fitted_is_listed():
-    ranking = sc.compare([1, 1, 1, 2, 3], FAMILIES)
+    ranking = sc.compare([1, 1, 1, 2, 3], FAMILIES, resolution=0)
     assert (len(ranking), list(ranking.failures)) == (3, ["circcauchy"])
     assert "half the weight" in repr(ranking)
     assert "half the weight" in ranking._repr_html_()

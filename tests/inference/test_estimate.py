@@ -218,7 +218,7 @@ def test_bad_requests():
     with pytest.raises(ValueError, match="half a turn"):
         sc.estimate(sc.vonmises, x, resolution=10)
     with pytest.raises(stats.FitError, match="resolution="):
-        sc.estimate(sc.circcauchy, [1, 1, 1, 2, 3])
+        sc.estimate(sc.circcauchy, [1, 1, 1, 2, 3], resolution=0)
     with pytest.raises(ValueError, match="such as 0.95"):
         sc.estimate(sc.vonmises, x).confidence_interval(95)
     with pytest.raises(ValueError, match="'profile', 'wald', 'bootstrap'"):
@@ -230,7 +230,8 @@ def test_bad_requests():
 
 def test_mallards(real_data):
     ducks = real_data("mallards_grouped")
-    fit = sc.estimate(sc.circcauchy, np.radians(ducks.direction_deg), weights=ducks["count"])
+    angles = np.radians(ducks.direction_deg)
+    fit = sc.estimate(sc.circcauchy, angles, weights=ducks["count"], resolution=0)
     assert_allclose([fit.loglik, fit.n_obs], [-889.420981, 714], atol=1e-5)
 
 

@@ -37,14 +37,13 @@ def test_strays_do_not_hide_the_grid(spoil, step):
     assert test.pvalue > 0.05
 
 
-def test_a_coarse_grid_taken_as_exact_gets_a_warning():
+def test_a_coarse_grid_is_used_by_default():
     x = rounded(VONMISES.rvs(8, loc=350, size=1000, random_state=0), 22.5)
     pairs = rounded(PAIR((350, 20), (0.8, 0.8), 0.8).rvs(300, random_state=1), 22.5)
-    with pytest.warns(UserWarning, match="resolution=22.5") as caught:
-        sc.compare(x, [VONMISES, CAUCHY])
-    assert len(caught) == 1
-    with pytest.warns(UserWarning, match="resolution=22.5"):
-        sc.estimate(PAIR, pairs)
+    assert {row.estimate.resolution for row in sc.compare(x, [VONMISES, CAUCHY])} == {22.5}
+    given = sc.estimate(VONMISES, x, resolution=22.5)
+    assert_allclose(sc.estimate(VONMISES, x).params, given.params)
+    assert sc.estimate(PAIR, pairs).resolution == (22.5, 22.5)
     assert sc.estimate(VONMISES, x, resolution=0).params == VONMISES.fit(x)
 
 

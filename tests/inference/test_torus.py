@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import optimize, stats
 
 import scipy_circular as sc
-from scipy_circular._inference.rosenblatt import uniform_turns
 
 from .test_estimate import deviance_cutoff
 
@@ -60,7 +59,7 @@ def test_result_is_the_fit_with_its_scores(law, fit, count):
 def test_errors_match_the_scatter_of_refits(law, fit, options):
     result = sc.estimate(fit[0], law.rvs(1000, random_state=1), *fit[1:], **options)
     refits = result._model.refits(np.random.default_rng(2), 80)
-    scatter = sc.wrap(refits - result._model.values).std(axis=0)
+    scatter = sc.wrap(refits - result._model.fitted.values).std(axis=0)
     assert_allclose(np.sqrt(np.diag(result.covariance)), scatter, rtol=0.3)
 
 
@@ -223,7 +222,7 @@ def test_weights_count_rows_and_gaps_drop_them():
 
 @each_model
 def test_the_transform_is_uniform(law, fit, count):
-    turns = uniform_turns(law, law.rvs(4000, random_state=9))
+    turns = np.array(law._uniform_turns(law.rvs(4000, random_state=9))) % 1
     assert stats.kstest(turns, "uniform", axis=1).pvalue.min() > 0.005 / len(turns)
     if law.dim <= 3:
         cells, _ = np.histogramdd(turns[: law.dim].T, bins=3, range=[(0, 1)] * law.dim)

@@ -30,7 +30,7 @@ Starts = tuple[Real, Real, Real]
 _MAX_CELLS = 4096
 
 
-def _log_likelihoods(law: Law, offsets: Real, half_widths: Real) -> Real:
+def log_likelihoods(law: Law, offsets: Real, half_widths: Real) -> Real:
     """Return the log density of each exact angle and the log probability of each arc, flat."""
 
     def of_arcs(law: Law, offsets: Real, half_widths: Real) -> Real:
@@ -60,7 +60,7 @@ def mean_log_likelihood(
             return [law.logpdf(offsets)]
         flat_law = select(law, np.tile(np.arange(len(directions)), len(angles)))
         return [
-            _log_likelihoods(flat_law, offsets.ravel(), half_widths.ravel()).reshape(angles.shape)
+            log_likelihoods(flat_law, offsets.ravel(), half_widths.ravel()).reshape(angles.shape)
         ]
 
     scores = np.empty(len(samples))

@@ -130,6 +130,13 @@ class Data:
         cells = None if cells is None else np.broadcast_to(cells[0], values.shape)
         return replace(self, values=values, weights=counts.astype(float), half_widths=cells)
 
+    def in_order(self) -> "Data":
+        """Return the distinct rows, on their grids; those of one angle in order round its turn."""
+        if self.half_widths is not None:
+            return replace(self, values=self.on_grids(self.values)).merged()
+        window = self.windows[0] if self.dim == 1 else None
+        return self.exact(window.wrap(self.values), self.weights).merged() if window else self
+
     def on_grids(self, values: Real) -> Real:
         """Round other rows as these were."""
         if not any(self.grids):
@@ -185,7 +192,7 @@ class Data:
 
     def _snapped(self, which: Sequence[bool]) -> "Data":
         """Move strays on to the grids of some components. One that lies midway is shared."""
-        nudge = 1e-6 * self.steps
+        nudge = 1e-6 * self.steps * (abs(self.on_grids(self.values) - self.values) > self.steps / 4)
         sides = [
             np.where(which, self.on_grids(self.values + sign * nudge), self.values)
             for sign in (-1.0, 1.0)

@@ -11,10 +11,11 @@ from scipy.stats import FitError
 
 from ..._core.checks import check_choice
 from ..._core.elementwise import NAN, Real
+from ..._core.specification import Residuals
 from ..estimate import Estimate
-from ..families import fit_model
+from ..model import Model, fit_model
 from ..resampling import Workers, monte_carlo_pvalue, resample
-from .distances import STATISTICS
+from .distances import STATISTICS, Statistic
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,21 +85,31 @@ def goodness_of_fit(
     0.001 10.0
     """
     check_choice("statistic", statistic, STATISTICS)
-    model = fit_model(family, data, args, 0.0 if resolution is None else resolution, options)
+    model = fit_model(family, data, args, resolution, options, always_round=True)
     fit = Estimate(model, data, options.get("weights"))
     if np.isnan(model.loglik):
-        return GoodnessOfFitResult(NAN, NAN, model.resolution, fit, np.empty(0))
+        return GoodnessOfFitResult(NAN, NAN, fit.resolution, fit, np.empty(0))
     if fit.weights is not None and np.any(fit.weights % 1.0):
         wrong = fit.weights[fit.weights % 1.0 > 0.0][0]
         raise ValueError(f"a test of fit needs weights that are whole counts, but one is {wrong}")
-    if model.size < (least := max(model.free_count // len(model.periods) + 2, 2)):
+    if model.size < (least := max(fit.n_params // model.data.dim + 2, 2)):
         raise ValueError(f"this test needs at least {least} observations, not {model.size:g}")
     measure = STATISTICS[statistic]
-    n_resamples = model.default_resamples if n_resamples is None else n_resamples
-    task = partial(model.null_discrepancies, measure)
-    null = resample(task, n_resamples, model.cost, rng, workers, model.batch)
+    n_resamples = model.specification.default_resamples if n_resamples is None else n_resamples
+    task = partial(_null_distances, model, measure)
+    null = resample(task, n_resamples, model.cost, rng, workers, model.specification.batch)
     if len(null) < 0.1 * n_resamples:
         raise FitError(f"only {len(null)} of {n_resamples} resamples have an estimate; add data")
-    observed = model.discrepancy(measure)
+    observed = _distances(measure, model.residuals(), model.size).item()
     pvalue = monte_carlo_pvalue(observed, null)
-    return GoodnessOfFitResult(np.float64(observed), pvalue, model.resolution, fit, null)
+    return GoodnessOfFitResult(np.float64(observed), pvalue, fit.resolution, fit, null)
+
+
+def _distances(measure: Statistic, residuals: Residuals, size: float) -> Real:
+    """Return each sample's distance from the uniform law, summed over its functions."""
+    return measure(*residuals, size).sum(axis=1)
+
+
+def _null_distances(model: Model, measure: Statistic, rng: np.random.Generator, count: int) -> Real:
+    found = (_distances(measure, part, model.size) for part in model.null_residuals(rng, count))
+    return np.concatenate([np.empty(0), *found])

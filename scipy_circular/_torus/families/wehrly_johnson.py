@@ -12,9 +12,11 @@ from ..._circle.base import rv_circular
 from ..._circle.families.cauchy import Cauchy, circcauchy
 from ..._circle.families.uniform import circuniform
 from ..._circle.frozen import rv_circular_frozen
+from ..._core.data.dataset import Data
 from ..._core.elementwise import NAN, PI, TAU, Real, log, maximum, minimum, patch, remainder, select
 from ..._core.numerics.adaptive import integrate_arcs
 from ..._core.numerics.dilogarithm import real_dilogarithm
+from ..._core.parameters import Parameter, choice
 from ..._core.window import FROM_ZERO, Window
 from ..base import rv_torus_frozen
 from ..circular import arc_from, by_column, in_radians, landmarks, rotated
@@ -155,10 +157,15 @@ class wehrly_johnson_copula_gen(rv_torus):
     """
 
     _frozen = WehrlyJohnson
+    _sets_lags = True
+
+    def _estimated(self, law: Any, **options: Any) -> list[Parameter]:
+        binding = law.binding.dist._specify(1).estimated(law.binding)
+        return [p.within("binding") for p in binding] + [choice("q")] * (options.get("fq") is None)
 
     def fit(
         self,
-        data: ArrayLike,
+        data: ArrayLike | Data,
         binding: Any = circcauchy,
         *,
         fq: int | None = None,
@@ -199,9 +206,8 @@ class wehrly_johnson_copula_gen(rv_torus):
         return law.on(*self._window.ends), q
 
     def _fit_aligned(self, rows: Rows, **options: Any) -> tuple[Any, Real, Real]:
-        # The binding law's direction and q already cover every offset and sign.
-        data = self._window.from_radians(rows.columns.T)
-        return self(*self.fit(data, weights=rows.weights, **options)), np.ones(2), np.zeros(2)
+        data = Data(self._window.from_radians(rows.columns.T), (self._window,) * 2, rows.weights)
+        return self(*self.fit(data, **options)), np.ones(2), np.zeros(2)
 
 
 wehrly_johnson_copula = wehrly_johnson_copula_gen()

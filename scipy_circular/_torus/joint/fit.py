@@ -17,8 +17,14 @@ from ..fitting import Rows
 from .margin import Margin
 
 
-def marginal_entries(entries: Any, dim: int) -> list[tuple[Any, dict[str, Any]]]:
-    """Return a family or a frozen law for each column, with the options of its fit."""
+def marginal_entries(entries: Any, dim: int, ends: Any) -> list[tuple[Any, dict[str, Any]]]:
+    """Return a family or a frozen law for each column, with the options of its fit.
+
+    `ends` is the window for the circular ones, or None to leave each its own.
+    """
+
+    def moved(law: Any) -> Any:
+        return law.on(*ends) if ends and isinstance(law, rv_circular | rv_circular_frozen) else law
 
     def has_options(entry: Any) -> bool:
         return isinstance(entry, Sequence) and len(entry) == 2 and isinstance(entry[1], Mapping)
@@ -32,7 +38,8 @@ def marginal_entries(entries: Any, dim: int) -> list[tuple[Any, dict[str, Any]]]
             f"the data have {dim} columns but there are {len(entries)} marginal families; "
             "give one for each column"
         )
-    return [(entry[0], dict(entry[1])) if has_options(entry) else (entry, {}) for entry in entries]
+    pairs: Any = (entry if has_options(entry) else (entry, {}) for entry in entries)
+    return [(moved(law), dict(options)) for law, options in pairs]
 
 
 def _weighted_fit(family: Any, rows: Rows, options: dict[str, Any]) -> Real:
@@ -85,23 +92,24 @@ def _margin(index: int, family: Any, rows: Rows, options: dict[str, Any]) -> Mar
     return margin
 
 
-def fit_in_stages(
-    rows: Rows, copula: Any, marginals: Any, ends: Any, options: dict[str, Any]
-) -> tuple[Any, tuple[Any, ...], Real, Real]:
-    """`ends` is the window for the circular marginals, or None to leave each its own."""
+def checked_copula(copula: Any, dim: int) -> rv_torus:
     if not isinstance(copula, rv_torus):
         raise ValueError(f"copula_family must be a family such as torus_copula, not {copula!r}")
-    dim = len(rows.columns)
     if getattr(copula._frozen, "dim", dim) != dim:
         raise ValueError(
             f"{copula.name} has {copula._frozen.dim} components but the data have {dim} columns; "
             "torus_copula takes any number"
         )
-    margins = []
-    for index, (family, settings) in enumerate(marginal_entries(marginals, dim)):
-        if ends and isinstance(family, rv_circular | rv_circular_frozen):
-            family = family.on(*ends)
-        margins.append(_margin(index, family, Rows(rows.columns[[index]], rows.weights), settings))
+    return copula
+
+
+def fit_in_stages(
+    rows: Rows, copula: rv_torus, entries: list[tuple[Any, dict[str, Any]]], options: dict[str, Any]
+) -> tuple[Any, tuple[Any, ...], Real, Real]:
+    margins = [
+        _margin(index, family, Rows(rows.columns[[index]], rows.weights), settings)
+        for index, (family, settings) in enumerate(entries)
+    ]
     angles = remainder(np.array(list(map(Margin.angle, margins, rows.columns))))
     fitted, signs, offsets = copula._fit_aligned(Rows(angles, rows.weights), **options)
     return fitted, tuple(m.law for m in margins), signs.astype(int), remainder(offsets) + 0.0

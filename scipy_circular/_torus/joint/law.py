@@ -11,7 +11,9 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from ..._core.checks import finite_numbers
+from ..._core.data.dataset import Data, count_columns
 from ..._core.elementwise import NAN, TAU, Real, exp
+from ..._core.likelihood import Likelihood
 from ..._core.numerics.cubature import node_counts, settle
 from ..._core.numerics.mode import highest_point
 from ..._core.window import CENTRED, FROM_ZERO, Window
@@ -21,11 +23,23 @@ from ..correlation import PairMoments, lacks_direction
 from ..family import rv_torus
 from ..fitting import read_rows
 from .conditional import component_law
-from .fit import fit_in_stages
+from .fit import checked_copula, fit_in_stages, marginal_entries
 from .margin import Margin
+from .specification import JointSpecification
 
 _MAX_MOMENT_DIM = 4
 _NODE_BUDGET = 2.5e6
+
+
+class _BoxLikelihood(Likelihood):
+    """The end of a marginal's support may cut through a cell, which no rule follows well."""
+
+    def terms(self, law: Any) -> Real:
+        centres, half = self.data.values, self.data.half_widths
+        return np.log(law.prob(centres - half, centres + half))
+
+    def refine(self, law: Any) -> bool:
+        return False
 
 
 class Joint(rv_torus_frozen):
@@ -48,6 +62,20 @@ class Joint(rv_torus_frozen):
         other, ends = copy.copy(self), Window.checked(low, high).ends
         other._margins = [margin.on(*ends) for margin in self._margins]
         return other
+
+    def _windows(self) -> tuple[Window | None, ...]:
+        return tuple(Window(m.low, m.high) if m.circular else None for m in self._margins)
+
+    def _supports(self) -> list[tuple[float, float]]:
+        return [(margin.low, margin.high) for margin in self._margins]
+
+    def _likelihood(self, data: Data) -> Likelihood:
+        boxes = data.half_widths is not None and self.dim <= 3 and data.steps.all()
+        return _BoxLikelihood(data) if boxes else Likelihood(data)
+
+    def _uniform_turns(self, rows: Real) -> list[Real]:
+        angles = np.transpose(list(map(Margin.angle, self._margins, rows.T)))
+        return self._angles._uniform_turns(angles)
 
     def _log_density(self, *columns: Real) -> Real:
         pairs = list(zip(self._margins, columns, strict=True))
@@ -286,7 +314,13 @@ class torus_joint_gen(rv_torus):
     """
 
     _frozen = TorusJoint
+    _specification = JointSpecification
     _moves_marginals = False
+
+    @property
+    def _ends(self) -> Any:
+        """The window for the circular marginals, or None to leave each its own."""
+        return self._window.ends if self._moves_marginals else None
 
     def __repr__(self) -> str:
         return f"{self.name}.on{self._window!r}" if self._moves_marginals else self.name
@@ -340,11 +374,12 @@ class torus_joint_gen(rv_torus):
         >>> print(law.copula.q, law.copula.binding.mean_resultant_length().round(1))
         -1 0.6
         """
-        rows = read_rows(data, None, None, weights, nan_policy)
+        dim = max(count_columns(data), 2)
+        rows = read_rows(data, dim, None, weights, nan_policy)
         if rows is None:
-            return NAN, NAN, np.full(np.shape(data)[1], NAN), np.full(np.shape(data)[1], NAN)
-        ends = self._window.ends if self._moves_marginals else None
-        return fit_in_stages(rows, copula_family, marginal_families, ends, options)
+            return NAN, NAN, np.full(dim, NAN), np.full(dim, NAN)
+        entries = marginal_entries(marginal_families, dim, self._ends)
+        return fit_in_stages(rows, checked_copula(copula_family, dim), entries, options)
 
 
 torus_joint = torus_joint_gen()

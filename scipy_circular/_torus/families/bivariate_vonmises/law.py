@@ -17,6 +17,8 @@ from ...._core.elementwise import NAN, TAU, Real, exp, maximum, remainder
 from ...._core.numerics import bessel
 from ...._core.numerics.adaptive import ladder
 from ...._core.numerics.tangent import versine_sine
+from ...._core.parameters import Parameter, concentration, direction
+from ...._core.scales import COUPLING
 from ...._core.window import CENTRED, Window
 from ...bivariate import BivariateLaw
 from ...correlation import PairMoments
@@ -234,6 +236,17 @@ class bivariate_vonmises_gen(rv_torus):
     """
 
     _frozen = BivariateVonMises
+
+    def _estimated(self, law: Any, model: str = "sine", **_: Any) -> list[Parameter]:
+        places = np.ndindex(2, 2) if model == "full" else [(1, 1)]
+        terms = [f"interaction{list(place)}" for place in places]
+        copies = ("interaction[0, 0]",) * (model == "cosine")
+        # Half a turn of mu[j] is the same as a change of sign in kappa[j] and the interaction.
+        return [
+            *(direction(f"mu[{j}]", self._window.period) for j in (0, 1)),
+            *(concentration(f"kappa[{j}]", loses=(f"mu[{j}]", *terms)) for j in (0, 1)),
+            *(Parameter(term, scale=COUPLING, copies=copies) for term in terms),
+        ]
 
     def fit(
         self,

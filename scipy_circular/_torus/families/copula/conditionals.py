@@ -81,7 +81,6 @@ def section(denominator: Denominator, shown: tuple[int, ...], given: dict[int, R
 
 class Section(rv_torus_frozen):
     _name = "torus_copula"
-    _parameters: tuple[str, ...] = ()
     _home = FROM_ZERO
 
     def __init__(

@@ -1,5 +1,6 @@
 """The copula on the d-torus whose density is the reciprocal of a sum of cosines."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -7,13 +8,17 @@ from numpy.typing import ArrayLike
 from scipy.sparse.csgraph import connected_components
 
 from ...._core.checks import check_choice, finite_numbers, real_array
+from ...._core.data.dataset import count_columns
 from ...._core.elementwise import NAN, Real
+from ...._core.parameters import Parameter
+from ...._core.scales import Scale
 from ...._core.window import FROM_ZERO, Window
 from ...family import rv_torus
 from ...fitting import Rows, read_rows
 from .conditionals import Section
 from .denominator import Denominator
 from .fit import MAX_LIKELIHOOD_DIM, fit_couplings
+from .specification import CopulaSpecification
 
 MAX_DIM = 100
 
@@ -133,6 +138,14 @@ class torus_copula_gen(rv_torus):
     """
 
     _frozen = TorusCopula
+    _specification = CopulaSpecification
+
+    def _estimated(self, law: Any, **_: Any) -> list[Parameter]:
+        scale = Scale(low=-0.5, high=0.5, reach=0.1)
+        return [
+            Parameter(f"rho[{j}, {k}]", scale=scale, copies=(f"rho[{k}, {j}]",))
+            for j, k in itertools.combinations(range(law.dim), 2)
+        ]
 
     def fit(
         self,
@@ -176,7 +189,7 @@ class torus_copula_gen(rv_torus):
         [-0.2  0.1 -0.1] 1.0
         """
         rows = read_rows(data, None, self._window, weights, nan_policy)
-        dim = np.shape(data)[1]
+        dim = count_columns(data)
         exact = _uses_likelihood(method, dim)
         if rows is None:
             return np.full((dim, dim), NAN), NAN

@@ -19,6 +19,7 @@ from ...._circle.families.cauchy import Cauchy, circcauchy
 from ...._core.checks import check_choice, finite_numbers
 from ...._core.elementwise import NAN, TAU, Real, remainder
 from ...._core.numerics.tangent import cos_sin, half_tan
+from ...._core.parameters import Parameter, correlation, direction, resultant_length
 from ...._core.window import CENTRED, FROM_ZERO, Window
 from ...bivariate import BivariateLaw
 from ...circular import arc_from, cauchy_at
@@ -208,6 +209,21 @@ class kato_pewsey_gen(rv_torus):
     """
 
     _frozen = KatoPewsey
+
+    def _estimated(self, law: Any, **options: Any) -> list[Parameter]:
+        free_mu, free_xi = (
+            [j for j in (0, 1) if held is None or held[j] is None]
+            for held in (options.get("fmu"), options.get("fxi"))
+        )
+        rho = [correlation("rho")] * (options.get("frho") is None)
+        # A marginal that is held uniform has no direction, except as a lag behind the other.
+        uniform = [j for j in (0, 1) if j not in free_xi and not law.xi[j]]
+        if not rho and not law.rho:
+            free_mu = [j for j in free_mu if j not in uniform]
+        elif len(uniform) == len(free_mu) == 2:
+            free_mu = [1]
+        mu = [direction(f"mu[{j}]", self._window.period) for j in free_mu]
+        return mu + [resultant_length(f"xi[{j}]", loses=()) for j in free_xi] + rho
 
     def fit(
         self,

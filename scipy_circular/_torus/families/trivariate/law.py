@@ -5,7 +5,7 @@ unit circle, the density is proportional to 1/|1 + a1 e1 + a2 e2|**2, where |a1|
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -18,13 +18,17 @@ from ...._circle.families.uniform import circuniform
 from ...._core.checks import finite_numbers
 from ...._core.elementwise import NAN, PI, TAU, Real, select
 from ...._core.numerics.adaptive import integrate_arcs, ladder
+from ...._core.parameters import Parameter, Tie
+from ...._core.scales import size
 from ...._core.window import CENTRED, FROM_ZERO, Window
 from ...base import rv_torus_frozen
 from ...circular import cauchy_at
 from ...family import rv_torus
 from ...fitting import Rows, read_rows
+from ...specification import TorusSpecification
 from ..kato_pewsey.law import Form, KatoPewsey, half_angle_density
 from ..wehrly_johnson import WehrlyJohnson
+from .confidence_region import extremes
 from .fit import SPOKES, maximum_likelihood
 
 
@@ -193,6 +197,15 @@ class Trivariate(rv_torus_frozen):
         return math.log(TAU**3 * self._heron * self._psi(self._hub)[1] ** 2)
 
 
+def _reciprocal_product(others: Real) -> Real:
+    return 1.0 / others.prod(axis=-1)
+
+
+class _Specification(TorusSpecification):
+    def rivals(self, log_likelihood: Callable[[Real], Real], level: float) -> Real:
+        return extremes(log_likelihood, level)
+
+
 class trivariate_copula_gen(rv_torus):
     """The trivariate wrapped Cauchy copula, on [0, 2 pi) cubed.
 
@@ -216,6 +229,11 @@ class trivariate_copula_gen(rv_torus):
     """
 
     _frozen = Trivariate
+    _specification = _Specification
+
+    def _estimated(self, law: Any, **_: Any) -> list[Parameter]:
+        tie = Tie("product", _reciprocal_product)
+        return [Parameter(name, scale=size(x), tie=tie) for name, x in law._arguments().items()]
 
     def antimode(self, *args: Any, **kwds: Any) -> Real:
         """Return the point of lowest density whose first angle is 0."""

@@ -4,16 +4,30 @@ from typing import Any
 
 import numpy as np
 
-from .._core.blocks import BLOCK
-from .._core.elementwise import PI, TAU, Real, clenshaw
-from .._core.numerics.tangent import cos_sin
-from .._core.window import Window
+from ..._core.blocks import BLOCK
+from ..._core.data.dataset import Data
+from ..._core.elementwise import PI, TAU, Real, clenshaw
+from ..._core.numerics.tangent import cos_sin
+from ..._core.specification import Residuals
+from ..._core.window import Window
 
 _NODE_COUNTS = (64, 128, 256, 512)
 _NEGLIGIBLE = 1e-14
 
 
-def turns(family: Any, window: Window, scale: float, parameters: Real, angles: Real) -> Real:
+def residuals(
+    family: Any, window: Window, scale: float, parameters: Real, samples: Data
+) -> Residuals:
+    """Return those of a batch of ordered samples, each under its own row of shapes and `loc`."""
+    angles, counts = samples.values[..., 0], samples.counts[:, None]
+    grid = None if samples.half_widths is None else samples.grids[0]
+    edges = angles if grid is None else np.hstack(grid.edges(angles))
+    levels = _turns(family, window, scale, parameters, edges)[:, None]
+    starts, ends = (levels, levels) if grid is None else np.split(levels, 2, axis=-1)
+    return Residuals(starts, ends, counts / counts.sum(axis=-1, keepdims=True))
+
+
+def _turns(family: Any, window: Window, scale: float, parameters: Real, angles: Real) -> Real:
     """Return each row's cdf, up to a constant, under the shapes and `loc` in that row.
 
     Tests of fit need absolute accuracy only. Where the density's Fourier series is short, it

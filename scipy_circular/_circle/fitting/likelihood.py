@@ -1,0 +1,67 @@
+"""The log-likelihood of angles and arcs, for many values of a family's parameters at once."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..._core.data.dataset import Data
+from ..._core.elementwise import INF, Real
+from ..._core.likelihood import Likelihood
+from ..._core.parametrisation import Parametrisation
+from ..law import in_radians
+from .search import log_likelihoods, mean_log_likelihood
+
+
+class ArcLikelihood(Likelihood):
+    """Angles are measured from the direction of the law `near`, so that small turns count."""
+
+    def __init__(self, data: Data, near: Any) -> None:
+        super().__init__(data)
+        self._family = near.dist
+        *_, self._loc, scale = near._parameters()
+        self._window = near.dist._window.scaled(scale)
+
+    @property
+    def size(self) -> int:
+        return len(self.data.values)
+
+    def refine(self, law: Any) -> bool:
+        return False
+
+    @cached_property
+    def _sample(self) -> Any:
+        return self.data.observations(self._window).sample([0], self._loc)
+
+    @cached_property
+    def _unit_terms(self) -> Real:
+        """What the unit adds to each row's term: a density has one, and a probability none."""
+        cells = self.data.half_widths
+        exact = np.ones(self.size) if cells is None else cells[:, 0] == 0.0
+        return exact * np.log(self._window.radians_per_unit)
+
+    def _law(self, shapes: list[Real]) -> Any:
+        return self._family._law(*in_radians(self._family._law, self._family._window, shapes))
+
+    @np.errstate(all="ignore")
+    def terms(self, law: Any) -> Real:
+        if self.data.half_widths is None:
+            return super().terms(law)
+        offsets = self._sample.angles[:, 0] - self._window.centred(law._bound.loc - self._loc)
+        terms = log_likelihoods(law._bound.law, offsets, self._sample.half_widths[:, 0])
+        return terms + self._unit_terms
+
+    def at(self, fitted: Parametrisation, points: Real) -> Real:
+        family, varying = self._family, set(fitted.labels)
+        columns = zip(fitted.layout.names, fitted.numbers(points).T, strict=True)
+        *shapes, loc, _ = (x.copy() if name in varying else x.item(0) for name, x in columns)
+        valid = family._law.valid(*in_radians(family._law, family._window, shapes))
+        if not np.all(valid):
+            heights = np.full(len(points), -INF)
+            if np.any(valid):
+                heights[valid] = self.at(fitted, points[valid])
+            return heights
+        zeros = np.zeros(len(points), dtype=np.intp)
+        directions = self._window.to_radians(loc - self._loc) + zeros
+        mean = mean_log_likelihood(self._law(shapes), self._sample, zeros, directions)
+        return self.data.size * mean + self.data.total(self._unit_terms)

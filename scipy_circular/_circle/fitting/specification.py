@@ -1,0 +1,151 @@
+"""A circular family with the options of its fit settled."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy.stats import FitError
+
+from ..._core.checks import check_choice
+from ..._core.data.dataset import Data
+from ..._core.elementwise import INF, NAN, Real
+from ..._core.parameters import Parameter, direction
+from ..._core.parametrisation import Chart, Parametrisation
+from ..._core.specification import Residuals, Specification
+from ..law import in_radians
+from .fitter import Fitter
+from .options import fixed_parameters
+from .probability_transform import residuals
+
+# The likelihood's ridge forks within an interval only for so few angles, or if the direction's
+# standard error in radians is well above this. In simulations, it was never below 0.8.
+_FEW, _VAGUE = 20, 0.25
+
+
+class CircleSpecification(Specification):
+    """`fixed` holds the shapes and then `loc`, with None for a free one."""
+
+    default_resamples = 999
+
+    def __init__(
+        self,
+        family: Any,
+        fixed: Sequence[Any],
+        scale: float,
+        by_moments: bool = False,
+        guesses: tuple[Any, ...] = (),
+    ) -> None:
+        *shapes, loc = fixed
+        family._require_valid_fixed(shapes, loc or 0.0, scale)
+        self.family, self.scale, self.title = family, scale, repr(family)
+        self.window = family._window if scale == 1.0 else family._window.scaled(scale)
+        self.windows = (self.window,)
+        self.has_formulas = isinstance(family._law, type)
+        self.batch = 500 if self.has_formulas else 10
+        if loc is None and None not in shapes:
+            law = family._law(*in_radians(family._law, family._window, shapes))
+            loc = 0.0 if law.spread == INF else None  # A uniform law has no direction to estimate.
+        self.fixed = [*shapes, loc]
+        self.free = [i for i, value in enumerate(self.fixed) if value is None]
+        self.by_moments, self.guesses = by_moments, guesses
+        self.is_maximum = not by_moments or not self.free
+
+    @classmethod
+    def of_family(
+        cls, family: Any, *guesses: Any, method: str = "MLE", **options: Any
+    ) -> "CircleSpecification":
+        check_choice("method", str(method).upper(), ("MLE", "MM"))
+        shapes, loc, scale = fixed_parameters(family._shape_names, guesses, options)
+        scale = 1.0 if scale is None else scale
+        return cls(family, [*shapes, loc], scale, method.upper() == "MM", guesses)
+
+    @classmethod
+    def of_law(cls, law: Any, *args: Any, **options: Any) -> "CircleSpecification":
+        *fixed, scale = parameters = law._parameters()
+        if args or options or any(map(np.ndim, parameters)):
+            raise ValueError(
+                f"the frozen law {law!r} must have scalar parameters, and takes no options of "
+                "fit; pass its family to estimate some of them"
+            )
+        specification = cls(law.dist, fixed, scale)
+        specification.title = repr(law)
+        return specification
+
+    def estimated(self, law: Any) -> list[Parameter]:
+        family = self.family
+        declared = [
+            replace(parameter, name=name).in_unit(family._window.units_per_radian)
+            for name, parameter in zip(family._shape_names, family._law.parameters, strict=True)
+        ]
+        declared.append(direction("loc", self.window.period))
+        return [declared[i] for i in self.free]
+
+    def _fitter(self, guesses: tuple[Any, ...]) -> Fitter:
+        *shapes, loc = self.fixed
+        return Fitter(self.family._law, self.family._window, self.by_moments, shapes, loc, guesses)
+
+    def fit(self, data: Data) -> Any:
+        if self.by_moments and data.censored:
+            raise ValueError("method='MM' cannot fit censored data; use method='MLE'")
+        found = [NAN if value is None else value for value in self.fixed]
+        if self.free and not data.spoiled:
+            try:
+                found = self._fitter(self.guesses).fit_one(data.observations(self.window))
+            except FitError as error:
+                advice = str(error).replace("their intervals as CensoredData", "resolution=")
+                raise FitError(advice) from None
+        return self.family(*map(np.float64, found), self.scale)
+
+    def steer(self, chart: Chart, data: Data, axis: int, point: Real) -> Real:
+        if not (chart.fitted.polar and axis == 0 and point[0] > chart.top[0]):
+            return point
+        surface = chart.surface
+        if data.size > _FEW and self.window.to_radians(surface.covariance[1, 1] ** 0.5) < _VAGUE:
+            return point
+        # A law narrower than the fit can settle on any cluster of the sample.
+        shapes = self.fixed[:-1]
+        shapes[self.free[0]] = float(chart.scales[0].natural(point[0]))
+        fitter = Fitter(self.family._law, self.family._window, False, shapes, None)
+        points = np.array([point, [point[0], fitter.fit_one(data.observations(self.window))[-1]]])
+        return points[surface.height(points).argmax()]
+
+    # Resampling.
+
+    def cost(self, rows: int) -> int:
+        return rows
+
+    def _refit(self, law: Any, samples: Data) -> Real:
+        """Return the shapes and `loc` for each sample."""
+        *fitted, _ = law._parameters()
+        if not self.free:
+            return np.tile(fitted, (len(samples.values), 1))
+        # For a resample, the fit is the best guess.
+        fitter = self._fitter(() if self.has_formulas else tuple(fitted[:-1]))
+        return fitter.fit_rows(samples.observations(self.window))[0].T
+
+    def refits(self, fitted: Parametrisation, samples: Data) -> Real:
+        return self._refit(fitted.law, samples)[:, self.free]
+
+    def refitted_residuals(
+        self, law: Any, data: Data, samples: Data, rng: np.random.Generator
+    ) -> Iterator[Residuals]:
+        coarse = _is_coarse(law, data)
+        fits = self._refit(law, samples if coarse else replace(samples, half_widths=None))
+        (found,) = (~np.isnan(fits).any(axis=1)).nonzero()
+        if found.size:
+            weights = None if samples.weights is None else samples.weights[found]
+            samples = replace(samples, values=samples.values[found], weights=weights)
+            yield residuals(self.family, self.window, self.scale, fits[found], samples)
+
+
+def _is_coarse(law: Any, data: Data) -> bool:
+    """Tell whether a test must refit by the grouped likelihood.
+
+    Where no cell holds much of the law, the plain fit to the cells' centres is as good for a test.
+    """
+    if not (step := data.steps.item()):
+        return False
+    mode = law.mode()
+    heaviest = max(law.prob(mode - 0.5 * step, mode + 0.5 * step), data.counts.max() / data.size)
+    return bool(heaviest > 0.3 or step > data.periods[0] / 12.0)

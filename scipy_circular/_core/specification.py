@@ -1,0 +1,156 @@
+"""A family with the options of its fit settled: all that inference knows of it.
+
+Families and frozen laws make one with ``_specify(dim, *args, **options)``. Beside it, inference
+uses only a frozen law's `rvs`, `_likelihood` and `_residuals`, and the layout of its parameters.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.stats import FitError
+
+from .data.dataset import Data
+from .elementwise import NAN, Real
+from .likelihood import Likelihood
+from .parameters import Parameter
+from .parametrisation import Chart, Parametrisation
+from .window import Window
+
+
+class Residuals(NamedTuple):
+    """Functions of a sample that are uniform on the circle if the law is true, in turns.
+
+    Each observation is an arc, or a point if `ends` is `starts`, with its share of the sample.
+    The axes are samples, functions and observations; the last are in order round the circle.
+    """
+
+    starts: Real
+    ends: Real
+    shares: Real
+
+
+class Specification(ABC):
+    """A subclass supplies `fit` and `estimated`. The rest has defaults.
+
+    Attributes
+    ----------
+    title
+        The family, as results show it.
+    windows
+        Each component's; None for one on the line.
+    is_maximum
+        Whether the fit maximises the likelihood, so that its curvature gives standard errors.
+    batch
+        The most resamples in one task; few where each is costly, so that workers share them.
+    """
+
+    title: str
+    windows: tuple[Window | None, ...]
+    is_maximum = True
+    batch = 500
+    default_resamples = 199
+
+    @abstractmethod
+    def fit(self, data: Data) -> Any:
+        """Return the fitted law, or raise `FitError`."""
+
+    @abstractmethod
+    def estimated(self, law: Any) -> Sequence[Parameter]:
+        """Declare the numbers of a fitted law that were not fixed, named as in its `Layout`."""
+
+    def parametrise(self, law: Any) -> Parametrisation:
+        return Parametrisation(law, self.estimated(law))
+
+    def for_ranking(self) -> "Specification":
+        """Return the fit that an information criterion should judge this family by."""
+        return self
+
+    def climb(self, likelihood: Likelihood, law: Any) -> Any:
+        """Return the law at the maximum of the likelihood that lies uphill of `law`."""
+        while (start := self.parametrise(law)).free_count:
+            chart = Chart(start, partial(likelihood.at, start))
+            with np.errstate(all="ignore"):
+                values = chart.natural(chart.surface.summit(2e-10)[0][None])[0]
+            law = start.law_at(self.wrapped(start, values))
+            try:
+                if not likelihood.refine(law):
+                    break
+            except FitError:
+                # The climb found a ridge through the nodes, which a finer rule may not offer.
+                if not likelihood.finer():
+                    raise
+                law = start.law
+        return law
+
+    def wrapped(self, fitted: Parametrisation, values: Real) -> Real:
+        """Bring each direction into the first window of its unit."""
+        homes = {window.period: window for window in reversed(self.windows) if window}
+        pairs = zip(values.tolist(), fitted.scales, strict=True)
+        return np.array([homes[s.period].wrap(x) if s.period in homes else x for x, s in pairs])
+
+    # Uncertainty.
+
+    @property
+    def has_profile(self) -> bool:
+        """Whether the fit is a maximum of a likelihood that is cheap enough to profile."""
+        return self.is_maximum
+
+    def covariance(self, chart: Chart, data: Data) -> Real:
+        """Return the covariance on the chart's axes, or None if only resampling gives it."""
+        return chart.surface.covariance if self.is_maximum else None
+
+    def steer(self, chart: Chart, data: Data, axis: int, point: Real) -> Real:
+        """Return working values from which a climb with `axis` held reaches the highest top."""
+        return point
+
+    def rivals(self, log_likelihood: Callable[[Real], Real], level: float) -> Sequence[Real]:
+        """Return points above this log-likelihood that no profile's path may lead to."""
+        return ()
+
+    # Resampling. A family that can fit many samples at once overrides these.
+
+    def cost(self, rows: int) -> int:
+        """Return the work of one resample, as the size of one on the circle that takes as long."""
+        return round((100_000 + 50 * rows) * max(len(self.windows) / 3.0, 1.0) ** 4)
+
+    def aligned(self, refit: Parametrisation, fitted: Parametrisation) -> Real:
+        """Return, of all the values that give a refit's law, those nearest to the fit's."""
+        # Under other signs, the same names stand for other things.
+        return refit.values if refit.choices == fitted.choices else NAN
+
+    def refits(self, fitted: Parametrisation, samples: Data) -> Real:
+        """Return the estimated values for each sample of a batch; NaN where there are none."""
+        results = np.full((len(samples.values), len(fitted.values)), NAN)
+        for result, sample in zip(results, samples.samples(), strict=True):
+            with suppress(FitError):
+                result[:] = self.aligned(self.parametrise(self.fit(sample)), fitted)
+        return results
+
+    def refitted_residuals(
+        self, law: Any, data: Data, samples: Data, rng: np.random.Generator
+    ) -> Iterator[Residuals]:
+        """Yield the residuals of samples like `data`, whose fit is `law`, each under its own fit.
+
+        Any estimator gives a valid test, if the data and the resamples share it. A sample with no
+        estimate is left out.
+        """
+        for sample in samples.samples():
+            with suppress(FitError):
+                yield self.fit(sample)._residuals(sample, rng)
+
+
+def spelled_out(args: Sequence[Any], options: dict[str, Any]) -> str:
+    """Show the arguments of a fit in brackets, with families by name; nothing if there are none."""
+
+    def show(value: Any) -> str:
+        if isinstance(value, list | tuple):
+            opening, closing = "[]" if isinstance(value, list) else "()"
+            return opening + ", ".join(map(show, value)) + closing
+        return getattr(value, "name", None) or repr(value)
+
+    shown = [*map(show, args), *(f"{key}={show(value)}" for key, value in options.items())]
+    return f"({', '.join(shown)})" if shown else ""
