@@ -201,3 +201,52 @@ def test_a_table_is_not_pooled():
 def test_unrolled_densities_in_two_units():
     with pytest.warns(UserWarning, match="one unit"):
         plot.density(sc.vonmises(1), unrolled=True, ax=plot.density(WIND, unrolled=True))
+
+
+@pytest.mark.parametrize("half", [180, np.pi])
+def test_an_axial_rose_has_petals_at_both_ends(half):
+    x = np.array([88, 90, 92]) * half / 180
+    ax = plot.rose(x, low=0, high=half, orientation="compass", resolution=0)
+    petals = [on_page(ax, bar.get_center()[0]) for bar in ax.patches if bar.get_height()]
+    assert_allclose(petals, [[1, 0], [-1, 0]], atol=1e-9)
+    assert_allclose(areas(ax).max(), 1)
+    labels = [label.get_text() for label in ax.get_xticklabels()]
+    assert labels[2::4] == (["E\n90°", "W\n270°"] if half == 180 else ["E\nπ/2", "W\n3π/2"])
+
+
+def test_axial_dots_and_densities_have_both_ends():
+    ax = plot.dots([30, 30], low=-90, high=90)
+    assert_allclose(np.degrees(ax.collections[0].get_offsets()[:, 0]), [30, 30, 210, 210])
+    assert_allclose([np.degrees(arrow.xy[0]) for arrow in ax.texts], [30, 210])
+    law = sc.vonmises.on(0, 180)(3, loc=30)
+    angle, radius = plot.density(law).lines[0].get_data()
+    assert_allclose(np.degrees(angle[radius == radius.max()]), [30, 210], atol=0.3)
+    assert np.trapezoid(0.5 * radius**2, angle) == pytest.approx(2, abs=1e-3)
+    assert len(plot.rose([30], law, axial=False).patches) == 16
+
+
+def test_an_offset_moves_the_sectors_and_16_ticks_name_the_points():
+    options = {"bins": 4, "offset": 45, "ticks": 16, "orientation": "compass", **DEGREES}
+    ax = plot.rose([1, 89.3, 91.7, 359.1], **options)
+    assert_allclose(4 * areas(ax), [2, 1, 0, 1])
+    assert_allclose([np.degrees(bar.get_x()) for bar in ax.patches], [0, 90, 180, 270])
+    assert [label.get_text() for label in ax.get_xticklabels()][13:] == ["WNW", "NW\n315°", "NNW"]
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda ax: plot.rose([1], WIND, ax=ax),
+        lambda ax: plot.dots([1], high=24, ax=ax),
+        lambda ax: plot.density(WIND, ax=ax),
+    ],
+)
+def test_what_the_user_set_on_the_axes_stays(draw):
+    ax = plt.figure().add_subplot(projection="polar", theta_offset=np.pi, theta_direction=-1)
+    ax.set_thetalim(-np.pi / 2, np.pi / 2)
+    draw(ax)
+    assert (ax.get_theta_offset(), ax.get_theta_direction()) == (np.pi, -1)
+    assert_allclose(ax.get_xlim(), [-np.pi / 2, np.pi / 2])
+    ax = plt.figure().add_subplot(projection="polar")
+    ax.set_xticks([0, np.pi], ["home", "away"])
+    assert [label.get_text() for label in draw(ax).get_xticklabels()] == ["home", "away"]

@@ -50,3 +50,23 @@ def test_its_own_figure_holds_everything(name, title):
     canvas = PLOTS[name][1]().set_title(title).figure.canvas
     canvas.draw()
     assert_unclipped(np.asarray(canvas.buffer_rgba()))
+
+
+@pytest.mark.parametrize("name", ["rose", "fit", "dots", "torus", "pairs"])
+def test_short_names_style_the_data(name):
+    ax = PLOTS[name][1](lw=3, ec="red", fc="blue")
+    ax = ax.child_axes[1] if name == "pairs" else ax
+    mark = (ax.patches or ax.collections)[0]
+    assert np.ravel(mark.get_linewidth()).tolist() == [3]
+    assert np.ravel(mark.get_edgecolor())[:3].tolist() == [1, 0, 0]
+    assert np.ravel(mark.get_facecolor())[:3].tolist() == [0, 0, 1]
+
+
+def test_short_names_style_markers_and_lines():
+    points = PLOTS["pp"][1](ms=7, c="blue", ec="red").lines[0]
+    assert (points.get_ms(), points.get_c(), points.get_mec()) == (7, "blue", "red")
+    assert PLOTS["torus"][1](ms=7).collections[0].get_sizes().max() == pytest.approx(49)
+    assert PLOTS["dots"][1](ms=7).collections[0].get_widths() == 7
+    assert PLOTS["density"][1](lw=3).lines[0].get_lw() == 3
+    assert plot.slices(PAIR, lw=3).lines[0].get_lw() == 3
+    assert set(PLOTS["slices"][1](lw=3).child_axes[0].collections[-1].get_linewidth()) == {3}

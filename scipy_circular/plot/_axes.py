@@ -1,4 +1,4 @@
-"""Axes that are oriented and labelled for angles."""
+"""Axes, labels and styles that all plots share."""
 
 import math
 from fractions import Fraction
@@ -7,11 +7,11 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.cbook import normalize_kwargs
+from matplotlib.collections import Collection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
-from .._core.checks import check_choice
 from .._core.elementwise import PI, TAU
 from .._core.window import Window
 
@@ -25,7 +25,12 @@ GRID = "#CCCCCC"
 COOL = LinearSegmentedColormap.from_list("cool", ["#FFFFFF", "#A6D6F2", DATA, POINTS])
 WARM = LinearSegmentedColormap.from_list("warm", ["#FFF6E5", "#F7B955", CURVES[0], "#4A1A00"])
 
-_COMPASS = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"]
+_MARKER_NAMES = {
+    "ms": "markersize",
+    **dict.fromkeys(["mfc", "markerfacecolor"], "facecolor"),
+    **dict.fromkeys(["mec", "markeredgecolor"], "edgecolor"),
+    **dict.fromkeys(["mew", "markeredgewidth"], "linewidth"),
+}
 
 
 def new_axes(ax: Any, projection: str | None = None, size: tuple[float, float] = (5.0, 5.0)) -> Any:
@@ -59,31 +64,15 @@ def label_turn(axis: Any, window: Window, closed: bool = True) -> None:
     axis.axes.set(**{f"{axis.axis_name}lim": window.ends})
 
 
-def polar_axes(ax: Any, window: Window, orientation: str | None) -> Any:
-    """Return polar axes, oriented and labelled. Axes that hold a plot keep their orientation."""
-    ax = new_axes(ax, "polar")
-    if orientation is None and ax.has_data():
-        return ax
-    orientation = orientation or ("clock" if window.period == 24.0 else "math")
-    check_choice("orientation", orientation, ("math", "compass", "clock"))
-    ax.set_theta_zero_location("E" if orientation == "math" else "N")
-    ax.set_theta_direction(1 if orientation == "math" else -1)
-    count = 12 if window.period == 12.0 else 8
-    values = window.wrap(np.arange(count) * (window.period / count))
-    labels = [angle_label(value, window) for value in values]
-    if orientation == "compass" and count == len(_COMPASS):
-        labels = [f"{point}\n{label}" for point, label in zip(_COMPASS, labels, strict=True)]
-    elif orientation == "clock" and window.period == 24.0:
-        labels = [f"{value % 24:02.0f}:00" for value in values]
-    ax.set_xticks(np.arange(count) * (TAU / count), labels)
-    ax.tick_params(axis="x", pad=8)
-    ax.grid(True, color=GRID, linewidth=0.6)
-    ax.set_axisbelow(True)
-    return ax
-
-
 def curve_style(ax: Any, style: dict[str, Any]) -> dict[str, Any]:
     """Give each further curve its own colour and dashes, unless the caller chose them."""
     n = len(ax.lines)
     default = {"color": CURVES[n % len(CURVES)], "linestyle": DASHES[n % len(DASHES)]}
     return {**default, "linewidth": 1.8, **normalize_kwargs(style, Line2D)}
+
+
+def point_style(style: dict[str, Any]) -> dict[str, Any]:
+    """Spell out the style of a collection of points, which may be given as for a line's markers."""
+    style = {_MARKER_NAMES.get(name, name): value for name, value in style.items()}
+    style = normalize_kwargs(style, Collection)
+    return style if "edgecolor" in style else {"linewidth": 0.0, **style}

@@ -5,10 +5,14 @@ import warnings
 from typing import Any
 
 import numpy as np
+from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import EllipseCollection
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
+from .._core.checks import finite_numbers
 from .._core.elementwise import TAU, Real
 from ._axes import (
     CURVES,
@@ -19,12 +23,14 @@ from ._axes import (
     curve_style,
     label_turn,
     new_axes,
-    polar_axes,
+    point_style,
 )
 from ._data import curve_angles, observed, sector_shares, support_of, window_of
+from ._dial import Dial
 
 _TALLEST_STACK = 14
 _MOST_POINTS = 2000
+_LINE_NAMES = {"ec": "mec", "edgecolor": "mec", "fc": "mfc", "facecolor": "mfc"}
 
 
 def _radius(density_per_radian: Real) -> Real:
@@ -36,11 +42,12 @@ def _make_room(ax: Any) -> None:
     ax.set_ylim(0.0, 1.06 * ax.dataLim.ymax)
 
 
-def _label_rings(ax: Any, shares: Real) -> None:
+def _label_rings(ax: Any, centres: Real, shares: Real) -> None:
     """Label a few rings with a sector's share, between two spokes, where the rose is lowest."""
     width, edge = TAU / len(shares), ax.get_rmax()
-    directions = np.radians(np.arange(22.5, 360.0, 45.0))
-    nearness = np.exp(16.0 * np.cos(directions[:, None] - np.arange(len(shares)) * width))
+    spokes = np.sort(ax.get_xticks()) if len(ax.get_xticks()) else np.zeros(1)
+    directions = spokes + 0.5 * np.diff(spokes, append=spokes[0] + TAU)
+    nearness = np.exp(16.0 * np.cos(directions[:, None] - centres))
     nearby = nearness @ shares / nearness.sum(axis=1)
     ax.set_rlabel_position(np.degrees(directions[nearby.argmin()]))
 
@@ -64,10 +71,13 @@ def rose(
     *,
     weights: ArrayLike | None = None,
     bins: int | None = None,
+    offset: float = 0.0,
     resolution: float | None = None,
     low: float | None = None,
     high: float | None = None,
     orientation: str | None = None,
+    ticks: int | None = None,
+    axial: bool | None = None,
     ax: Any = None,
     **style: Any,
 ) -> Any:
@@ -82,8 +92,10 @@ def rose(
     weights : array_like, optional
         Weights or counts, with the shape of `x`.
     bins : int, optional
-        The number of sectors. The first is centred on zero, so 4, 8 or 16 suit a compass.
-        The default is 24 for a 24-hour window, and 16 for others.
+        The number of sectors in the window; 4, 8 or 16 suit a compass. The default is 24 for a
+        24-hour window, and 16 for others.
+    offset : float, optional
+        The centre of the first sector, in the data's unit. Half a sector puts an edge at zero.
     resolution : float, optional
         The step to which the angles were rounded. Each is spread evenly over its cell, so that a
         sector does not gain by holding more of the possible values than its neighbour.
@@ -92,6 +104,12 @@ def rose(
     orientation : {"math", "compass", "clock"}, optional
         Zero to the right and anticlockwise; or zero up and clockwise, with compass points or
         times of day. The default is "clock" for a 24-hour window, and "math" for others.
+        By default, axes that are already oriented, labelled or drawn on stay as they are.
+    ticks : int, optional
+        The number of labels round the circle, 8 by default. 16 names NNE, ENE and so on.
+    axial : bool, optional
+        Whether the window is half a turn, so that both ends of each axis are drawn. By default, a
+        window of 180 or of pi is.
     ax : matplotlib polar axes, optional
         The default is a new figure.
     **style
@@ -112,14 +130,19 @@ def rose(
     window = window_of(dist, low, high)
     if bins is None:
         bins = 24 if window.period == 24.0 else 16
-    shares = sector_shares(observed(x, window, weights), bins, resolution)
-    ax, width = polar_axes(ax, window, orientation), TAU / bins
-    style = {"color": DATA, "edgecolor": "white", "linewidth": 0.8, **style}
-    ax.bar(np.arange(bins) * width, _radius(shares / width), width, **style)
+    offset = finite_numbers("offset", offset, ())
+    shares = sector_shares(observed(x, window, weights), bins, resolution, offset)
+    dial = Dial.of(window, axial)
+    centres = dial.on_page(offset + np.arange(bins) * (window.period / bins))
+    shares, width = np.tile(shares, dial.copies), TAU / len(centres)
+    ax, style = dial.axes(ax, orientation, ticks), normalize_kwargs(style, Patch)
+    colour = style.pop("facecolor", DATA)
+    style = {"color": colour, "edgecolor": "white", "linewidth": 0.8, **style}
+    ax.bar(centres, _radius(shares / width), width, **style)
     if dist is not None:
-        density(dist, ax=ax)
+        density(dist, axial=axial, ax=ax)
     _make_room(ax)
-    _label_rings(ax, shares)
+    _label_rings(ax, centres, shares)
     return ax
 
 
@@ -128,6 +151,8 @@ def density(
     *,
     unrolled: bool = False,
     orientation: str | None = None,
+    ticks: int | None = None,
+    axial: bool | None = None,
     ax: Any = None,
     **style: Any,
 ) -> Any:
@@ -141,8 +166,8 @@ def density(
         With scalar parameters.
     unrolled : bool, optional
         Whether to draw on ordinary axes, with the density per unit of the window.
-    orientation, ax
-        As for `rose`. Axes that already hold a plot keep their orientation.
+    orientation, ticks, axial, ax
+        As for `rose`.
     **style
         Passed to ``ax.plot``.
 
@@ -171,9 +196,10 @@ def density(
         label_turn(ax.xaxis, window)
         ax.set_ylabel("density")
     else:
-        ax = polar_axes(ax, window, orientation)
-        radii = _radius(dist.pdf(x) * window.units_per_radian)
-        ax.plot(window.to_radians(x), radii, **curve_style(ax, style))
+        dial = Dial.of(window, axial)
+        ax = dial.axes(ax, orientation, ticks)
+        radii = np.tile(_radius(dist.pdf(x) * dial.turn.units_per_radian), dial.copies)
+        ax.plot(dial.on_page(x), radii, **curve_style(ax, style))
         if not ax.patches:
             ax.set_yticks([])
     _make_room(ax)
@@ -183,12 +209,15 @@ def density(
 def dots(
     x: ArrayLike,
     *,
-    bins: int = 72,
+    bins: int | None = None,
     low: float | None = None,
     high: float | None = None,
     orientation: str | None = None,
+    ticks: int | None = None,
+    axial: bool | None = None,
     ax: Any = None,
     color: Any = POINTS,
+    **style: Any,
 ) -> Any:
     """Stack the angles as dots outside the unit circle, and draw the mean resultant as an arrow.
 
@@ -196,12 +225,14 @@ def dots(
 
     Parameters
     ----------
-    x, low, high, orientation, ax
+    x, low, high, orientation, ticks, axial, ax
         As for `rose`.
     bins : int, optional
-        The number of stacks. The first is at zero.
+        The number of stacks in the window. The first is at zero. The default has 72 on the page.
     color : optional
         The colour of the dots.
+    **style
+        Other properties of the dots, such as ``ec``, ``lw`` and ``ms``.
 
     Returns
     -------
@@ -214,24 +245,29 @@ def dots(
     """
     window = window_of(None, low, high)
     data = observed(x, window, None)
+    dial = Dial.of(window, axial)
+    bins = 72 // dial.copies if bins is None else bins
     counts = np.rint(sector_shares(data, bins) * data.counts[0])
     per_dot = math.ceil(counts.max() / _TALLEST_STACK)
     # Rounding up keeps an outlier in sight.
-    stacks = np.ceil(counts / per_dot).astype(int)
-    ax, size = polar_axes(ax, window, orientation), min(0.95 * TAU / bins, 0.085)
+    stacks = np.tile(np.ceil(counts / per_dot).astype(int), dial.copies)
+    centres = dial.on_page(np.arange(bins) * (window.period / bins))
+    ax, size = dial.axes(ax, orientation, ticks), min(0.95 * TAU / len(stacks), 0.085)
     levels = np.concatenate([np.arange(height) for height in stacks])
-    places = np.column_stack(
-        [np.repeat(np.arange(bins) * (TAU / bins), stacks), 1.0 + size * (levels + 0.6)]
-    )
+    places = np.column_stack([np.repeat(centres, stacks), 1.0 + size * (levels + 0.6)])
     edge = 1.0 + size * (stacks.max() + 0.8)
     # In units of the axes' width, so that dots touch at any size of figure.
-    diameter = 0.92 * size / (2.0 * edge)
-    options = {"offsets": places, "offset_transform": ax.transData, "facecolor": color}
-    ax.add_collection(EllipseCollection(diameter, diameter, 0.0, units="width", **options))
+    diameter, units = 0.92 * size / (2.0 * edge), "width"
+    style = {"facecolor": style.pop("c", color), **point_style(style)}
+    if "markersize" in style:
+        diameter, units = style.pop("markersize"), "points"
+    style |= {"offsets": places, "offset_transform": ax.transData, "units": units}
+    ax.add_collection(EllipseCollection(diameter, diameter, 0.0, **style))
     ax.plot(np.linspace(0.0, TAU, 361), np.ones(361), color=INK, linewidth=1.0)
     direction, length, _ = data.sample(0).resultant()
     arrow = {"arrowstyle": "-|>", "color": CURVES[0], "linewidth": 2, "shrinkA": 0, "shrinkB": 0}
-    ax.annotate("", (direction, length), (direction, 0.0), arrowprops=arrow)
+    for end in dial.on_page(window.from_radians(direction)):
+        ax.annotate("", (end, length), (end, 0.0), arrowprops=arrow)
     ax.set(ylim=(0.0, edge), yticks=[])
     ax.spines["polar"].set_color(GRID)
     if per_dot > 1:
@@ -291,6 +327,7 @@ def pp(
     )
 
     ax = new_axes(ax, size=(4.5, 4.5))
+    style = normalize_kwargs({_LINE_NAMES.get(k, k): v for k, v in style.items()}, Line2D)
     style = {"linestyle": "none", "marker": "o", "markersize": 3, "color": POINTS, **style}
     ax.plot(fitted, (np.cumsum(shares) - 0.5 * shares)[shown], **style)
     ax.axline((0.0, 0.0), slope=1.0, color=INK, linewidth=0.8, zorder=1)

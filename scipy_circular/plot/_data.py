@@ -57,13 +57,15 @@ def observed(x: ArrayLike, window: Window, weights: ArrayLike | None) -> Observa
     return data
 
 
-def sector_shares(data: Observations, bins: int, resolution: float | None = None) -> Real:
-    """Return the share of the weight in each of `bins` sectors, the first centred on zero."""
+def sector_shares(
+    data: Observations, bins: int, resolution: float | None = None, offset: float = 0.0
+) -> Real:
+    """Return the share of the weight in each of `bins` sectors, the first centred on `offset`."""
     if not (isinstance(bins, Integral) and 1 <= bins <= 10_000):
         raise ValueError(f"bins must be a whole number from 1 to 10000, not {bins!r}")
     period = data.window.period
     # The nudge puts an angle on a boundary in the upper sector, whatever its unit's rounding.
-    places = data.angles[0].astype(float) * bins / period + (0.5 + 1e-9)
+    places = (data.angles[0].astype(float) - offset) * bins / period + (0.5 + 1e-9)
     weights = np.ones(len(places)) if data.weights is None else data.weights[0]
     weights = weights / weights.max()
     reach = np.zeros(len(places)) if data.half_widths is None else data.half_widths[0]

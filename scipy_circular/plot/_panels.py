@@ -3,11 +3,13 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.cbook import normalize_kwargs
+from matplotlib.collections import Collection
 from matplotlib.colors import PowerNorm
 from matplotlib.lines import Line2D
 
 from .._core.elementwise import Real
-from ._axes import COOL, CURVES, DATA, POINTS, WARM
+from ._axes import COOL, CURVES, DATA, POINTS, WARM, point_style
 from ._regions import find_regions
 from ._scene import Scene
 
@@ -24,10 +26,12 @@ def draw_pair(ax: Any, scene: Scene, shares: Real, nodes: int, style: dict[str, 
         ax.pcolormesh(x, y, density.T, cmap=COOL, norm=PowerNorm(0.5, 0.0), rasterized=True)
     elif scene.weights is not None:
         # Unclipped, so that a point on the seam is whole.
-        default = {"color": POINTS, "alpha": 0.7, "linewidths": 0, "clip_on": False}
-        default["s"] = 22.0 * scene.point_areas()
-        if "c" in style:
-            del default["color"]
+        default, style = {"alpha": 0.7, "clip_on": False}, point_style(style)
+        if not {"c", "color", "facecolor"} & set(style):
+            style["color"] = POINTS
+        areas = scene.point_areas()
+        size = style.pop("markersize", None)
+        style.setdefault("s", 22.0 * areas if size is None else size**2 * areas / areas.max())
         ax.scatter(*(c.values for c in scene.components), **{**default, **style})
     if scene.law is None:
         return
@@ -39,7 +43,10 @@ def draw_pair(ax: Any, scene: Scene, shares: Real, nodes: int, style: dict[str, 
     if scene.weights is None:
         bands = [*heights, 2.0 * density.max()]
         ax.contourf(x, y, density, bands, colors=WARM(0.62 - 0.6 * shares))
-    ax.contour(x, y, density, heights, colors=contour_colours(shares), linewidths=1.2)
+    lines = ax.contour(x, y, density, heights, colors=contour_colours(shares), linewidths=1.2)
+    if scene.weights is None:
+        style = normalize_kwargs(style, Collection)
+        lines.set(**{k: style[k] for k in ("linewidth", "linestyle", "edgecolor") if k in style})
 
 
 def draw_marginal(ax: Any, scene: Scene, index: int, upright: bool = True) -> None:

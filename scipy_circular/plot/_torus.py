@@ -56,7 +56,8 @@ def torus(
     ax : matplotlib axes, optional
         The default is a new figure.
     **style
-        Passed to ``ax.scatter``.
+        Passed to ``ax.scatter``, with ``ms`` for the largest point's size. Without data, ``lw``,
+        ``ls`` and ``ec`` style the contours.
 
     Returns
     -------
@@ -187,6 +188,7 @@ def slices(
     labels: Sequence[str] | None = None,
     shares: ArrayLike = SHARES,
     ax: Any = None,
+    **style: Any,
 ) -> Any:
     """Draw the law of the other components at several values of one.
 
@@ -202,6 +204,8 @@ def slices(
         Up to 12 values of it. The default is its quantiles at 1/8, 3/8, 5/8 and 7/8.
     low, high, labels, shares, ax
         As for `torus`.
+    **style
+        Such as ``lw`` and ``ls``, for the curves or the contours.
 
     Returns
     -------
@@ -236,7 +240,7 @@ def slices(
         ax = new_axes(ax, size=(7.0, 3.5))
         for law, title in zip(laws, titles, strict=True):
             nodes = free[0].nodes(law, 360)
-            ax.plot(nodes, law.pdf(nodes), **curve_style(ax, {"label": title}))
+            ax.plot(nodes, law.pdf(nodes), **curve_style(ax, {"label": title, **style}))
         free[0].mark(ax.xaxis)
         ax.set(ylabel="conditional density", ylim=(0.0, None))
         ax.legend(loc="upper left", bbox_to_anchor=(1.0, 1.0), frameon=False)
@@ -245,7 +249,7 @@ def slices(
     ax, bounds = _grid(ax, 1, len(laws), (2.3 * len(laws) + 1.6, 3.1))
     for law, title, place in zip(laws, titles, bounds.values(), strict=True):
         panel = ax.inset_axes(place)
-        draw_pair(panel, Scene(free, None, law), shares, 120, {})
+        draw_pair(panel, Scene(free, None, law), shares, 120, style)
         for component, axis in zip(free, (panel.xaxis, panel.yaxis), strict=True):
             component.mark(axis, crowded=True)
         panel.set_title(title, fontsize="medium")
