@@ -70,6 +70,7 @@ def test_a_row_of_angles_for_each_law(name):
 
 
 @cases
+@pytest.mark.filterwarnings("ignore:.*outside the window")
 def test_beyond_the_window(name, shape, variant):
     family, shape, loc, exact, rng = build(name, shape, variant)
     low, high = family.support(shape)

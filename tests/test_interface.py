@@ -116,6 +116,7 @@ def test_results_are_not_the_callers_arrays(family, shapes):
 
 
 @each_member
+@pytest.mark.filterwarnings("ignore:.*outside the window")
 def test_cdf_gains_one_a_turn(family, shapes):
     law = family.on(0, 360)(*shapes, loc=350)
     ends = np.array([-720, 0, 360, 1080, np.inf])

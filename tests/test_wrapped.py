@@ -96,7 +96,7 @@ def test_a_wrapped_law_fits_its_rotation():
         (stats.norm(0, -1), ValueError, "valid"),
         (stats.poisson(3), TypeError, "continuous"),
         (stats.gamma, TypeError, "frozen"),
-        (sc.vonmises(2), TypeError, "on the line"),
+        (sc.vonmises.on(0, 24)(2), ValueError, "circular already"),
     ],
 )
 def test_refusals(line, error, message):
@@ -127,11 +127,6 @@ def test_copies_are_the_same_law_or_an_error():
             pickle.loads(pickle.dumps(mixed))
 
 
-def test_scipys_von_mises_is_not_a_law_on_the_line():
-    with pytest.raises(ValueError, match="periodic already"):
-        sc.wrapped(stats.vonmises(2))
-
-
 @pytest.mark.parametrize("line", [stats.t(3), stats.expon(0, 2), stats.uniform(-1, 8)])
 def test_tiny_arcs_across_the_joints_of_the_table(line):
     law = sc.wrapped(line)
@@ -140,11 +135,3 @@ def test_tiny_arcs_across_the_joints_of_the_table(line):
             a, b = joint - 0.3 * width, joint + 0.7 * width
             right = sum((y - x) * law.pdf(0.5 * (x + y)) for x, y in [(a, joint), (joint, b)])
             assert law.prob(a, b) == pytest.approx(right, rel=1e-10, abs=0)
-
-
-def test_a_pickle_with_the_names_of_the_first_release():
-    law = sc.wrapped(stats.expon(0, 2))
-    stored = pickle.dumps(law, protocol=2)
-    older = stored.replace(b"_circle.line\nLine\n", b"_circle.wrapped\n_Line\n")
-    assert older != stored
-    assert pickle.loads(older).pdf(1.0) == law.pdf(1.0)

@@ -12,9 +12,9 @@ from .._core.blocks import BLOCK, apply
 from .._core.checks import check_choice, check_integers, real
 from .._core.data.observations import Axis, Observations
 from .._core.elementwise import INF, NAN, PI, Real, all_true, any_true
-from .._core.scipy_private import check_random_state
+from .._core.scipy_private import censored_parts, check_random_state
 from .._core.window import Window
-from .broadcasting import Batch, Bound, bind, valid
+from .broadcasting import Batch, Bound, bind, cumulative, valid
 from .expectation import expectation
 from .fitting.fitter import Fitter, warn_of_failures
 from .fitting.options import fixed_parameters
@@ -63,8 +63,10 @@ class rv_circular(SciPyHooks):
         self._shape_names = self.shapes.split(", ") if self.shapes else []
 
     def __repr__(self) -> str:
-        at_home = self._window.ends == self._home_window.ends
-        return f"{self.name}" if at_home else f"{self.name}.on{self._window!r}"
+        window, home = self._window, self._home_window
+        at_home = window.period == home.period if window.follows_loc else window.ends == home.ends
+        name = f"{self.name}" if at_home else f"{self.name}.on{window!r}"
+        return name + ".centred()" * window.follows_loc
 
     def _clone(self) -> Self:
         clone = object.__new__(type(self))
@@ -100,6 +102,23 @@ class rv_circular(SciPyHooks):
         family.vecentropy, family.generic_moment = family._entropy, family._munp
         return family
 
+    def centred(self) -> Self:
+        """Return this family on the turn centred on `loc`, the convention of SciPy's `vonmises`.
+
+        The unit stays. The support moves with `loc`, so `cdf` starts half a turn below it, and
+        quantiles and draws lie within half a turn of it. Calling `on` fixes the window again.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> sc.vonmises.centred().ppf([0.025, 0.5, 0.975], 4, loc=3).round(2)
+        array([1.92, 3.  , 4.08])
+        """
+        half = 0.5 * self._window.period
+        family = self.on(-half, half)
+        family._window.follows_loc = True
+        return family
+
     def freeze(self, *args: Any, **kwds: Any) -> rv_circular_frozen:
         """Fix the parameters, as calling the family does.
 
@@ -125,7 +144,7 @@ class rv_circular(SciPyHooks):
         return apply(self._window.wrap, x)
 
     def support(self, *args: Any, **kwds: Any) -> tuple[Real, Real]:
-        """Return the ends of the window, which `loc` does not move.
+        """Return the ends of the window, which `loc` moves only after `centred`.
 
         Examples
         --------
@@ -161,15 +180,16 @@ class rv_circular(SciPyHooks):
     def cdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
         """Return the integral of the density from the window's start to `x`.
 
-        It is 0 and 1 at the window's ends, and gains 1 with each further turn.
+        It is 0 and 1 at the window's ends, and gains 1 with each further turn. That is no
+        probability, so an angle beyond the window brings a warning, as in `sf` and the logs.
 
         Examples
         --------
         >>> import scipy_circular as sc
-        >>> sc.vonmises.on(0, 360).cdf([0, 180, 360, 540], 2.0).round(9)
-        array([0. , 0.5, 1. , 1.5])
+        >>> sc.vonmises.on(0, 360).cdf([0, 180, 360], 2.0).round(9)
+        array([0. , 0.5, 1. ])
         """
-        return self._bind(args, kwds).evaluate(Rotated.cdf, x)
+        return cumulative(self._bind(args, kwds), Rotated.cdf, x, self)
 
     def logcdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
         """Return the log of `cdf`, which stays finite where `cdf` underflows.
@@ -180,7 +200,7 @@ class rv_circular(SciPyHooks):
         >>> print(sc.wrapnorm.logcdf(-1, 0.01).round(3))
         -5005.524
         """
-        return self._bind(args, kwds).evaluate(Rotated.logcdf, x)
+        return cumulative(self._bind(args, kwds), Rotated.logcdf, x, self)
 
     def sf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
         """Return 1 - `cdf`, computed directly so that a small value keeps its digits.
@@ -191,7 +211,7 @@ class rv_circular(SciPyHooks):
         >>> print(f"{sc.vonmises.sf(2.5, 40):.4e}")
         5.8002e-33
         """
-        return self._bind(args, kwds).evaluate(Rotated.sf, x)
+        return cumulative(self._bind(args, kwds), Rotated.sf, x, self)
 
     def logsf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
         """Return the log of `sf`, which stays finite where `sf` underflows.
@@ -202,7 +222,7 @@ class rv_circular(SciPyHooks):
         >>> print(sc.wrapnorm.logsf(1, 0.01).round(3))
         -5005.524
         """
-        return self._bind(args, kwds).evaluate(Rotated.logsf, x)
+        return cumulative(self._bind(args, kwds), Rotated.logsf, x, self)
 
     def prob(self, a: ArrayLike, b: ArrayLike, *args: Any, **kwds: Any) -> Real:
         """Return the probability of the arc that runs upwards from `a` to `b`.
@@ -591,6 +611,13 @@ class rv_circular(SciPyHooks):
         by_moments = method.upper() == "MM"
         if by_moments and isinstance(data, CensoredData) and data.num_censored():
             raise ValueError("method='MM' cannot fit censored data; use method='MLE'")
+        if self._window.follows_loc and isinstance(data, CensoredData):
+            _, left, right, _ = censored_parts(data)
+            if left.size or right.size:
+                raise ValueError(
+                    "one-sided values run to the window's end, which centred() leaves unknown; "
+                    "give both ends of each interval, or fix the window with .on(low, high)"
+                )
         shapes, loc, scale = fixed_parameters(self._shape_names, args, kwds)
         scale = 1.0 if scale is None else scale
         if any(value is not None for value in (*shapes, loc)) or scale != 1.0:

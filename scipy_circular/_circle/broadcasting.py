@@ -1,5 +1,6 @@
 """Parameters as the user gave them, bound to a family's law and window."""
 
+import warnings
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -37,7 +38,7 @@ def _rotate(
     shapes = in_radians(law, window, shapes)
     if type(scale) is not float or scale != 1.0:
         window = window.scaled(scale)
-    return Rotated(law(*shapes), loc, window)
+    return Rotated(law(*shapes), loc, window.about(loc) if window.follows_loc else window)
 
 
 class Batch:
@@ -73,3 +74,21 @@ class Batch:
 
 
 Bound = Rotated | Batch
+
+
+def cumulative(bound: Bound, kernel: Kernel, x: Any, family: Any) -> Any:
+    """Evaluate `cdf` or one of its kin, with a warning if an angle lies beyond the window."""
+    strays: list[tuple[float, ...]] = []
+    result = bound.evaluate(lambda rotated, x: kernel(rotated, x, strays), x)
+    # Whoever chose the centred turn has asked for SciPy's numbers, which count turns as well.
+    if strays and not family._window.follows_loc:
+        angle, low, high = strays[0]
+        warnings.warn(
+            f"{angle:g} lies outside the window [{low:g}, {high:g}] of {family!r}, where cdf and "
+            "sf count whole turns and are not probabilities. Give the law the data's window with "
+            ".on(low, high), use .centred() for the turn about loc as SciPy's vonmises does, or "
+            "wrap the angles; prob(a, b) gives the probability of any arc",
+            RuntimeWarning,
+            stacklevel=3,
+        )
+    return result

@@ -11,6 +11,7 @@ from .._core.elementwise import Real
 from .._core.likelihood import Likelihood
 from .._core.scipy_private import rv_continuous_frozen
 from .._core.specification import Residuals, Specification
+from .broadcasting import cumulative
 from .fitting.likelihood import ArcLikelihood
 from .fitting.probability_transform import residuals
 from .fitting.specification import CircleSpecification
@@ -107,6 +108,10 @@ class rv_circular_frozen(rv_continuous_frozen):  # type: ignore[misc]
         scale = np.asarray(scale, dtype=float)
         return family(*shapes, loc=converted(loc) / np.where(scale > 0.0, scale, np.nan))
 
+    def centred(self) -> "rv_circular_frozen":
+        """Return the same law on the turn centred on `loc`; see `rv_circular.centred`."""
+        return self.dist.centred()(*self.args, **self.kwds)
+
     def pdf(self, x: ArrayLike) -> Real:
         """Return the density; see `rv_circular.pdf`."""
         return self._bound.evaluate(Rotated.pdf, x)
@@ -117,19 +122,19 @@ class rv_circular_frozen(rv_continuous_frozen):  # type: ignore[misc]
 
     def cdf(self, x: ArrayLike) -> Real:
         """Return the probability from the window's start; see `rv_circular.cdf`."""
-        return self._bound.evaluate(Rotated.cdf, x)
+        return cumulative(self._bound, Rotated.cdf, x, self.dist)
 
     def sf(self, x: ArrayLike) -> Real:
         """Return the probability up to the window's end; see `rv_circular.sf`."""
-        return self._bound.evaluate(Rotated.sf, x)
+        return cumulative(self._bound, Rotated.sf, x, self.dist)
 
     def logcdf(self, x: ArrayLike) -> Real:
         """Return the log of `cdf`; see `rv_circular.logcdf`."""
-        return self._bound.evaluate(Rotated.logcdf, x)
+        return cumulative(self._bound, Rotated.logcdf, x, self.dist)
 
     def logsf(self, x: ArrayLike) -> Real:
         """Return the log of `sf`; see `rv_circular.logsf`."""
-        return self._bound.evaluate(Rotated.logsf, x)
+        return cumulative(self._bound, Rotated.logsf, x, self.dist)
 
     def ppf(self, q: ArrayLike) -> Real:
         """Return the quantile; see `rv_circular.ppf`."""

@@ -13,6 +13,7 @@ from .._core.elementwise import (
     NAN,
     Elementwise,
     Real,
+    any_true,
     branch,
     clip,
     copysign,
@@ -32,6 +33,8 @@ from .._core.window import CENTRED, FROM_ZERO, Window
 from .law import Law, Seam
 
 Kernel = Callable[..., Real]
+# Where to note an angle that lies beyond its window, with that window's ends.
+Strays = list[tuple[float, ...]] | None
 
 
 class Rotated(Elementwise):
@@ -91,14 +94,21 @@ class Rotated(Elementwise):
         span, period = b - a, self.window.period
         return where(span >= period, 1.0, self.law.arc(*self._arc(a, b, modulo(span, period))))
 
-    def _by_turn(self, x: Real, upper: bool, within: Kernel, beyond: Kernel) -> Real:
+    def _by_turn(
+        self, x: Real, upper: bool, within: Kernel, beyond: Kernel, strays: Strays
+    ) -> Real:
         window = self.window
         if inside(x, window.low, window.high):
             return within(self, x, upper)
+        slack = 1e-6 * window.period  # The window's ends, in single precision, are not strays.
+        stray = (x < window.low - slack) | (x > window.high + slack)
+        if strays is not None and any_true(stray):
+            first = np.argmax(stray)
+            strays.append(tuple(v[first] if np.ndim(v) else v for v in (x, *window.ends)))
         return branch((x <= window.low) | (x >= window.high), beyond, within, self, x, upper)
 
-    def cdf(self, x: Real, upper: bool = False) -> Real:
-        return self._by_turn(x, upper, Rotated._cdf_inside, Rotated._cdf_outside)
+    def cdf(self, x: Real, strays: Strays = None) -> Real:
+        return self._by_turn(x, False, Rotated._cdf_inside, Rotated._cdf_outside, strays)
 
     def _cdf_inside(self, x: Real, upper: bool) -> Real:
         return self.law.cumulative(self.window.position(x), self.seam(), upper)
@@ -114,11 +124,11 @@ class Rotated(Elementwise):
         integral = copysign(where(abs(x) == INF, INF, turns + self.law.arc(*arc)), excess)
         return (1.0 - above) - integral if upper else above + integral
 
-    def sf(self, x: Real) -> Real:
-        return self.cdf(x, True)
+    def sf(self, x: Real, strays: Strays = None) -> Real:
+        return self._by_turn(x, True, Rotated._cdf_inside, Rotated._cdf_outside, strays)
 
-    def logcdf(self, x: Real, upper: bool = False) -> Real:
-        return self._by_turn(x, upper, Rotated._logcdf_inside, Rotated._logcdf_outside)
+    def logcdf(self, x: Real, strays: Strays = None) -> Real:
+        return self._by_turn(x, False, Rotated._logcdf_inside, Rotated._logcdf_outside, strays)
 
     def _logcdf_inside(self, x: Real, upper: bool) -> Real:
         return self.law.log_cumulative(self.window.position(x), self.seam(), upper)
@@ -130,8 +140,8 @@ class Rotated(Elementwise):
         p = self._cdf_outside(x, upper)
         return patch(log(p), p > 0.5, from_complement, self, x)
 
-    def logsf(self, x: Real) -> Real:
-        return self.logcdf(x, True)
+    def logsf(self, x: Real, strays: Strays = None) -> Real:
+        return self._by_turn(x, True, Rotated._logcdf_inside, Rotated._logcdf_outside, strays)
 
     # Quantiles and draws.
 

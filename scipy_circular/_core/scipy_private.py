@@ -1,26 +1,49 @@
-"""The one module that reaches for SciPy's private names."""
+"""The one module that reaches for SciPy's private names.
 
+Any release of SciPy may move one. That must cost the feature that needs it, and not the import.
+"""
+
+from importlib import import_module
 from typing import Any
 
-from scipy._lib._util import check_random_state
-from scipy.stats import CensoredData
-from scipy.stats._continuous_distns import FitDataError
-from scipy.stats._distn_infrastructure import _ShapeInfo as ShapeInfo
-from scipy.stats._distn_infrastructure import rv_continuous_frozen
+import scipy
+from scipy.stats import CensoredData, uniform
 
-__all__ = [
-    "FitDataError",
-    "ShapeInfo",
-    "censored_parts",
-    "check_random_state",
-    "rv_continuous_frozen",
-    "shape_domains",
-]
+
+def _moved(name: str, feature: str) -> ImportError:
+    return ImportError(
+        f"{feature} needs SciPy's private {name}, which SciPy {scipy.__version__} does not have; "
+        "upgrade scipy_circular, or install an earlier SciPy"
+    )
+
+
+def _private(module: str, name: str, feature: str) -> Any:
+    """Return a private object, or else a stand-in that fails when it is called."""
+    try:
+        return getattr(import_module(module), name)
+    except (ImportError, AttributeError):
+
+        class Moved(Exception):  # An exception, so that `except` can name it too.
+            def __init__(self, *_: Any) -> None:
+                raise _moved(f"{module}.{name}", feature)
+
+        return Moved
+
+
+check_random_state = _private("scipy._lib._util", "check_random_state", "random_state")
+FitDataError = _private("scipy.stats._continuous_distns", "FitDataError", "fitting a marginal")
+ShapeInfo = _private(
+    "scipy.stats._distn_infrastructure", "_ShapeInfo", "scipy.stats.fit or make_distribution"
+)
+rv_continuous_frozen: Any = type(uniform())
 
 
 def censored_parts(data: CensoredData) -> tuple[Any, Any, Any, Any]:
     """Return the exact, left-censored, right-censored and interval values."""
-    return data._uncensored, data._left, data._right, data._interval
+    try:
+        return data._uncensored, data._left, data._right, data._interval
+    except AttributeError as error:
+        raise _moved(f"CensoredData.{error.name}", "reading censored data") from error
 
 
 def shape_domains(family: Any) -> list[tuple[float, float]]:

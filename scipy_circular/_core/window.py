@@ -1,6 +1,5 @@
 """Windows: one turn of the circle, in the user's unit."""
 
-import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import cosdg, sindg
 
@@ -25,6 +24,9 @@ from .elementwise import (
 
 class Window(Elementwise):
     """The turn [low, high). Its two ends are the same point of the circle, the seam."""
+
+    # Whether this is only a unit, and a law's window is the turn `about` its `loc`.
+    follows_loc = False
 
     def __init__(self, low: Real, high: Real) -> None:
         self.low = low
@@ -55,6 +57,15 @@ class Window(Elementwise):
             )
         return cls(start, end)
 
+    @classmethod
+    def given(cls, low: float | None, high: float | None) -> "Window":
+        """Build it from optional ends: `high` alone starts at 0, and neither means [-pi, pi)."""
+        if high is not None:
+            return cls.checked(0.0 if low is None else low, high)
+        if low is not None:
+            raise ValueError(f"low={low} needs a high too, one turn above it")
+        return CENTRED
+
     @property
     def ends(self) -> tuple[Real, Real]:
         return self.low, self.high
@@ -63,7 +74,18 @@ class Window(Elementwise):
         return f"({', '.join(repr(end).removesuffix('.0') for end in self.ends)})"
 
     def scaled(self, scale: Real) -> "Window":
-        return Window(self.low * scale, self.high * scale)
+        window = Window(self.low * scale, self.high * scale)
+        window.follows_loc = self.follows_loc
+        return window
+
+    def about(self, centre: Real) -> "Window":
+        """Return the turn centred on an angle. Its period stays exact, though its ends round."""
+        period, half = self.period, 0.5 * self.period
+        window = Window(-half, half)
+        window.low, window.high, window.origin = centre - half, centre + half, centre
+        window.seam = remainder(centre, period) - half
+        window._whole_turns = period * rint(centre / period)
+        return window
 
     def to_radians(self, angle: Real) -> Real:
         return angle if self.in_radians else angle * self.radians_per_unit
@@ -111,7 +133,7 @@ CENTRED = Window(-PI, PI)
 FROM_ZERO = Window(0.0, TAU)
 
 
-def wrap(x: ArrayLike, low: float = -np.pi, high: float = np.pi) -> Real:
+def wrap(x: ArrayLike, low: float | None = None, high: float | None = None) -> Real:
     """Bring angles into the window [low, high) by whole turns.
 
     Parameters
@@ -119,7 +141,8 @@ def wrap(x: ArrayLike, low: float = -np.pi, high: float = np.pi) -> Real:
     x : array_like
         Angles. NaN and infinities give NaN.
     low, high : float, optional
-        The ends of one turn, which set the unit too. The default is radians in [-pi, pi).
+        The ends of one turn, which set the unit too. `high` alone means from 0 to `high`. With
+        neither, the window is radians in [-pi, pi).
 
     Returns
     -------
@@ -129,7 +152,7 @@ def wrap(x: ArrayLike, low: float = -np.pi, high: float = np.pi) -> Real:
     Examples
     --------
     >>> import scipy_circular as sc
-    >>> sc.wrap([-10, 360, 725], 0, 360)
+    >>> sc.wrap([-10, 360, 725], high=360)
     array([350.,   0.,   5.])
     """
-    return apply(Window.checked(low, high).wrap, x)
+    return apply(Window.given(low, high).wrap, x)

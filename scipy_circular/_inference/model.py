@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import FitError
 
+from .._circle.from_scipy import from_scipy
 from .._core.data.dataset import Data, count_columns, read
 from .._core.elementwise import NAN, Real
 from .._core.parametrisation import Chart
@@ -16,6 +17,7 @@ from .simulation import Simulator
 
 def specify(family: Any, data: Any, args: Sequence[Any], options: dict[str, Any]) -> Specification:
     """Settle a family's options, and check that it has as many components as the data."""
+    family = from_scipy(family)
     if not hasattr(family, "_specify"):
         raise TypeError(
             "family must be a distribution of scipy_circular, such as scipy_circular.vonmises, "

@@ -44,7 +44,8 @@ def in_sequence(law: Any, rows: Real) -> list[Real]:
         law.marginal(range(j + 1)).conditional(dict(enumerate(rows.T[:j])))
         for j in range(1, law.dim)
     ]
-    turns = [one.cdf(x) - one.cdf(one.mean()) for one, x in zip(laws, rows.T, strict=True)]
+    columns = zip(laws, rows.T, strict=True)
+    turns = [one.cdf(one.wrap(x)) - one.cdf(one.wrap(one.mean())) for one, x in columns]
     pairs = itertools.combinations(turns, 2)
     return turns + [u + sign * v for u, v in pairs for sign in (1.0, -1.0)]
 
@@ -58,7 +59,7 @@ def given_the_rest(law: Any, rows: Real) -> list[Real]:
     turns = list(plain)
     for j in range(1, law.dim):
         given = law.conditional({k: x for k, x in enumerate(rows.T) if k != j})
-        lags = given.cdf(rows[:, j]) - given.cdf(rows.T[:j])
+        lags = given.cdf(given.wrap(rows[:, j])) - given.cdf(given.wrap(rows.T[:j]))
         turns += [*lags, *(lags + 2.0 * plain[:j])]
     return turns
 

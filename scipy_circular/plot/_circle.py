@@ -12,6 +12,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
+from .._circle.from_scipy import from_scipy
 from .._core.checks import finite_numbers
 from .._core.elementwise import TAU, Real
 from ._axes import (
@@ -127,6 +128,7 @@ def rose(
     >>> wind = sc.vonmises.on(0, 360)(2.0, loc=340)
     >>> ax = plot.rose(wind.rvs(300, random_state=1), wind, orientation="compass")
     """
+    dist = from_scipy(dist)
     window = window_of(dist, low, high)
     if bins is None:
         bins = 24 if window.period == 24.0 else 16
@@ -182,6 +184,7 @@ def density(
     >>> ax = plot.density(sc.circcauchy(0.6), unrolled=True, label="Cauchy")
     >>> ax = plot.density(sc.wrapnorm(1.0), unrolled=True, ax=ax, label="normal")
     """
+    dist = from_scipy(dist)
     window = support_of(dist)
     x = curve_angles(dist, window)
     if unrolled:
@@ -305,6 +308,7 @@ def pp(
     >>> x = sc.circcauchy.rvs(0.7, loc=3, size=100, random_state=1)
     >>> ax = plot.pp(x, sc.vonmises(*sc.vonmises.fit(x)))
     """
+    dist = from_scipy(dist)
     window = support_of(dist)
     data = observed(x, window, weights)
     if data.half_widths is not None:

@@ -21,9 +21,7 @@ def window_of(dist: Any, low: float | None, high: float | None) -> Window:
     own = None if dist is None else support_of(dist)
     if low is None and high is None:
         return own or Window(-PI, PI)
-    if high is None:
-        raise ValueError(f"low={low} needs a high too, one turn above it")
-    window = Window.checked(low or 0.0, high)
+    window = Window.given(low, high)
     if own is not None and not np.isclose(own.period, window.period):
         raise ValueError(
             f"the law's window {own!r} and the data's {window!r} have different units; "

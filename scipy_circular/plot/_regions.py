@@ -36,10 +36,11 @@ def checked_shares(shares: ArrayLike) -> Real:
 def _widths(component: Component, law: Any, nodes: Real) -> Real:
     """Return the width that each node stands for, so that the marginal's masses are exact."""
     edges = np.concatenate([nodes[:1], 0.5 * (nodes[1:] + nodes[:-1]), nodes[-1:]])
-    levels = law.cdf(edges)
-    if not component.window:
-        levels[0], levels[-1] = 0.0, 1.0
-    return np.nan_to_num(np.diff(levels) / law.pdf(nodes), posinf=0.0, neginf=0.0)
+    if component.window:
+        masses = law.prob(edges[:-1], edges[1:])
+    else:
+        masses = np.diff(law.cdf(edges[1:-1]), prepend=0.0, append=1.0)
+    return np.nan_to_num(masses / law.pdf(nodes), posinf=0.0, neginf=0.0)
 
 
 @np.errstate(all="ignore")

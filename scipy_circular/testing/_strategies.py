@@ -53,13 +53,15 @@ def windows() -> st.SearchStrategy[Ends]:
     return st.sampled_from(_USUAL_WINDOWS) | arbitrary
 
 
-def angles(low: float = -PI, high: float = PI, *, turns: int = 100) -> st.SearchStrategy[float]:
+def angles(
+    low: float | None = None, high: float | None = None, *, turns: int = 100
+) -> st.SearchStrategy[float]:
     """Generate angles, with many on the seam, a hair from it, and whole turns away.
 
     Parameters
     ----------
     low, high : float, optional
-        The window, which sets the unit and the seam.
+        The window, which sets the unit and the seam; see `scipy_circular.wrap`.
     turns : int, optional
         How many turns beyond the window an angle may lie. With 0, all are in [low, high).
 
@@ -70,7 +72,7 @@ def angles(low: float = -PI, high: float = PI, *, turns: int = 100) -> st.Search
     >>> find(angles(0, 360), lambda x: x < 0) < 0
     True
     """
-    window = Window.checked(low, high)
+    window = Window.given(low, high)
     if turns < 0:
         raise ValueError(f"turns must be at least 0, not {turns}")
     hairs = st.just(0.0) | powers_of_ten(-16, -2)
@@ -88,8 +90,8 @@ def angles(low: float = -PI, high: float = PI, *, turns: int = 100) -> st.Search
 
 
 def samples(
-    low: float = -PI,
-    high: float = PI,
+    low: float | None = None,
+    high: float | None = None,
     *,
     min_size: int = 3,
     max_size: int = 50,
@@ -100,7 +102,7 @@ def samples(
     Parameters
     ----------
     low, high : float, optional
-        The window.
+        The window; see `scipy_circular.wrap`.
     min_size, max_size : int, optional
         The range of lengths.
     distinct : bool, optional
@@ -114,7 +116,7 @@ def samples(
     >>> find(samples(0, 360), lambda x: True).shape
     (3,)
     """
-    window, anywhere = Window.checked(low, high), angles(low, high, turns=0)
+    window, anywhere = Window.given(low, high), angles(low, high, turns=0)
     if not distinct:
         return arrays(float, st.integers(min_size, max_size), elements=anywhere)
 

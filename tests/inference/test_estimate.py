@@ -214,7 +214,7 @@ def test_results_print_and_pickle():
 def test_bad_requests():
     x = [0.1, 0.5, 0.7, 2.0]
     with pytest.raises(TypeError, match="scipy_circular.vonmises"):
-        sc.estimate(stats.vonmises, x)
+        sc.estimate(stats.vonmises_line, x)
     with pytest.raises(ValueError, match="half a turn"):
         sc.estimate(sc.vonmises, x, resolution=10)
     with pytest.raises(stats.FitError, match="resolution="):

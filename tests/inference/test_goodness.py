@@ -41,6 +41,7 @@ def test_null_distribution_of_a_known_law_is_watsons():
     assert stats.kstest(np.pi * np.sqrt(null), "kstwobign").pvalue > 0.01
 
 
+@pytest.mark.filterwarnings("ignore:.*outside the window")
 def test_rounded_statistics_spread_each_cell_evenly():
     law = sc.vonmises.on(0, 360)(1.0, 10)
     x = 45 * np.round(law.rvs(30, random_state=2) / 45)

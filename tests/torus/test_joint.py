@@ -25,6 +25,7 @@ def station():
     return sc.torus_joint(sc.trivariate_copula(-2, -1, 0.5), marginals, [1, -1, 1], [0, 1, -2])
 
 
+@pytest.mark.filterwarnings("ignore:.*outside the window")
 def test_density_follows_the_stated_formula(wind):
     x = np.array([[10.0, 3.0], [200.0, 14.0], [-30.0, 8.0]])
     levels = np.array([DIRECTION.cdf(x[:, 0]) - DIRECTION.cdf(340), SPEED.cdf(x[:, 1])]).T

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.stats import Normal, norm, rv_continuous, vonmises
+from scipy.stats import Normal, norm, rv_continuous
 
 from ..._core.elementwise import Real
 from ..base import rv_circular
@@ -31,8 +31,6 @@ class Line:
             law = law()
         law = without_normal(law)
         family = getattr(law, "dist", None)
-        if isinstance(family, type(vonmises)) and family.b == np.inf:
-            raise ValueError("SciPy's vonmises is periodic already; use scipy_circular.vonmises")
         self.loc = 0.0
         if isinstance(family, rv_continuous) and not isinstance(family, rv_circular):
             shapes, self.loc, scale = family._parse_args(*law.args, **law.kwds)

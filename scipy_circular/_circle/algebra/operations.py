@@ -12,6 +12,7 @@ from ..._core.window import Window
 from ..families.cauchy import Cauchy, circcauchy, from_half_plane
 from ..families.uniform import Uniform, circuniform
 from ..families.wrapnorm import WrappedNormal
+from ..from_scipy import from_scipy
 from ..frozen import rv_circular_frozen
 from ..law import Law, in_radians
 from ..unnamed import frozen_from_laws
@@ -25,6 +26,7 @@ class Operand:
     """A frozen law taken apart: valid shapes and `loc`, in a window with no `scale` left."""
 
     def __init__(self, frozen: Any) -> None:
+        frozen = from_scipy(frozen)
         if not isinstance(frozen, rv_circular_frozen):
             raise TypeError(
                 f"expected a frozen circular law such as vonmises(2.0), not {frozen!r}; "

@@ -12,8 +12,9 @@ import numpy as np
 from scipy.special import logsumexp
 
 from ..._core.blocks import BLOCK
-from ..._core.elementwise import EPS, PI, TAU, Real, patch, remainder
+from ..._core.elementwise import EPS, TAU, Real, patch, remainder
 from ..._core.window import Window
+from ..from_scipy import from_scipy
 from ..frozen import rv_circular_frozen
 from ..law import UNDERFLOW
 from ..numerical.tabulated import TabulatedLaw
@@ -26,7 +27,6 @@ _SCANNED_TURNS = 4096
 _FILTER = np.array([-75.0, 954.0, -7621.0, 121004.0, -7621.0, 954.0, -75.0]) / 107520.0
 _STENCIL = np.arange(-3.0, 4.0)[:, None]
 _LEVELS = np.concatenate([10.0 ** np.arange(-16.0, -1.0), np.linspace(0.02, 0.5, 25)])
-_Line = Line  # The name that pickles stored by 0.1.0 look up.
 
 
 class Wrapped(TabulatedLaw):
@@ -119,7 +119,17 @@ class Wrapped(TabulatedLaw):
         return angles.item() if size is None else angles
 
 
-def wrapped(law: Any, low: float = -PI, high: float = PI) -> rv_circular_frozen:
+def _moved(law: rv_circular_frozen, window: Window) -> rv_circular_frozen:
+    low, high = law.support()
+    if not np.allclose(high - low, window.period, rtol=1e-12, atol=0.0):
+        raise ValueError(
+            f"{law!r} is circular already, with a turn of {high - low}, unlike the window "
+            f"{window!r}; convert scipy_circular's law with .on{window!r}"
+        )
+    return law.on(*window.ends)
+
+
+def wrapped(law: Any, low: float | None = None, high: float | None = None) -> rv_circular_frozen:
     """Wrap a continuous law on the line round the circle.
 
     Heavy tails, bounded supports, jumps and integrable singularities are all allowed. Densities
@@ -128,9 +138,11 @@ def wrapped(law: Any, low: float = -PI, high: float = PI) -> rv_circular_frozen:
     Parameters
     ----------
     law : frozen `scipy.stats` distribution, or random variable such as ``scipy.stats.Normal()``
-        It has scalar parameters, and its values are in the window's unit.
+        It has scalar parameters, and its values are in the window's unit. A law that is
+        circular already, ours or SciPy's, only moves to the window.
     low, high : float, optional
-        The ends of one turn. The default is radians in [-pi, pi).
+        The ends of one turn. `high` alone means from 0 to `high`. With neither, the window is
+        radians in [-pi, pi).
 
     Returns
     -------
@@ -140,17 +152,21 @@ def wrapped(law: Any, low: float = -PI, high: float = PI) -> rv_circular_frozen:
     Raises
     ------
     ValueError
-        If more than 20,000 turns would have to be summed one by one.
+        If more than 20,000 turns would have to be summed one by one, or if a circular law has
+        another unit than the window.
 
     Examples
     --------
     >>> import scipy_circular as sc
     >>> from scipy import stats
-    >>> arrival = sc.wrapped(stats.expon(loc=22, scale=3), 0, 24)
+    >>> arrival = sc.wrapped(stats.expon(loc=22, scale=3), high=24)
     >>> print(arrival.prob(0, 6).round(4))
     0.4441
     """
-    window, line = Window.checked(low, high), Line(law)
+    window, law = Window.given(low, high), from_scipy(law)
+    if isinstance(law, rv_circular_frozen):
+        return _moved(law, window)
+    line = Line(law)
     name = f"wrapped({line.name})"
     return frozen_from_laws(
         Wrapped(line, window.period), name, window, window.wrap(float(line.loc))

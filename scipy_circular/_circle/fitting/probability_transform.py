@@ -10,6 +10,7 @@ from ..._core.elementwise import PI, TAU, Real, clenshaw
 from ..._core.numerics.tangent import cos_sin
 from ..._core.specification import Residuals
 from ..._core.window import Window
+from ..rotated import Rotated
 
 _NODE_COUNTS = (64, 128, 256, 512)
 _NEGLIGIBLE = 1e-14
@@ -46,7 +47,8 @@ def _turns(family: Any, window: Window, scale: float, parameters: Real, angles: 
                 arrays = np.broadcast_to(moments, (len(angles), moments.shape[1])), angles, loc
                 blocks = zip(*(np.array_split(array, parts) for array in arrays), strict=True)
                 return np.vstack([_integrate(m, window.to_radians(x - mu)) for m, x, mu in blocks])
-    return family.cdf(angles, *shapes, loc=loc, scale=scale)
+    # Whole turns do no harm here, so the public method's warning of them is not wanted.
+    return family._bind((*shapes, loc, scale), {}).evaluate(Rotated.cdf, angles)
 
 
 def _integrate(moments: Real, angles: Real) -> Real:

@@ -11,6 +11,7 @@ from scipy.stats import FitError
 from ..._circle.base import rv_circular
 from ..._circle.families.cauchy import Cauchy, circcauchy
 from ..._circle.families.uniform import circuniform
+from ..._circle.from_scipy import from_scipy
 from ..._circle.frozen import rv_circular_frozen
 from ..._core.data.dataset import Data
 from ..._core.elementwise import NAN, PI, TAU, Real, log, maximum, minimum, patch, remainder, select
@@ -42,6 +43,7 @@ class WehrlyJohnson(rv_torus_frozen):
     _box_limit = 1_000_000
 
     def __init__(self, window: Window, binding: Any, q: int = 1) -> None:
+        binding = from_scipy(binding)
         if not isinstance(binding, rv_circular_frozen):
             raise ValueError(
                 f"binding must be a frozen circular law, such as circcauchy(0.5), not {binding!r}"
@@ -119,6 +121,7 @@ class WehrlyJohnson(rv_torus_frozen):
 
 
 def _fit_binding(rows: Rows, family: Any, q: int | None) -> tuple[Any, int]:
+    family = from_scipy(family)
     if not isinstance(family, rv_circular):
         raise ValueError(f"binding must be a circular family, such as vonmises, not {family!r}")
     family, (u, v), fits = family.on(-PI, PI), rows.columns, []

@@ -9,6 +9,7 @@ from scipy.stats import FitError, rv_continuous
 
 from ..._circle.base import rv_circular
 from ..._circle.fitting.options import fixed_parameters
+from ..._circle.from_scipy import from_scipy
 from ..._circle.frozen import rv_circular_frozen
 from ..._core.elementwise import INF, Real, remainder
 from ..._core.scipy_private import FitDataError
@@ -39,7 +40,7 @@ def marginal_entries(entries: Any, dim: int, ends: Any) -> list[tuple[Any, dict[
             "give one for each column"
         )
     pairs: Any = (entry if has_options(entry) else (entry, {}) for entry in entries)
-    return [(moved(law), dict(options)) for law, options in pairs]
+    return [(moved(from_scipy(law)), dict(options)) for law, options in pairs]
 
 
 def _weighted_fit(family: Any, rows: Rows, options: dict[str, Any]) -> Real:

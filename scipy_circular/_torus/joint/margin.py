@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import rv_continuous
 
+from ..._circle.from_scipy import from_scipy
 from ..._circle.frozen import rv_circular_frozen
 from ..._core.checks import real
 from ..._core.elementwise import TAU, Real, remainder
@@ -25,7 +26,7 @@ class Margin:
     """
 
     def __init__(self, law: Any, sign: int, offset: float) -> None:
-        law = as_frozen(law)
+        law = as_frozen(from_scipy(law))
         self.circular = isinstance(law, rv_circular_frozen)
         if not (self.circular or isinstance(getattr(law, "dist", None), rv_continuous)):
             raise ValueError(
