@@ -456,7 +456,8 @@ class rv_circular(SciPyHooks):
         conditional : bool, optional
             Whether to divide by the probability of that range.
         **kwds
-            Options for `scipy.integrate.quad`.
+            Options for `scipy.integrate.quad`. Jumps of `func` are found if they lie at least
+            1/1440 of a turn apart; name closer ones in `points`, in the window's unit.
 
         Examples
         --------

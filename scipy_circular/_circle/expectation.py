@@ -1,17 +1,23 @@
 """The expectation of a user's function, by adaptive quadrature."""
 
 import math
+import warnings
 from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy.integrate import quad
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.integrate import IntegrationWarning, quad
 
 from .._core.elementwise import INF, PI, TAU, exp
 from .law import Law
 from .rotated import Rotated
 
 _MAX_TURNS = 1000
+# A function is searched for jumps at least this finely: every quarter degree, or minute of a day.
+_SCAN_STEP = TAU / 1440
 
 
 def expectation(
@@ -47,19 +53,69 @@ def expectation(
     def density(angle: float) -> Any:
         return exp(law.logpdf(angle) - log_unit)
 
-    def integrand(angle: float, origin: float) -> Any:
+    def value(origin: float, angle: float) -> Any:
         x = origin + window.from_radians(angle)
-        return (x if func is None else func(x)) * density(angle)
+        return x if func is None else func(x)
 
-    total, mass = 0.0, 0.0
-    for n, (start, *points, end) in zip(turns, pieces, strict=True):
+    def integrand(angle: float, origin: float) -> Any:
+        return value(origin, angle) * density(angle)
+
+    options = dict(options)
+    named = [] if (given := options.pop("points", None)) is None else list(given)
+    total, mass, seen = 0.0, 0.0, False
+    for n, edges in zip(turns, pieces, strict=True):
+        origin, (start, *points, end) = loc + n * window.period, edges
+        points += [window.centred(float(x) - loc) for x in named]
+        for a, b in pairwise(edges) if func is not None and start < end else ():
+            jumps, nonzero = _scan(partial(value, origin), a, b)
+            points, seen = points + jumps, seen or nonzero
         settings = {"points": points, "limit": 200 + 2 * len(points), "epsrel": 1e-11}
-        origin = loc + n * window.period
         chosen = {**settings, "epsabs": 1e-12, **options}
         total += quad(integrand, start, end, (origin,), **chosen)[0]
         if conditional:
             mass += quad(density, start, end, **settings, epsabs=0.0)[0]
+    if func is not None and low < high and total == 0.0 and not seen:
+        warnings.warn(
+            f"func is 0 wherever it was tried, at steps of {window.from_radians(_SCAN_STEP):.2g} "
+            "or less, so the integral is unsure; name the ends of any narrower feature in points=, "
+            "or use prob(a, b) for the probability of an arc",
+            IntegrationWarning,
+            stacklevel=3,
+        )
     return (np.asarray(total) / (mass if conditional else 1.0))[()]
+
+
+def _scan(function: Callable[[float], Any], start: float, end: float) -> tuple[list[float], bool]:
+    """Return points at a function's jumps and narrow bumps, and whether it is ever other than 0.
+
+    Quadrature adapts only to what its first nodes see, and they miss an indicator of a short arc.
+    """
+    count = 32 + int((end - start) / _SCAN_STEP)
+    # Off the ends and the middle, where a function is likeliest to be undefined.
+    angles = (start + (end - start) * np.linspace(1e-9, 1.0 - 1.7e-9, count)).tolist()
+    values = np.array([function(angle) for angle in angles], dtype=complex).reshape(count)
+    with np.errstate(all="ignore"):
+        kinks = abs(np.diff(values, 3))
+        usual = np.sort(sliding_window_view(np.pad(kinks, 15, "reflect"), 31))[:, 3]
+        sudden = kinks > 30.0 * usual + 1e-11 * abs(values[1:-2])
+        (cells,) = ((np.convolve(sudden, [1, 1, 1]) > 0) & (np.diff(values) != 0.0)).nonzero()
+    return [_steepest(function, angles[i], angles[i + 1]) for i in cells], bool(values.any())
+
+
+def _steepest(function: Callable[[float], Any], a: float, b: float) -> float:
+    """Close in on a jump by bisection, until the function proves to be continuous."""
+    at_a, at_b = complex(function(a)), complex(function(b))
+    rise = abs(at_b - at_a)
+    for _ in range(34):
+        middle = 0.5 * (a + b)
+        at_middle = complex(function(middle))
+        if abs(at_middle - at_a) > abs(at_b - at_middle):
+            b, at_b = middle, at_middle
+        else:
+            a, at_a = middle, at_middle
+        if abs(at_b - at_a) < 1e-3 * rise:
+            break
+    return 0.5 * (a + b)
 
 
 def _break_points(law: Law, start: float, end: float) -> list[float]:
