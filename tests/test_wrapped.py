@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy import special, stats
+from scipy import integrate, special, stats
 
 import scipy_circular as sc
 from scipy_circular import testing
@@ -135,3 +135,43 @@ def test_tiny_arcs_across_the_joints_of_the_table(line):
             a, b = joint - 0.3 * width, joint + 0.7 * width
             right = sum((y - x) * law.pdf(0.5 * (x + y)) for x, y in [(a, joint), (joint, b)])
             assert law.prob(a, b) == pytest.approx(right, rel=1e-10, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("line", "high", "entropy"),
+    [
+        (stats.beta(2, 0.1), 24, -7.548355271),
+        (stats.beta(0.2, 0.2, 3, 10), 24, 0.189786357),
+        (stats.gamma(0.01, 10, 2), 360, stats.gamma(0.01, 10, 2).entropy()),
+    ],
+)
+def test_entropy_with_a_pole(line, high, entropy):
+    assert sc.wrapped(line, high=high).entropy() == pytest.approx(entropy, abs=1e-8)
+
+
+@pytest.mark.parametrize("line", [stats.gamma(0.5, 0, 4), stats.betaprime(0.05, 1.5)])
+def test_entropy_with_a_pole_and_many_turns(line):
+    law = sc.wrapped(line)
+
+    def integrand(t, side):  # The pole is at zero, where the substitution removes it.
+        return special.entr(law.pdf(side * PI * t**20)) * 20 * PI * t**19
+
+    expected = sum(integrate.quad(integrand, 1e-13, 1, (side,))[0] for side in (-1, 1))
+    assert law.entropy() == pytest.approx(expected, abs=1e-7)
+
+
+def test_a_pole_that_holds_most_of_the_mass():
+    law = sc.wrapped(stats.gamma(0.05, 10, 20), 0, 360)
+    assert law.prob(10, 11) == pytest.approx(0.8822435639, abs=1e-10)
+    assert law.mean() == pytest.approx(10 + np.degrees(0.05 * np.arctan(np.radians(20))), 1e-11)
+    x = 10.0 ** np.arange(-250, 0, 7)
+    assert_allclose(
+        sc.wrapped(stats.gamma(0.05), high=360).cdf(x), stats.gamma(0.05).cdf(x), 0, 1e-12
+    )
+
+
+@pytest.mark.parametrize("high", [2 * PI, 7, 24, 360])
+@pytest.mark.parametrize("shapes", [(2, 0.5), (2, 0.1), (0.5, 0.5), (0.05, 0.7), (3, 0.9)])
+def test_poles_in_any_unit(shapes, high):
+    line, x = stats.beta(*shapes), [0.1, 0.9, 0.9999]
+    assert_allclose(sc.wrapped(line, high=high).cdf(x), line.cdf(x), atol=1e-11)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy.integrate import quad
 from scipy.stats import Normal, norm, rv_continuous
 
 from ..._core.elementwise import Real
@@ -76,6 +77,16 @@ class Line:
         height = self.law.pdf(x)
         top = (height[1:-1] > height[:-2]) & (height[1:-1] >= height[2:])
         return x[1:-1][top & (height[1:-1] * period > 10.0)]
+
+    def tail_entropy(self, low: float, high: float) -> float:
+        """Return the part of the entropy that comes from below `low` and above `high`."""
+
+        def surprise(level: float, quantile: str) -> Real:
+            return -self.law.logpdf(getattr(self.law, quantile)(level))
+
+        tails = zip((self.law.cdf(low), self.sf(high)), self._names[1:3], strict=True)
+        parts = (quad(surprise, 0.0, p, (name,), epsabs=1e-12)[0] for p, name in tails if p > 1e-14)
+        return float(sum(parts))
 
     def draw(self, rng: Any, size: int) -> Real:
         return getattr(self.law, self._names[3])(**{self._names[4]: size, self._names[5]: rng})

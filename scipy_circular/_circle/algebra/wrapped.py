@@ -9,10 +9,10 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import entr, logsumexp
 
 from ..._core.blocks import BLOCK
-from ..._core.elementwise import EPS, TAU, Real, patch, remainder
+from ..._core.elementwise import EPS, INF, TAU, Real, patch, remainder
 from ..._core.window import Window
 from ..from_scipy import from_scipy
 from ..frozen import rv_circular_frozen
@@ -44,7 +44,9 @@ class Wrapped(TabulatedLaw):
         # A change of unit moves an end by rounding, and a singularity there holds much of the mass.
         ends = np.outer(ends, [1.0 - 4.0 * EPS, 1.0, 1.0 + 4.0 * EPS]).ravel()
         marks = np.concatenate([ends, [0.0, median], near, line.peaks(period)])
-        self._landmarks = np.unique(remainder(marks, period) * (TAU / period))
+        marks = remainder(marks, period) * (TAU / period)
+        # Quantiles crowd on a pole at zero, more closely than any panel can follow.
+        self._landmarks = np.unique(np.where(abs(marks) < UNDERFLOW, 0.0, marks))
 
     def _beyond(self, x: Real, direction: float) -> Real:
         """Sum the density, per turn, over the turns that lie from half a turn past `x`."""
@@ -109,6 +111,23 @@ class Wrapped(TabulatedLaw):
         ends = [self._over_turns(lambda x: self._line.law.cdf(x).T, x) for x in (lefts, rights)]
         tails = self._over_turns(self._tails, 0.5 * (lefts + rights)) * (rights - lefts) / TAU
         return (ends[1] - ends[0]).sum(axis=1) + tails
+
+    def entropy(self) -> Real:
+        if self.table.masses[self.table.rough].sum() < 1e-12:
+            return super().entropy()
+        # A pole holds mass that floats cannot resolve, which the law's own entropy accounts for.
+        # Wrapping takes from that the entropy of the turn given the angle, which has no pole.
+        half = 0.5 * self._period
+        beyond = self._line.tail_entropy(self._turns[0, 0] - half, self._turns[-1, 0] + half)
+        lost = self._mean_of(lambda angles: self._over_turns(self._turn_entropy, angles))
+        return self._line.law.entropy() - beyond - lost + math.log(TAU / self._period)
+
+    def _turn_entropy(self, x: Real) -> Real:
+        """Return, at each angle, what wrapping takes from the entropy of the turns in `x`."""
+        terms, tails = self._line.law.pdf(x), self._tails(x) / self._period
+        density = terms.sum(axis=0) + tails
+        lost = entr(terms / density).sum(axis=0) + tails / density * np.log(density)
+        return np.where((density > 0.0) & (density < INF), lost, 0.0)  # At a pole, no doubt.
 
     def draw(self, rng: Any, size: int | None) -> Real:
         x = np.asarray(self._line.draw(rng, size or 1), dtype=float)

@@ -84,12 +84,13 @@ def resolve(
         smooth = ((errors <= rounding) | noisy) & (highest <= _MAX_RANGE * values.min(axis=0))
         smooth &= highest >= _TINY
         # A zero, a jump or a singularity is closed in on until nothing depends on it.
-        hopeless = depth > 45 or lefts.size > 2000
+        hopeless = ((depth > 45) & (highest * widths < 1e-15)) | (lefts.size > 2000)
         negligible = hopeless & (errors * widths < 1e-17 * (settled + masses.sum()))
         final = smooth | atomic | negligible | (highest < _TINY)
         errors *= widths
         # Beside a singularity away from zero, rounding the nodes spoils smooth panels too.
         singular = (atomic & ~smooth) | (smooth & (errors > 1e-13))
+        singular |= EPS * abs(lefts) * highest > 1e-13
         if exact_mass is not None and singular.any():
             exact = exact_mass(lefts[singular], rights[singular])
             series[singular, 0] += (exact - masses[singular]) / widths[singular]
