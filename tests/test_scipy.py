@@ -1,5 +1,6 @@
 """SciPy's own generic tests and tools, run on our families."""
 
+import inspect
 import warnings
 
 import numpy as np
@@ -37,10 +38,10 @@ def name(family, monkeypatch):
 
 @each_member
 def test_generic_basics(family, shapes, name):
-    test = generic.test_cont_basic
-    threads = [1] * ("num_parallel_threads" in test.__code__.co_varnames)
-    sizes = [500, *[200] * ("n_fit_samples" in test.__code__.co_varnames)]
-    test(name, shapes, *sizes, *threads)
+    # Which of these it takes depends on the release.
+    options = {"sn": 500, "n_fit_samples": 200, "num_parallel_threads": 1}
+    taken = inspect.signature(generic.test_cont_basic).parameters
+    generic.test_cont_basic(name, shapes, **{k: v for k, v in options.items() if k in taken})
     generic.test_rvs_scalar(name, shapes)
 
 

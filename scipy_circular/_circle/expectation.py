@@ -47,7 +47,7 @@ def expectation(
     turns = range(round(low / TAU), round(high / TAU) + 1)
     pieces = [_break_points(law, max(low - n * TAU, -PI), min(high - n * TAU, PI)) for n in turns]
     # Dividing by the range's highest density keeps a conditional mean finite in the far tails.
-    logs = [value for piece in pieces for x in piece if (value := law.logpdf(x)) < INF]
+    logs = [log for piece in pieces for x in piece if (log := law.logpdf(x)) < INF]
     log_unit = min(max(*logs, -1e300), 0.0) if conditional else 0.0
 
     def density(angle: float) -> Any:

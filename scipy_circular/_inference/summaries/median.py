@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..._core.checks import check_choice
 from ..._core.data.observations import Axis
 from ..._core.elementwise import EPS, NAN, TAU, Real, remainder
+from .other_medians import bisecting, geometric
 from .slices import Slices
 
 _ZERO, _BEYOND = np.zeros(1), np.full(1, np.inf)
 
 
 def circmedian(
-    samples: ArrayLike,
+    samples: ArrayLike | None = None,
     high: float = TAU,
     low: float = 0,
     axis: Axis = None,
@@ -23,6 +25,8 @@ def circmedian(
     *,
     keepdims: bool = False,
     weights: ArrayLike | None = None,
+    convention: str = "midpoint",
+    sample: ArrayLike | None = None,
 ) -> Real:
     """Return the direction with the least mean arc distance to a sample, in O(n log n) time.
 
@@ -37,6 +41,14 @@ def circmedian(
         The ends of one turn, which set the unit. The default is radians in [0, 2 pi).
     axis, nan_policy, keepdims, weights : optional
         The slices to summarise, what NaN does, and what each angle counts for; see `circmean`.
+    convention : {"midpoint", "arc-distance", "bisecting", "geometric"}, optional
+        The default is the rule above, and the others are those of `scipy.stats.circmedian`. Its
+        default, "arc-distance", differs from ours only in a tie, where it takes the mean
+        direction of the tied observations. "bisecting" takes that of the observations whose
+        diameter halves the sample, each at the end with more data near it. "geometric" is the
+        direction of the point of the plane with the least mean distance to the data.
+    sample : array_like, optional
+        SciPy's name for `samples`.
 
     Returns
     -------
@@ -49,13 +61,46 @@ def circmedian(
     >>> print(sc.circmedian([350, 355, 5, 20, 40], high=360))
     5.0
     """
+    check_choice("convention", convention, ("midpoint", *_SCIPY_CONVENTIONS))
+    if samples is None:
+        samples, sample = sample, None
+    if samples is None or sample is not None:
+        raise TypeError("circmedian takes the angles once: first, or as samples= or sample=")
     slices = Slices(samples, low, high, axis, nan_policy, keepdims, weights)
+    medians = _midpoints(slices) if convention == "midpoint" else _as_scipy(slices, convention)
+    median = np.array(medians) if slices.angles.ndim == 2 else medians[0]
+    reason = "several directions are equally central, so there is no median"
+    return slices.direction(slices.undefined_where(median != median, median, reason))
+
+
+def _as_scipy(slices: Slices, convention: str) -> list[float]:
+    rows = np.atleast_2d(slices.radians(slices.angles))
+    weights = np.ones(rows.shape) if slices.weights is None else np.atleast_2d(slices.weights)
+    slacks = np.array(2.0 * slices.rounding(), ndmin=1).tolist()
+    medians = []
+    for angles, counts, slack in zip(rows, weights.astype(float), slacks, strict=True):
+        point = _SCIPY_CONVENTIONS[convention](angles[counts > 0], counts[counts > 0], slack)
+        medians.append(float(np.angle(point)) if abs(point) > 4.0 * slack else NAN)
+    return [slices.window.from_radians(median) for median in medians]
+
+
+def _arc_distance(angles: Real, weights: Real, slack: float) -> complex:
+    tie = _minima(remainder(angles), weights / weights.sum(), slack, TAU)
+    return complex(np.average(np.exp(1j * tie.points), weights=tie.shares))
+
+
+_SCIPY_CONVENTIONS = {"arc-distance": _arc_distance, "bisecting": bisecting, "geometric": geometric}
+
+
+def _midpoints(slices: Slices) -> list[float]:
     window = slices.window
     rows = slices.angles.reshape(-1, slices.angles.shape[-1])
     rows = remainder(rows.astype(float, copy=False), window.period)
     shares = [None] * len(rows) if slices.weights is None else np.atleast_2d(slices.shares())
     slacks = np.array(window.from_radians(2.0 * slices.rounding()), ndmin=1).tolist()
-    ties = [_minima(*row, window.period) for row in zip(rows, shares, slacks, strict=True)]
+    ties = [
+        _minima(*row, window.period).midpoints for row in zip(rows, shares, slacks, strict=True)
+    ]
     medians = [tied[0] if len(tied) == 1 else NAN for tied in ties]
     if undecided := [i for i, tied in enumerate(ties) if len(tied) > 1]:
         direction, length, _ = map(np.atleast_1d, slices.resultant())
@@ -64,13 +109,19 @@ def circmedian(
             nearest, second = np.sort(distances)[:2]
             if (second - nearest) * length[i] > 4.0 * window.to_radians(slacks[i]):
                 medians[i] = ties[i][distances.argmin()]
-    median = np.array(medians) if slices.angles.ndim == 2 else medians[0]
-    reason = "several directions are equally central, so there is no median"
-    return slices.direction(slices.undefined_where(median != median, median, reason))
+    return medians
 
 
-def _minima(angles: Real, shares: Real, slack: float, period: float) -> list[float]:
-    """Return the midpoint of each arc on which the total distance is least.
+class _Minima(NamedTuple):
+    """The observed points with the least total distance, and the arcs that they bound."""
+
+    points: Real
+    shares: Real
+    midpoints: list[float]
+
+
+def _minima(angles: Real, shares: Real, slack: float, period: float) -> _Minima:
+    """Find where the total distance to the angles is least.
 
     The total is piecewise linear and bends upwards only at the data. Its slopes are sums of
     weights, so they find local minima even where rounding hides the differences in the total.
@@ -118,7 +169,8 @@ def _minima(angles: Real, shares: Real, slack: float, period: float) -> list[flo
     # An arc ends at a minimum unless the total is level from there to the next point.
     breaks = [(i, j) for i, j in _cycle(tied) if j != (i + 1) % count or above[i] < least]
     arcs = ((points.item(start), points.item(end)) for (_, start), (end, _) in _cycle(breaks))
-    return [start + 0.5 * ((end - start) % period) for start, end in arcs]
+    midpoints = [start + 0.5 * ((end - start) % period) for start, end in arcs]
+    return _Minima(points[local], one_turn[local] - mass[local], midpoints)
 
 
 def _cycle(items: list[Any]) -> Iterator[tuple[Any, Any]]:
