@@ -46,8 +46,39 @@ def test_weights_count_and_gaps_do_not():
 
 def test_rounding_leaves_no_comb():
     x = np.arange(0, 360, 10)
-    assert np.ptp(areas(plot.rose(x, **DEGREES))) == pytest.approx(1 / 36)
+    assert np.ptp(areas(plot.rose(x, resolution=0, **DEGREES))) == pytest.approx(1 / 36)
     assert_allclose(areas(plot.rose(x, resolution=10, **DEGREES)), 1 / 16)
+    assert_allclose(areas(plot.rose(x, **DEGREES)), 1 / 16)
+
+
+def test_a_fit_that_took_a_fine_grid_as_exact_has_no_comb_either():
+    fit = sc.estimate(sc.circuniform.on(0, 360), np.tile(np.arange(0, 360, 10), 3))
+    assert fit.resolution is None
+    assert_allclose(areas(fit.plot()), 1 / 16)
+    assert len(fit.plot(kind="pp").lines[0].get_xdata()) == 36
+
+
+def test_a_coarse_grid_gives_the_sectors_and_the_stacks():
+    x = np.repeat(np.arange(10, 360, 20), np.arange(1, 19) % 5 + 5)
+    ax = plot.rose(x, **DEGREES)
+    drawn = np.degrees([bar.get_center()[0] for bar in ax.patches]).round() % 360
+    assert_allclose(len(x) * areas(ax), (x == drawn[:, None]).sum(axis=1))
+    dots = plot.dots(x, **DEGREES).collections[0].get_offsets()[:, 0]
+    assert_allclose(np.sort(np.degrees(dots) % 360), x)
+
+
+def test_stacks_are_level_on_a_grid_that_does_not_divide_them():
+    ax = plot.dots(np.tile(np.arange(0, 360, 2), 2), **DEGREES)
+    assert set(np.unique(ax.collections[0].get_offsets()[:, 0], return_counts=True)[1]) == {5}
+
+
+@pytest.mark.parametrize("loc", [0, 10, 22.5, 340])
+def test_pp_of_rounded_angles_has_no_steps(loc):
+    law = sc.vonmises.on(0, 360)(1.0, loc=loc)
+    x = (law.ppf((np.arange(4000) + 0.5) / 4000) / 45).round() * 45
+    fitted, observed = plot.pp(x, law).lines[0].get_data()
+    assert len(fitted) == 8
+    assert_allclose(fitted, observed, atol=5e-4)
 
 
 def test_a_censored_angle_is_spread_over_its_arc():
@@ -166,7 +197,7 @@ def test_degrees_in_a_radian_window_warn_at_the_callers_line():
     ("call", "message"),
     [
         (lambda: plot.rose([]), "empty"),
-        (lambda: plot.rose([np.nan]), "no angle to plot"),
+        (lambda: plot.rose([np.nan]), "pass at least one"),
         (lambda: plot.rose([1], bins=2.5), "bins.*2.5"),
         (lambda: plot.rose([1], bins=0), "bins.*0"),
         (lambda: plot.rose([1], resolution=-1), "resolution"),

@@ -208,3 +208,23 @@ def test_degrees_in_a_radian_window_warn_at_the_callers_line():
 def test_mistakes_name_the_remedy(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("step", [22.5, 15, 4])
+def test_rounded_pairs_leave_no_stripes(step):
+    points = np.arange(0, 360, step)
+    x = np.stack(np.meshgrid(points, points), axis=-1).reshape(-1, 2)
+    x = np.tile(x, (1 + 5000 // len(x), 1))
+    ax = plot.torus(x, low=0, high=360)
+    assert_allclose(ax.collections[0].get_array(), 1 / 360**2)
+    assert_allclose(ax.child_axes[0].patches[0].get_data().values, 1 / 360)
+    exact = plot.torus(x, low=0, high=360, resolution=0).collections[0].get_array()
+    assert np.ptp(exact) > 0.5 / 360**2
+
+
+def test_rounded_points_are_scattered_within_their_cells():
+    x = (PAIR.rvs(500, random_state=1) / 30).round() * 30 % 360
+    points = drawn(plot.torus(x, PAIR), PathCollection).get_offsets()
+    assert len(np.unique(points, axis=0)) == 500
+    assert abs(sc.wrap(points - x, -180, 180)).max() <= 15
+    assert_allclose(drawn(plot.torus(x, PAIR, resolution=0), PathCollection).get_offsets(), x)

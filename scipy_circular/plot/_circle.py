@@ -13,8 +13,9 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from .._circle.from_scipy import from_scipy
-from .._core.checks import finite_numbers
+from .._core.data.dataset import Data
 from .._core.elementwise import TAU, Real
+from .._core.window import Window
 from ._axes import (
     CURVES,
     DATA,
@@ -26,7 +27,8 @@ from ._axes import (
     new_axes,
     point_style,
 )
-from ._data import curve_angles, observed, sector_shares, support_of, window_of
+from ._bins import sectors
+from ._data import curve_angles, read_angles, support_of, window_of
 from ._dial import Dial
 
 _TALLEST_STACK = 14
@@ -66,14 +68,34 @@ def _label_rings(ax: Any, centres: Real, shares: Real) -> None:
     ax.yaxis.set_zorder(1.5)  # Over the sectors, and under the curve.
 
 
+def _resultant(data: Data, window: Window) -> tuple[float, float]:
+    """Return the mean resultant's direction, in the window's unit, and its length."""
+    mean = np.average(np.exp(1j * window.centred(data.values[:, 0])), weights=data.counts)
+    return window.from_radians(np.angle(mean)), abs(mean)
+
+
+def _probabilities(data: Data, dist: Any, start: float) -> tuple[Real, Real]:
+    """Return the law's and the data's probabilities from `start` to halfway through each cell."""
+    (period,), (step,) = data.periods, data.steps
+    places = (data.values[:, 0] - start) % period
+    order = places.argsort()
+    lower, shares = places[order] - 0.5 * step, data.counts[order] / data.size
+    # A cell that holds the start would count partly first and partly last, so start at its edge.
+    shift = min(lower[0], 0.0) or max(lower[-1] + step - period, 0.0)
+    shown = np.unique(np.linspace(0, len(order) - 1, _MOST_POINTS).round().astype(int))
+    start, lower = start + shift, start + np.maximum(lower[shown], shift)
+    fitted = dist.prob(start, lower) + 0.5 * dist.prob(lower, lower + step)
+    return fitted, (np.cumsum(shares) - 0.5 * shares)[shown]
+
+
 def rose(
     x: ArrayLike,
     dist: Any = None,
     *,
     weights: ArrayLike | None = None,
     bins: int | None = None,
-    offset: float = 0.0,
-    resolution: float | None = None,
+    offset: float | None = None,
+    resolution: Any = "auto",
     low: float | None = None,
     high: float | None = None,
     orientation: str | None = None,
@@ -94,12 +116,14 @@ def rose(
         Weights or counts, with the shape of `x`.
     bins : int, optional
         The number of sectors in the window; 4, 8 or 16 suit a compass. The default is 24 for a
-        24-hour window, and 16 for others.
+        24-hour window, and 16 for others. Angles on a grid of up to 24 cells get a sector a cell.
     offset : float, optional
         The centre of the first sector, in the data's unit. Half a sector puts an edge at zero.
-    resolution : float, optional
+        The default is zero, or the nearest point of the grid if the sectors are its cells.
+    resolution : float or "auto", optional
         The step to which the angles were rounded. Each is spread evenly over its cell, so that a
-        sector does not gain by holding more of the possible values than its neighbour.
+        sector does not gain by holding more of the possible values than its neighbour. The default
+        is the grid that they lie on, however fine; 0 takes them as exact.
     low, high : float, optional
         One turn in the data's unit. The default is the window of `dist`, or (-pi, pi).
     orientation : {"math", "compass", "clock"}, optional
@@ -130,12 +154,9 @@ def rose(
     """
     dist = from_scipy(dist)
     window = window_of(dist, low, high)
-    if bins is None:
-        bins = 24 if window.period == 24.0 else 16
-    offset = finite_numbers("offset", offset, ())
-    shares = sector_shares(observed(x, window, weights), bins, resolution, offset)
-    dial = Dial.of(window, axial)
-    centres = dial.on_page(offset + np.arange(bins) * (window.period / bins))
+    data, dial = read_angles(x, window, weights, resolution), Dial.of(window, axial)
+    centres, shares = sectors(data, bins, offset, 24 if window.period == 24.0 else 16, most=24)
+    centres = dial.on_page(centres)
     shares, width = np.tile(shares, dial.copies), TAU / len(centres)
     ax, style = dial.axes(ax, orientation, ticks), normalize_kwargs(style, Patch)
     colour = style.pop("facecolor", DATA)
@@ -213,6 +234,7 @@ def dots(
     x: ArrayLike,
     *,
     bins: int | None = None,
+    resolution: Any = "auto",
     low: float | None = None,
     high: float | None = None,
     orientation: str | None = None,
@@ -228,10 +250,11 @@ def dots(
 
     Parameters
     ----------
-    x, low, high, orientation, ticks, axial, ax
+    x, resolution, low, high, orientation, ticks, axial, ax
         As for `rose`.
     bins : int, optional
-        The number of stacks in the window. The first is at zero. The default has 72 on the page.
+        The number of stacks in the window. The default has 72 on the page, or one at each point of
+        a coarser grid.
     color : optional
         The colour of the dots.
     **style
@@ -247,14 +270,14 @@ def dots(
     >>> ax = plot.dots([23, 23.5, 0, 0, 1, 2.5, 7], low=0, high=24)
     """
     window = window_of(None, low, high)
-    data = observed(x, window, None)
-    dial = Dial.of(window, axial)
-    bins = 72 // dial.copies if bins is None else bins
-    counts = np.rint(sector_shares(data, bins) * data.counts[0])
+    data, dial = read_angles(x, window, None, resolution), Dial.of(window, axial)
+    centres, shares = sectors(data, bins, None, 72 // dial.copies, most=72 // dial.copies)
+    # Cells are shared between stacks. Rounding the running total keeps one dot for each angle.
+    counts = np.diff(np.floor(np.cumsum(shares) * data.size + 0.499), prepend=0.0)
     per_dot = math.ceil(counts.max() / _TALLEST_STACK)
     # Rounding up keeps an outlier in sight.
     stacks = np.tile(np.ceil(counts / per_dot).astype(int), dial.copies)
-    centres = dial.on_page(np.arange(bins) * (window.period / bins))
+    centres = dial.on_page(centres)
     ax, size = dial.axes(ax, orientation, ticks), min(0.95 * TAU / len(stacks), 0.085)
     levels = np.concatenate([np.arange(height) for height in stacks])
     places = np.column_stack([np.repeat(centres, stacks), 1.0 + size * (levels + 0.6)])
@@ -267,9 +290,9 @@ def dots(
     style |= {"offsets": places, "offset_transform": ax.transData, "units": units}
     ax.add_collection(EllipseCollection(diameter, diameter, 0.0, **style))
     ax.plot(np.linspace(0.0, TAU, 361), np.ones(361), color=INK, linewidth=1.0)
-    direction, length, _ = data.sample(0).resultant()
+    direction, length = _resultant(data, window)
     arrow = {"arrowstyle": "-|>", "color": CURVES[0], "linewidth": 2, "shrinkA": 0, "shrinkB": 0}
-    for end in dial.on_page(window.from_radians(direction)):
+    for end in dial.on_page(direction):
         ax.annotate("", (end, length), (end, 0.0), arrowprops=arrow)
     ax.set(ylim=(0.0, edge), yticks=[])
     ax.spines["polar"].set_color(GRID)
@@ -279,7 +302,13 @@ def dots(
 
 
 def pp(
-    x: ArrayLike, dist: Any, *, weights: ArrayLike | None = None, ax: Any = None, **style: Any
+    x: ArrayLike,
+    dist: Any,
+    *,
+    weights: ArrayLike | None = None,
+    resolution: Any = "auto",
+    ax: Any = None,
+    **style: Any,
 ) -> Any:
     """Draw a probability-probability plot that does not depend on where zero is.
 
@@ -288,8 +317,9 @@ def pp(
 
     Parameters
     ----------
-    x, weights
-        As for `rose`, in the unit of `dist`. At most 2000 evenly ranked points are drawn.
+    x, weights, resolution
+        As for `rose`, in the unit of `dist`. Equal angles, and those of one cell, make one point.
+        At most 2000 evenly ranked points are drawn.
     dist : frozen circular law
         With scalar parameters.
     ax : matplotlib axes, optional
@@ -310,30 +340,17 @@ def pp(
     """
     dist = from_scipy(dist)
     window = support_of(dist)
-    data = observed(x, window, weights)
-    if data.half_widths is not None:
+    data = read_angles(x, window, weights, resolution)
+    if data.censored:
         raise ValueError("censored angles have no ranks for a P-P plot; use rose")
     directed = dist.mean_resultant_length() > 1e-9
-    centre = (
-        window.centred(float(dist.mean())) if directed else data.sample(0).resultant().direction
-    )
-    origin = window.from_radians(centre)
-    sample = data.sample(0, origin).sorted()
-    shares = (
-        np.full(len(sample.angles), 1 / len(sample.angles))
-        if sample.weights is None
-        else sample.weights
-    )
-    (shown,) = shares.nonzero()
-    shown = shown[np.unique(np.linspace(0, shown.size - 1, _MOST_POINTS).round().astype(int))]
-    fitted = dist.prob(
-        origin - 0.5 * window.period, origin + window.from_radians(sample.angles[shown])
-    )
+    centre = float(dist.mean()) if directed else _resultant(data, window)[0]
+    fitted, observed = _probabilities(data.in_order(), dist, centre - 0.5 * window.period)
 
     ax = new_axes(ax, size=(4.5, 4.5))
     style = normalize_kwargs({_LINE_NAMES.get(k, k): v for k, v in style.items()}, Line2D)
     style = {"linestyle": "none", "marker": "o", "markersize": 3, "color": POINTS, **style}
-    ax.plot(fitted, (np.cumsum(shares) - 0.5 * shares)[shown], **style)
+    ax.plot(fitted, observed, **style)
     ax.axline((0.0, 0.0), slope=1.0, color=INK, linewidth=0.8, zorder=1)
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
     ax.set(xlabel="probability under the law", ylabel="share of the data")

@@ -15,8 +15,8 @@ def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options:
     Parameters
     ----------
     result : Estimate
-        What `estimate` returns, or the `best` of `compare`. Its weights are used, and a rose
-        allows for its `resolution`.
+        What `estimate` returns, or the `best` of `compare`. Its weights and `resolution` are used.
+        If it took the data as exact, the plot still allows for any grid that they lie on.
     kind : str, optional
         The plot: "rose" or "pp" for one angle; "torus", "torus3d" or "pairs" for two components;
         "pairs" for more. The default is the first of these.
@@ -45,6 +45,5 @@ def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options:
     plots = {plot.__name__: plot for plot in offered.get(getattr(result.dist, "dim", 1), [pairs])}
     kind = kind or next(iter(plots))
     check_choice("kind", kind, plots)
-    if kind == "rose":
-        options.setdefault("resolution", result.resolution)
+    options.setdefault("resolution", result.resolution or "auto")
     return plots[kind](result.data, result.dist, weights=result.weights, ax=ax, **options)

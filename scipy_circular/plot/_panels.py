@@ -32,7 +32,7 @@ def draw_pair(ax: Any, scene: Scene, shares: Real, nodes: int, style: dict[str, 
         areas = scene.point_areas()
         size = style.pop("markersize", None)
         style.setdefault("s", 22.0 * areas if size is None else size**2 * areas / areas.max())
-        ax.scatter(*(c.values for c in scene.components), **{**default, **style})
+        ax.scatter(*scene.points(), **{**default, **style})
     if scene.law is None:
         return
     x, y, density, heights, shares = find_regions(scene.law, scene.components, shares, nodes)
@@ -56,10 +56,8 @@ def draw_marginal(ax: Any, scene: Scene, index: int, upright: bool = True) -> No
         bins = 12 if len(scene.weights) < 200 else 36
         if bins > 12 and component.window and component.window.period == 24.0:
             bins = 24
-        edges = np.linspace(*component.ends, bins + 1)
-        # The nudge keeps rounded values in the upper bin, whatever their unit's rounding.
-        nudged = np.minimum(component.values + 1e-9 * np.ptp(edges), edges[-1])
-        heights, _ = np.histogram(nudged, bins, component.ends, True, scene.weights)
+        densities, edges = component.binned(bins)
+        heights = scene.weights @ densities / scene.weights.sum()
         side = "vertical" if upright else "horizontal"
         ax.stairs(heights, edges, orientation=side, fill=True, color=DATA)
     if scene.law is not None:

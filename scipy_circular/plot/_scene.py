@@ -1,5 +1,6 @@
 """Data and a law of several components, laid out on common axes."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,27 +10,35 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from .._circle.frozen import rv_circular_frozen
-from .._core.data.observations import Observations
+from .._core.data.dataset import count_columns
 from .._core.elementwise import Real
 from .._core.window import Window
 from .._torus.base import rv_torus_frozen
-from .._torus.fitting import read_rows
 from ._axes import angle_label, label_turn
-from ._data import DEGREES, window_of
+from ._bins import bin_shares
+from ._data import read_rows, window_of
 
 # More points than this hide each other, so they are counted in cells.
 _MOST_POINTS = 5000
 _TAIL = 0.002
+_VISIBLE_STEP = 0.01  # As a share of the axis.
 
 
 @dataclass(frozen=True)
 class Component:
-    """One axis of a plot. It has no window if it is on the line."""
+    """One axis of a plot. It has no window if it is on the line, and a step of 0 if not rounded."""
 
     label: str
     window: Window | None
     ends: tuple[float, float]
     values: Real
+    step: float
+
+    def binned(self, bins: int) -> tuple[Any, Real]:
+        """Return each row's density in each of even bins, as a sparse table, and their edges."""
+        edges = np.linspace(*self.ends, bins + 1)
+        shares = bin_shares(self.values, self.step, edges, periodic=self.window is not None)
+        return shares / (edges[1] - edges[0]), edges
 
     def text(self, value: float) -> str:
         return angle_label(value, self.window) if self.window else f"{value:.3g}"
@@ -72,6 +81,7 @@ class Scene:
         ends: tuple[float | None, float | None],
         labels: Sequence[str] | None,
         linear: Sequence[int] = (),
+        resolution: Any = "auto",
     ) -> "Scene":
         if isinstance(x, rv_torus_frozen) or (x is None and dist is None):
             raise ValueError("pass data of shape (n, d) as x, a frozen law as dist=, or both")
@@ -80,30 +90,40 @@ class Scene:
                 f"dist must be a frozen law of two or more components, not {dist!r}; "
                 "call a family with its parameters, or use rose or density for one angle"
             )
-        dim: Any = dist and dist.dim
-        rows = None if x is None else read_rows(x, dim, None, weights, "omit")
-        columns = [None] * dim if rows is None else list(rows.columns)
+        dim = dist.dim if dist else count_columns(x)
+        if dim < 2:
+            raise ValueError(
+                f"x must have shape (n, d), with one observation a row, but has shape "
+                f"{np.shape(x)}; use rose for one angle"  # type: ignore[arg-type]
+            )
         if labels is None:
             labels = getattr(x, "columns", None)
-        if labels is not None and (isinstance(labels, str) or len(labels) != len(columns)):
-            raise ValueError(f"labels={labels!r} must hold {len(columns)} names, one a component")
-        if not set(linear) <= set(range(len(columns))):
-            raise ValueError(f"linear={linear!r} must list columns from 0 to {len(columns) - 1}")
+        if not set(linear) <= set(range(dim)):
+            raise ValueError(f"linear={linear!r} must list columns from 0 to {dim - 1}")
+        laws = [dist and dist.marginal(j) for j in range(dim)]
+        circular = [
+            isinstance(law, rv_circular_frozen) if dist else j not in linear
+            for j, law in enumerate(laws)
+        ]
+        windows = [
+            window_of(law, *ends) if c else None for law, c in zip(laws, circular, strict=True)
+        ]
+        data = None if x is None else read_rows(x, windows, weights, stacklevel=3)
+        if labels is not None and (isinstance(labels, str) or len(labels) != dim):
+            raise ValueError(f"labels={labels!r} must hold {dim} names, one a component")
+        # Only the steps: the rows keep their order, which a colour for each point relies on.
+        steps = np.zeros(dim) if data is None else data.rounded(resolution, always=True).steps
 
         components = []
-        for j, values in enumerate(columns):
-            law = dist and dist.marginal(j)
-            window = None
-            if isinstance(law, rv_circular_frozen) if dist else j not in linear:
-                window = window_of(law, *ends)
-                if values is not None:
-                    Observations(values, window).warn_if_degrees(stacklevel=3, remedy=DEGREES)
-                    values = window.wrap(values)
+        for j, (law, window, step) in enumerate(zip(laws, windows, steps, strict=True)):
+            values: Real = None if data is None else data.values[:, j]
+            if window and data is not None:
+                values = window.wrap(values)
             default = rf"$\theta_{{{j}}}$" if window else f"$x_{{{j}}}$"
             label = default if labels is None else str(labels[j])
-            limits = window.ends if window else _line_ends(values, law)
-            components.append(Component(label, window, limits, values))
-        return cls(components, None if rows is None else rows.weights, dist)
+            limits = window.ends if window else _line_ends(values, step, law)
+            components.append(Component(label, window, limits, values, step))
+        return cls(components, None if data is None else data.counts / data.counts.max(), dist)
 
     @property
     def is_binned(self) -> bool:
@@ -122,23 +142,39 @@ class Scene:
 
     def binned(self) -> tuple[Real, Real, Real]:
         """Return the data's density in cells, and the cells' edges on each of two axes."""
-        # Both counts divide 360, so that whole degrees fall evenly.
         cells = 36 if len(self.weights) < 50_000 else 90
-        columns, box = zip(*((c.values, c.ends) for c in self.components), strict=True)
-        first, second = columns
-        return np.histogram2d(first, second, cells, box, density=True, weights=self.weights)
+        (first, x), (second, y) = (component.binned(cells) for component in self.components)
+        shares = self.weights / self.weights.sum()
+        return (first.multiply(shares[:, None]).T @ second).toarray(), x, y
+
+    def points(self) -> list[Real]:
+        """Return where to draw the rows. Those of a coarse grid are scattered over their cells.
+
+        Otherwise they would hide each other. Weighted rows stay put, since their size tells.
+        """
+        places = []
+        for c in self.components:
+            values, (low, high) = c.values, c.ends
+            coarse = c.step > _VISIBLE_STEP * (high - low)
+            if coarse and self.weights.min() == 1.0 and len(np.unique(values)) < len(values):
+                # Seeded by the data, so that a column is drawn alike in every panel and run.
+                rng = np.random.default_rng(zlib.crc32(c.label.encode() + values.tobytes()))
+                values = values + c.step * rng.uniform(-0.5, 0.5, len(values))
+                values = c.window.wrap(values) if c.window else values.clip(low, high)
+            places.append(values)
+        return places
 
     def point_areas(self) -> Real:
         """Return each point's area as a share of the largest that a plot draws."""
         return self.weights / self.weights.max() * min(1.0, (80.0 / len(self.weights)) ** 0.5)
 
 
-def _line_ends(values: Real, law: Any) -> tuple[float, float]:
+def _line_ends(values: Real, step: float, law: Any) -> tuple[float, float]:
     """Span all the data and the bulk of the law, with a margin where the support allows one."""
     reach = [] if law is None else list(law.ppf([_TAIL, 1.0 - _TAIL]))
     if values is not None:
         reach += [values.min(), values.max()]
     low, high = min(reach), max(reach)
-    margin = 0.04 * (high - low) or 0.5
+    margin = max(0.04 * (high - low), 0.5 * step) or 0.5
     floor, ceiling = (-np.inf, np.inf) if law is None else law.support()
     return min(low, max(low - margin, floor)), max(high, min(high + margin, ceiling))

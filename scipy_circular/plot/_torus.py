@@ -22,6 +22,7 @@ def torus(
     dist: Any = None,
     *,
     weights: ArrayLike | None = None,
+    resolution: Any = "auto",
     low: float | None = None,
     high: float | None = None,
     linear: Sequence[int] = (),
@@ -42,6 +43,10 @@ def torus(
         It sets the default windows. A `torus_joint` may have a component on the line.
     weights : array_like, shape (n,), optional
         Weights or counts. A point's area is proportional to its weight.
+    resolution : float, "auto" or a sequence of them, optional
+        The step to which all columns, or each, were rounded. Histograms spread a row over its
+        cell, and unweighted points are scattered within it. The default is the grid that each
+        column lies on; 0 takes the values as exact.
     low, high : float, optional
         One turn in the data's unit, for every angle. Move it to keep a cluster off the edges.
         The default is each marginal's window, or (-pi, pi).
@@ -71,7 +76,7 @@ def torus(
     >>> winds = sc.kato_pewsey.on(0, 360)((200, 150), (0.5, 0.4), 0.6)
     >>> ax = plot.torus(winds.rvs(200, random_state=1), winds, labels=["6 am", "noon"])
     """
-    scene = Scene.checked(x, dist, weights, (low, high), labels, linear)
+    scene = Scene.checked(x, dist, weights, (low, high), labels, linear, resolution)
     scene.require_pair()
     shares, ax = checked_shares(shares), new_axes(ax, size=(5.6, 5.4))
     draw_pair(ax, scene, shares, 180, style)
@@ -120,6 +125,7 @@ def pairs(
     dist: Any = None,
     *,
     weights: ArrayLike | None = None,
+    resolution: Any = "auto",
     low: float | None = None,
     high: float | None = None,
     linear: Sequence[int] = (),
@@ -135,7 +141,7 @@ def pairs(
     x : array_like, shape (n, d), optional
         Up to 12 columns.
     dist : frozen law of d components, optional
-    weights, low, high, linear, labels, shares, ax, **style
+    weights, resolution, low, high, linear, labels, shares, ax, **style
         As for `torus`.
 
     Returns
@@ -151,7 +157,7 @@ def pairs(
     >>> len(plot.pairs(copula.rvs(300, random_state=1), copula).child_axes)
     6
     """
-    scene = Scene.checked(x, dist, weights, (low, high), labels, linear)
+    scene = Scene.checked(x, dist, weights, (low, high), labels, linear, resolution)
     shares, dim = checked_shares(shares), len(scene.components)
     if dim > _MOST_PANELS:
         raise ValueError(

@@ -84,6 +84,7 @@ def torus3d(
     dist: Any = None,
     *,
     weights: ArrayLike | None = None,
+    resolution: Any = "auto",
     low: float | None = None,
     high: float | None = None,
     labels: Sequence[str] | None = None,
@@ -99,7 +100,7 @@ def torus3d(
 
     Parameters
     ----------
-    x, dist, weights, low, high, labels, shares
+    x, dist, weights, resolution, low, high, labels, shares
         As for `torus`. Both components must be angles.
     ax : matplotlib 3-D axes, optional
         The default is a new figure.
@@ -116,7 +117,7 @@ def torus3d(
     >>> from scipy_circular import plot
     >>> ax = plot.torus3d(dist=sc.kato_pewsey((0, 1), (0.3, 0.3), 0.6))
     """
-    scene = Scene.checked(x, dist, weights, (low, high), labels)
+    scene = Scene.checked(x, dist, weights, (low, high), labels, (), resolution)
     scene.require_pair()
     ring, tube = scene.components
     if ring.window is None or tube.window is None:
@@ -142,7 +143,8 @@ def torus3d(
         add_key(ax, shares, "upper right", (1.0, 1.0))
     if scene.weights is not None and not scene.is_binned:
         radii = 0.055 * np.sqrt(scene.point_areas())
-        parts.append((surface.discs(ring.values, tube.values, radii), to_rgba(color)))
+        first, second = scene.points()
+        parts.append((surface.discs(first, second, radii), to_rgba(color)))
     # In one collection, because Matplotlib sorts by depth only within each.
     faces = np.concatenate([part.repeat(8 // part.shape[1], axis=1) for part, _ in parts])
     paints = np.concatenate([np.broadcast_to(paint, (len(part), 4)) for part, paint in parts])

@@ -94,7 +94,9 @@ class Observations:
         heaviest = np.take_along_axis(self.angles, weights.argmax(axis=1)[:, None], axis=1)
         self.angles = np.where(weights > 0.0, self.angles, heaviest)
 
-    def warn_if_degrees(self, stacklevel: int, remedy: str = ".on(0, 360)") -> None:
+    def warn_if_degrees(
+        self, stacklevel: int, remedy: str = ".on(0, 360) or low=0, high=360"
+    ) -> None:
         """Warn of data in a radian window that go past two turns, or past one in whole numbers."""
         if not self.window.in_radians or inside(self.angles, -7.0, 7.0):
             return
