@@ -191,7 +191,7 @@ def load(options: argparse.Namespace) -> tuple[pd.Series, pd.Series | None, str]
 def report(angles: pd.Series, counts: pd.Series | None, unit: str) -> sc.Comparison:
     turn = TURNS[unit]
     families = [family.on(0, turn) for family in (sc.circcauchy, sc.vonmises, sc.wrapnorm)]
-    ranking = sc.compare(angles, families, weights=counts, resolution="auto")
+    ranking = sc.compare(angles, families, weights=counts)
     best = ranking.best
     print(ranking, best, sep="\n\n")
 

@@ -41,7 +41,9 @@ def sectors(
     reach = np.zeros(len(places)) if data.half_widths is None else data.half_widths[:, 0]
     reach = np.minimum(reach / period, 0.5) * bins
     arcs = reach > 1e-6
-    totals = np.bincount((np.floor(places[~arcs] + _NUDGE) % bins).astype(np.intp), weights[~arcs], bins)
+    totals = np.bincount(
+        (np.floor(places[~arcs] + _NUDGE) % bins).astype(np.intp), weights[~arcs], bins
+    )
     totals = totals + _spread(places[arcs] - reach[arcs], 2.0 * reach[arcs], weights[arcs], bins)
     return centre + np.arange(bins) * (period / bins), totals / totals.sum()
 
