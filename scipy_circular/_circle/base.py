@@ -16,8 +16,9 @@ from .._core.scipy_private import censored_parts, check_random_state
 from .._core.window import Window
 from .broadcasting import Batch, Bound, bind, cumulative, valid
 from .expectation import expectation
-from .fitting.fitter import Fitter, warn_of_failures
-from .fitting.options import fixed_parameters
+from .fitting.fitter import Fitter
+from .fitting.obstacles import warn_of_failures
+from .fitting.options import fixed_parameters, search_options
 from .fitting.specification import CircleSpecification
 from .frozen import rv_circular_frozen
 from .rotated import Rotated
@@ -566,7 +567,7 @@ class rv_circular(SciPyHooks):
         nan_policy: str = "raise",
         **kwds: Any,
     ) -> tuple[Real, ...]:
-        """Estimate the shape and `loc`, at the global maximum of the likelihood.
+        """Estimate the shapes and `loc`, at the global maximum of the likelihood.
 
         Parameters
         ----------
@@ -574,7 +575,7 @@ class rv_circular(SciPyHooks):
             Angles in the window's unit, in any turn. Masked values are left out. Write an
             interval across the seam with its ends in order, as in (350, 380).
         method : {"MLE", "MM"}, optional
-            Maximum likelihood, or matching the first trigonometric moment.
+            Maximum likelihood, or matching the first trigonometric moments.
         weights : array_like, optional
             Weights or counts, with the shape of `data` or one for each position along `axis`.
         axis : int or tuple of int, optional
@@ -585,14 +586,16 @@ class rv_circular(SciPyHooks):
             Hold a parameter at this value, which is returned as it was given.
         fscale : float, optional
             The change of unit, 1 by default. It is never estimated.
-        *args, loc, scale, optimizer
-            SciPy's guesses and optimiser. Only a user's own family has a use for any of them:
-            its search starts from the shapes in `args`.
+        *args, loc, scale : float, optional
+            Guesses, from which a search climbs as well as from its own starts.
+        optimizer : callable or str, optional
+            Replaces the search's climbs, as in SciPy, from the guesses or else the best start.
+            A fit that needs no search has no use for it, or for guesses.
 
         Returns
         -------
         tuple
-            The shape, `loc` (in the window) and `scale`; arrays if there is an `axis`.
+            The shapes, `loc` (in the window) and `scale`; arrays if there is an `axis`.
 
         Raises
         ------
@@ -627,7 +630,8 @@ class rv_circular(SciPyHooks):
         observations = Observations(data, window, weights, axis, nan_policy)
         observations.warn_if_degrees(stacklevel=2)
 
-        fitter = Fitter(self._law, self._window, by_moments, shapes, loc, args)
+        steering = search_options(len(shapes), args, kwds)
+        fitter = Fitter(self._law, self._window, by_moments, shapes, loc, *steering)
         if axis is None:
             return *fitter.fit_one(observations), scale
         estimates, causes = fitter.fit_rows(observations)

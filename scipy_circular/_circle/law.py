@@ -79,8 +79,6 @@ class Law(Elementwise):
     symmetric: ClassVar[bool] = True
     # Whether half the weight on one angle is enough to leave the likelihood without a maximum.
     heavy_tailed: ClassVar[bool] = False
-    # Maps (sample, direction, spread) to what `climb` needs. Without it, differences serve.
-    likelihood_derivatives: ClassVar[Callable[[Sample, Real, Real], Real] | None] = None
 
     def __init__(self, *shapes: Real) -> None:
         pass
@@ -98,10 +96,7 @@ class Law(Elementwise):
 
     @property
     def spread(self) -> Real:
-        """The angle over which the density falls from its mode; infinite if it is uniform.
-
-        The log density never bends downwards faster than 2/spread**2.
-        """
+        """The angle over which the density falls from its mode; infinite if it is uniform."""
         raise NotImplementedError
 
     def landmarks(self) -> Real:
@@ -209,30 +204,29 @@ class Law(Elementwise):
         parts = [gauss(integrand, end - start, 28, self, start, *args) for start, end in panels]
         return 2.0 * (math.fsum(parts[0]) if type(first) is float else sum(parts))
 
-    # Estimation, for a law with one shape. Samples are known to have an estimate.
-
-    @staticmethod
-    def shape_from_spread(spread: Real) -> Real:
-        raise NotImplementedError
+    # Estimation. All of it is optional, and None leaves the work to the search; `fitting.fitter`
+    # describes these and the other hooks. Samples are known to have an estimate.
 
     @staticmethod
     def shape_from_resultant(length: Real, variance: Real) -> Real:
-        """Return the shape with this mean resultant length, given also 1 minus that length."""
-        raise NotImplementedError
+        """Return the one shape with this mean resultant length, given also 1 minus that length."""
+        return None
 
     @classmethod
-    def match_moments(cls, sample: Sample, fixed_direction: bool) -> tuple[Real, Real]:
-        """Return the shape and the direction (zero, if fixed) with the sample's first moment."""
+    def match_moments(cls, sample: Sample, fixed_direction: bool) -> Sequence[Real] | None:
+        """Return the shapes and the direction (zero, if fixed) with the sample's first moments."""
         if fixed_direction:
-            variance = minimum(sample.versine_sine()[0], 1.0)
-            return cls.shape_from_resultant(1.0 - variance, variance), 0.0
-        direction, length, variance = sample.resultant()
-        return cls.shape_from_resultant(length, variance), direction
+            direction, variance = 0.0, minimum(sample.versine_sine()[0], 1.0)
+            length = 1.0 - variance
+        else:
+            direction, length, variance = sample.resultant()
+        shape = cls.shape_from_resultant(length, variance)
+        return None if shape is None else (shape, direction)
 
     @classmethod
-    def maximum_likelihood(cls, sample: Sample, fixed_direction: bool) -> tuple[Real, Real]:
+    def maximum_likelihood(cls, sample: Sample, fixed_direction: bool) -> Sequence[Real] | None:
         """Do the same by likelihood, for exact angles; sorted ones, if the law is heavy-tailed."""
-        raise NotImplementedError
+        return None
 
     def best_direction(self, sample: Sample) -> Real | None:
         """Return the direction that fits exact angles best, or None to have it searched for."""

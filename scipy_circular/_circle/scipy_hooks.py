@@ -9,7 +9,7 @@ from .._core.data.observations import Observations
 from .._core.elementwise import INF, Real
 from .._core.scipy_private import ShapeInfo
 from .._core.window import Window
-from .fitting.search import mean_log_likelihood
+from .fitting.log_likelihood import mean_log_likelihood
 from .law import in_radians
 from .numerical.user_family import CustomFamily
 

@@ -18,7 +18,6 @@ from ..._core.elementwise import (
     any_true,
     atan2,
     copysign,
-    exp,
     full_like,
     log,
     maximum,
@@ -121,10 +120,6 @@ class Cauchy(Law):
 
     def entropy(self) -> Real:
         return log(TAU * (1.0 - self.xi) * (1.0 + self.xi))
-
-    @staticmethod
-    def shape_from_spread(spread: Real) -> Real:
-        return minimum(exp(-spread), _LARGEST_XI)
 
     @staticmethod
     def shape_from_resultant(length: Real, variance: Real) -> Real:

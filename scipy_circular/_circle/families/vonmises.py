@@ -1,5 +1,6 @@
 """The von Mises law."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..._core.data.sample import Sample
@@ -103,15 +104,11 @@ class VonMises(TailLaw):
         return self.parameter * self.circvar() - log(self.peak)
 
     @staticmethod
-    def shape_from_spread(spread: Real) -> Real:
-        return 1.0 / (spread * spread)
-
-    @staticmethod
     def shape_from_resultant(length: Real, variance: Real) -> Real:
         return bessel.invert_first_ratio(length, variance)
 
     @classmethod
-    def maximum_likelihood(cls, sample: Sample, fixed_direction: bool) -> tuple[Real, Real]:
+    def maximum_likelihood(cls, sample: Sample, fixed_direction: bool) -> Sequence[Real] | None:
         return cls.match_moments(sample, fixed_direction)
 
     def best_direction(self, sample: Sample) -> Real:

@@ -42,7 +42,6 @@ _erfcx = on_half_line(erfcx, lambda x: 1.0 / (1.0 + x))
 
 class WrappedNormal(TailLaw):
     parameters = (angular_spread("sigma"),)
-    likelihood_derivatives = wrapnorm_fit.derivatives
 
     def __init__(self, sigma: Real) -> None:
         self.parameter = sigma
@@ -81,10 +80,6 @@ class WrappedNormal(TailLaw):
 
     def circstd(self) -> Real:
         return self.parameter
-
-    @staticmethod
-    def shape_from_spread(spread: Real) -> Real:
-        return spread
 
     @staticmethod
     def shape_from_resultant(length: Real, variance: Real) -> Real:

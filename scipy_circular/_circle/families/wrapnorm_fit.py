@@ -19,6 +19,7 @@ from ..._core.elementwise import (
     Real,
     any_true,
     branch,
+    exp,
     extremes,
     log,
     minimum,
@@ -26,10 +27,13 @@ from ..._core.elementwise import (
     remainder,
     select,
 )
+from ..._core.numerics.newton import best_in_group
 from ..._core.numerics.tangent import cos_sin
-from ..fitting.search import Starts, climb_from
-from ..fitting.trust_region import best_in_group
+from ..fitting.trust_region import climb
 from ..law import Law
+
+# For each start: which sample of the batch it belongs to, its direction and its sigma.
+Starts = tuple[Real, Real, Real]
 
 # Below this sigma, two turns make up the density. Above it, the Fourier series keeps 12 digits at
 # the antimode, which is enough to steer by.
@@ -130,7 +134,7 @@ def _wide(sample: Sample, direction: Real, sigma: Real) -> Real:
     return np.array([height - math.log(TAU), -r1 * unit, r2 * variance, *bends])
 
 
-def derivatives(sample: Sample, direction: Real, sigma: Real) -> Real:
+def _derivatives(sample: Sample, direction: Real, sigma: Real) -> Real:
     """Return the mean log-likelihood and its derivatives, as `climb` wants them."""
     local = branch(sigma < _FOURIER_SIGMA, _narrow, _wide, sample, direction, sigma)
     return local.tolist() if local.ndim == 1 else local
@@ -225,10 +229,30 @@ def _vertex(before: Real, at: Real, after: Real) -> Real:
     return (0.5 * (after - before) / np.maximum(2.0 * at - before - after, 1e-300)).clip(-1.0, 1.0)
 
 
+def _climb_from(sample: Sample, starts: list[Starts], fixed_direction: bool) -> tuple[Real, Real]:
+    """Climb from every start, and return the best sigma and direction for each sample."""
+    samples, directions, sigmas = map(np.concatenate, zip(*starts, strict=True))
+    # Measuring from the start lets steps be finer than an ulp of the direction.
+    chosen = sample.among(samples)
+    about_start = Sample(remainder(chosen.angles - directions), chosen.weights)
+
+    def surface(problems: Real, direction: Real, log_sigma: Real) -> Real:
+        all_going = type(problems) is int or len(problems) == len(samples)
+        going = about_start.squeezed() if all_going else select(about_start, problems)
+        return _derivatives(going, direction, exp(log_sigma))
+
+    start = log(sigmas.item() if len(samples) == 1 else sigmas)
+    turns, log_sigmas, heights = climb(surface, start, not fixed_direction)
+    best = best_in_group(samples, heights)
+    # The uniform law is at infinity, where no climb arrives.
+    sigmas = np.where(heights[best] <= 1e-15 - math.log(TAU), INF, np.exp(log_sigmas[best]))
+    return sigmas, directions[best] + turns[best]
+
+
 def maximum_likelihood(law: type[Law], sample: Sample, fixed_direction: bool) -> tuple[Real, Real]:
     """Return sigma and the direction for each sample of a batch."""
     count = sample.angles.shape[1]
-    moments = law.match_moments(sample.squeezed(), fixed_direction)
+    moments: Any = law.match_moments(sample.squeezed(), fixed_direction)
     moment_sigmas = np.array(moments[0], ndmin=1)
     starts, wide = [], moment_sigmas > (0.6 if fixed_direction else -INF)
     if fixed_direction:
@@ -244,4 +268,4 @@ def maximum_likelihood(law: type[Law], sample: Sample, fixed_direction: bool) ->
         # Beyond the grid the law is nearly uniform, and the first moment is nearly all that counts.
         (faint,) = ((moment_sigmas > _GRID_SIGMAS[-2]) & (moment_sigmas < INF)).nonzero()
         starts.append((faint, (moments[1] + np.zeros(count))[faint], moment_sigmas[faint]))
-    return climb_from(law, sample, starts, fixed_direction)
+    return _climb_from(sample, starts, fixed_direction)

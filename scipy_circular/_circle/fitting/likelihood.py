@@ -10,7 +10,7 @@ from ..._core.elementwise import INF, Real
 from ..._core.likelihood import Likelihood
 from ..._core.parametrisation import Parametrisation
 from ..law import in_radians
-from .search import log_likelihoods, mean_log_likelihood
+from .log_likelihood import log_likelihoods, mean_log_likelihood
 
 
 class ArcLikelihood(Likelihood):

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy import optimize
 
 from ..._core.checks import real
 
@@ -16,7 +17,7 @@ def fixed_parameters(
             f"fit got {len(guesses)} guesses for {len(shape_names)} shape(s); "
             "pass every other option by keyword"
         )
-    # The fits look all round the circle, so these have nothing to add.
+    # These steer the search; see `search_options`.
     options = {k: v for k, v in options.items() if k not in ("loc", "scale", "optimizer")}
     if not options:
         return [None] * len(shape_names), None, None
@@ -40,3 +41,18 @@ def fixed_parameters(
     if None not in (*shapes, loc, scale):
         raise ValueError("All parameters fixed. There is nothing to optimize; leave one free.")
     return shapes, loc, scale
+
+
+def search_options(
+    count: int, guesses: tuple[Any, ...], options: dict[str, Any]
+) -> tuple[tuple[Any, ...], Any]:
+    """Return the guess, or None, for each of `count` shapes and for `loc`; and any optimizer."""
+    optimizer = options.get("optimizer")
+    if isinstance(optimizer, str):
+        name = "fmin" if optimizer == "fmin" else "fmin_" + optimizer.removeprefix("fmin_")
+        optimizer = getattr(optimize, name, optimizer)
+    if not (optimizer is None or callable(optimizer)):
+        raise ValueError(
+            f"{optimizer!r} is not a valid optimizer; pass a function like scipy.optimize.fmin"
+        )
+    return (*guesses, *[None] * (count - len(guesses)), options.get("loc")), optimizer

@@ -1,167 +1,258 @@
-"""Global maximum likelihood for the fits that have no method of their own."""
+"""The fit of any circular family: many starts, a climb from each, and the best sound top."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 from ..._core.blocks import BLOCK
 from ..._core.data.sample import Sample
-from ..._core.elementwise import (
-    INF,
-    PI,
-    TAU,
-    Real,
-    branch,
-    exp,
-    log,
-    patch,
-    remainder,
-    select,
-)
+from ..._core.elementwise import INF, PI, Real, remainder, select
+from ..._core.numerics.differences import Function
+from ..._core.numerics.maximise import box, maximise
+from ..._core.numerics.newton import best_in_group
 from ..._core.numerics.tangent import cos_sin
-from ..law import UNDERFLOW, Law
-from .trust_region import best_in_group, by_differences, climb
+from .log_likelihood import log_terms, mean_log_likelihood
+from .obstacles import FINE, NO_START, OVERFLOW, SPIKE
+from .reduction import binned, merged
+from .space import Space
+from .starts import Starts, direction_starts, grid_starts, guessed_starts
 
-# For each start: which sample of the batch it belongs to, its direction and its spread.
-Starts = tuple[Real, Real, Real]
-
-# Bounds the work when a likelihood is flat, where any of the cells will do.
-_MAX_CELLS = 4096
-
-
-def log_likelihoods(law: Law, offsets: Real, half_widths: Real) -> Real:
-    """Return the log density of each exact angle and the log probability of each arc, flat."""
-
-    def of_arcs(law: Law, offsets: Real, half_widths: Real) -> Real:
-        arc = remainder(offsets - half_widths), remainder(offsets + half_widths), 2.0 * half_widths
-        p = law.arc(*arc)
-        return patch(np.log(p), p < UNDERFLOW, type(law).log_tiny_arc, law, *arc)
-
-    return branch(
-        half_widths > 0.0, of_arcs, lambda law, x, _: law.logpdf(x), law, offsets, half_widths
-    )
+# A sample with more distinct angles than this is searched in bins, and only finished exactly.
+_LONG = 2500
+# Bins misjudge a mean log-likelihood by much less than this.
+_BIN_ERROR = 1e-4
+# No sound fit has a density this high, per gap to the next angle, for weight 1 elsewhere.
+_SPIKE = 100.0
+_UNDERFLOW = -700.0
 
 
-def mean_log_likelihood(
-    law: Law, sample: Sample, samples: Real, directions: Real, slack: float = 0.0
-) -> Real:
-    """Score `samples` of a batch, each at its own direction and, if it has elements, its own law.
+class Search:
+    """`fixed` and `guesses` hold the shapes and the direction in radians, or None.
 
-    With `slack`, every observation first moves that much nearer to the direction, which bounds
-    the likelihood of all directions within that distance.
+    A user's `optimizer` replaces the climbs. It sees the parameters times their `units`.
     """
 
-    def terms(angles: Real, half_widths: Real, law: Law, directions: Real) -> list[Real]:
-        offsets = angles - directions
-        if slack:
-            offsets = np.maximum(abs(remainder(offsets)) - slack, 0.0)
-        if sample.half_widths is None:
-            return [law.logpdf(offsets)]
-        flat_law = select(law, np.tile(np.arange(len(directions)), len(angles)))
-        return [
-            log_likelihoods(flat_law, offsets.ravel(), half_widths.ravel()).reshape(angles.shape)
-        ]
+    def __init__(
+        self,
+        family: Any,
+        fixed: Sequence[float | None],
+        by_moments: bool,
+        guesses: Sequence[Any],
+        optimizer: Callable[..., Real] | None,
+        units: Sequence[float],
+    ) -> None:
+        self.family, self.space = family, Space(family, fixed)
+        self.by_moments, self.guesses = by_moments, guesses
+        self.optimizer, self.units = optimizer, np.array(units)[self.space.free]
 
-    scores = np.empty(len(samples))
-    step = max(1, BLOCK // len(sample.angles))
-    for start in range(0, len(samples), step):
-        part = slice(start, start + step)
-        chosen = select(sample, samples[part])
-        arrays = chosen.angles, chosen.angles if chosen.half_widths is None else chosen.half_widths
-        (scores[part],) = chosen.means(terms, select(law, part), directions[part], of=arrays)
-    return scores
+    def fit(self, sample: Sample) -> tuple[Sequence[Real], Real]:
+        """Return each shape and the direction for each sample of a batch, and its obstacle."""
+        length, count = sample.angles.shape
+        if count > 1 and length <= _LONG:
+            tops, causes = self._best(sample, sample)
+        else:
+            found = [self._one(select(sample, [i])) for i in range(count)]
+            tops, causes = map(np.concatenate, zip(*found, strict=True))
+        tops[self.space.lost(tops)] = 0.0
+        values = self.space.natural(tops)
+        if hasattr(self.family, "check") and (fine := np.flatnonzero(causes == FINE)).size:
+            self.family.check(*(float(select(shape, fine[0])) for shape in values[:-1]))
+        return values, causes
 
+    def _one(self, sample: Sample) -> tuple[Real, Real]:
+        return self._best(merged(sample), sample)
 
-def climb_from(
-    family: type[Law],
-    sample: Sample,
-    starts: Sequence[Starts],
-    fixed_direction: bool,
-    fixed_spread: bool = False,
-) -> tuple[Real, Real]:
-    """Climb from every start, and return the best shape and direction for each sample."""
-    samples, directions, spreads = map(np.concatenate, zip(*starts, strict=True))
-    # Measuring from the start lets steps be finer than an ulp of the direction.
-    chosen = sample.among(samples)
-    angles = remainder(chosen.angles - directions)
-    about_start = Sample(angles, chosen.weights, half_widths=chosen.half_widths)
+    def _best(self, sample: Sample, as_given: Sample) -> tuple[Real, Real]:
+        """Return the highest top of each sample that is not a spike, and its obstacle."""
+        space, count = self.space, sample.angles.shape[1]
+        samples, tops = self._starts(sample, as_given)
+        if not samples.size:
+            return np.zeros((count, len(space.free))), np.full(count, NO_START)
+        if self.optimizer is not None:
+            samples, tops, heights = self._by_optimizer(sample, as_given, samples, tops)
+        else:
+            long = len(sample.angles) > _LONG and sample.half_widths is None
+            if long and space.free_shapes and not self.by_moments:
+                samples, tops = self._rough_tops(binned(sample), samples, tops)
+            tops, heights = self._climb(sample, samples, tops)
 
-    def height(problems: Real, direction: Real, log_spread: Real) -> Real:
-        law = family(family.shape_from_spread(np.exp(log_spread)))
-        return mean_log_likelihood(law, about_start, problems, direction)
+        causes, points = np.full(count, NO_START), np.zeros((count, len(space.free)))
+        samples, tops, heights = (x[heights > -INF] for x in (samples, tops, heights))
+        likelihood = space.free_shapes and not self.by_moments and samples.size
+        tied = self._spikes(sample, samples, tops) if likelihood else np.zeros(samples.size)
+        # Many families can put a spike on any one angle, and still have a sound maximum elsewhere.
+        best = best_in_group(samples, np.where(tied > 0.0, -INF, heights))
+        points[samples[best]] = tops[best]
+        causes[samples[best]] = np.where(tied[best] > 0.0, SPIKE, FINE)
+        causes[samples[tied >= 0.5]] = SPIKE
+        if likelihood and (fine := np.flatnonzero(causes == FINE)).size:
+            causes[fine[self._overflows(sample, fine, points[fine])]] = OVERFLOW
+        return points, causes
 
-    def by_formulas(problems: Real, direction: Real, log_spread: Real) -> Real:
-        all_going = type(problems) is int or len(problems) == len(samples)
-        going = about_start.squeezed() if all_going else select(about_start, problems)
-        return family.likelihood_derivatives(going, direction, exp(log_spread))  # type: ignore[misc]
+    def _starts(self, sample: Sample, as_given: Sample) -> Starts:
+        """Return valid starts, those that the user or the family chose first."""
+        space, count, found = self.space, sample.angles.shape[1], []
+        if any(self.guesses[i] is not None for i in space.free):
+            found.append(guessed_starts(space, sample, self.guesses))
+        if not self.by_moments and hasattr(self.family, "starts"):
+            each = np.arange(count)
+            found += [(each, space.working(x, count)) for x in self.family.starts(as_given)]
+        if space.free_shapes:
+            found.append(grid_starts(space, sample))
+        else:
+            found.append(direction_starts(self.family(*space.fixed[:-1]), sample))
+        samples, points = map(np.concatenate, zip(*found, strict=True))
+        points = points.clip(*box(space.scales)[:2])
+        good = np.isfinite(points).all(axis=1) & space.valid(points)
+        return samples[good], points[good]
 
-    has_formulas = sample.half_widths is None and family.likelihood_derivatives is not None
-    turns, log_spreads, heights = climb(
-        by_formulas if has_formulas else by_differences(height),
-        log(spreads.item() if len(samples) == 1 else spreads),
-        free_direction=not fixed_direction,
-        free_spread=not fixed_spread,
-    )
-    best = best_in_group(samples, heights)
-    spreads = np.exp(log_spreads[best])
-    if not fixed_spread:
-        # The uniform law is at infinity, where no climb arrives.
-        spreads[heights[best] <= _uniform_height(sample) + 1e-15] = INF
-    return family.shape_from_spread(spreads), directions[best] + turns[best]
+    # Climbing.
 
+    def _height(self, sample: Sample, samples: Real) -> Function:
+        def log_likelihood(points: Real, rows: Real) -> Real:
+            law, directions = self.space.laws(points)
+            return mean_log_likelihood(law, sample, samples[rows], directions)
 
-def _uniform_height(sample: Sample) -> Real:
-    if sample.half_widths is None:
-        return -math.log(TAU)
-    widths = np.where(sample.half_widths > 0.0, 2.0 * sample.half_widths, 1.0)
-    return sample.means(lambda widths: [np.log(widths / TAU)], of=widths)[0]
+        if not self.by_moments:
+            return log_likelihood
+        # Each moment gives two equations, and there must be one for each free parameter.
+        orders = np.arange(1.0, math.ceil(len(self.space.free) / 2) + 1.0).tolist()
+        waves = [sample.means(lambda x, p=p: cos_sin(p * x)) for p in orders]
 
+        def closeness(points: Real, rows: Real) -> Real:
+            law, directions = self.space.laws(points)
+            gaps = (
+                law.trig_moment(p) * np.exp(1j * p * directions) - (c + 1j * s)[samples[rows]]
+                for p, (c, s) in zip(orders, waves, strict=True)
+            )
+            return -sum(abs(gap) ** 2 for gap in gaps)
 
-def search_direction(law: Law, sample: Sample) -> Real:
-    """Find the best direction for a fixed shape, by branch and bound over cells of the circle."""
-    count, spread = sample.angles.shape[1], law.spread
-    if spread == INF:
-        return sample.resultant().direction
-    samples, centres, half = np.arange(count), np.zeros(count), PI
-    while half > min(spread, 1.0) / 64.0 and half > 1e-17:
-        half /= 4.0
-        samples = np.repeat(samples, 4)
-        centres = (centres[:, None] + half * np.array([-3.0, -1.0, 1.0, 3.0])).ravel()
-        heights = mean_log_likelihood(law, sample, samples, centres)
-        # Two bounds on a maximum in the cell: by the nearest approach, and by the curvature.
-        bounds = np.minimum(
-            mean_log_likelihood(law, sample, samples, centres, half), heights + (half / spread) ** 2
-        )
-        bounds = np.maximum(bounds, heights)
-        (alive,) = (bounds >= heights[best_in_group(samples, heights)][samples]).nonzero()
-        alive = alive[best_in_group(samples[alive], bounds[alive], _MAX_CELLS)]
-        samples, centres, heights = samples[alive], centres[alive], heights[alive]
-    best = best_in_group(samples, heights, 16)
-    starts = [(samples[best], centres[best], np.full(best.size, spread))]
-    return climb_from(type(law), sample, starts, fixed_direction=False, fixed_spread=True)[1]
+        return closeness
 
+    def _score(self, sample: Sample, samples: Real) -> Function | None:
+        space = self.space
+        exact = sample.half_widths is None and not self.by_moments
+        if not exact or getattr(self.family, "score", None) is None:
+            return None
 
-def fit_arcs(family: type[Law], sample: Sample, fixed_direction: bool) -> tuple[Real, Real]:
-    """Fit censored data, climbing from the best points of a coarse grid and from the moments."""
-    count = sample.angles.shape[1]
-    mean = np.zeros(count) if fixed_direction else sample.resultant().direction
+        def terms(angles: Real, law: Any, directions: Real) -> list[Real]:
+            *by_shapes, by_angle = law.score(angles - directions)
+            return [np.broadcast_to([*by_shapes, -by_angle][i], angles.shape) for i in space.free]
 
-    def squared_distances(angles: Real, half_widths: Real, mean: Real) -> list[Real]:
-        return [2.0 * (1.0 - cos_sin(angles - mean)[0]) + half_widths**2 / 3.0 + 1e-32]
+        def score(points: Real, rows: Real) -> Real:
+            slopes = select(sample, samples[rows]).means(terms, *space.laws(points))
+            stretches = [
+                (scale.natural(z + 1e-6) - scale.natural(z - 1e-6)) / 2e-6
+                for scale, z in zip(space.scales, points.T, strict=True)
+            ]
+            return np.transpose(slopes) * np.transpose(stretches)
 
-    (variance,) = sample.means(squared_distances, mean, of=(sample.angles, sample.half_widths))
-    turns = np.zeros(1) if fixed_direction else np.arange(12) * (TAU / 12)
-    grid_turns, grid_spreads = (grid.ravel() for grid in np.meshgrid(turns, [0.3, 0.8, 1.8]))
-    samples = np.repeat(np.arange(count), grid_turns.size)
-    directions, spreads = (
-        remainder(mean[samples] + np.tile(grid_turns, count)),
-        np.tile(grid_spreads, count),
-    )
-    law = family(family.shape_from_spread(spreads))
-    best = best_in_group(samples, mean_log_likelihood(law, sample, samples, directions), 3)
-    starts = [
-        (np.arange(count), mean, np.sqrt(variance)),
-        (samples[best], directions[best], spreads[best]),
-    ]
-    return climb_from(family, sample, starts, fixed_direction)
+        return score
+
+    def _climb(self, sample: Sample, samples: Real, starts: Real) -> tuple[Real, Real]:
+        space = self.space
+
+        def climb(samples: Real, starts: Real) -> tuple[Real, Real]:
+            return maximise(
+                self._height(sample, samples),
+                starts,
+                space.scales,
+                valid=space.valid if space.free_shapes else None,
+                score=self._score(sample, samples),
+                last_gain=1e-18 if self.by_moments else None,
+            )
+
+        tops, heights = climb(samples, starts)
+        # A direction that means nothing has no slope, though the way on may lie opposite.
+        lost = space.lost(tops)
+        if (stuck := np.flatnonzero(lost.any(axis=1))).size:
+            again, higher = climb(samples[stuck], (tops + PI * lost)[stuck])
+            gained = higher > heights[stuck] + 1e-14
+            tops[stuck[gained]], heights[stuck[gained]] = again[gained], higher[gained]
+        return tops, heights
+
+    def _rough_tops(self, bins: Sample, samples: Real, starts: Real) -> Starts:
+        """Return the distinct tops that may be the highest, for one sample in bins."""
+        tops, heights = self._climb(bins, samples, starts)
+        sound = heights > -INF
+        if sound.any():
+            sound[sound] = self._spikes(bins, samples[sound], tops[sound]) == 0.0
+        if not sound.any():
+            return samples, starts
+        best = best_in_group(samples, np.where(sound, heights, -INF), len(samples), _BIN_ERROR)
+        best = best[np.diff(heights[best], prepend=INF) < -1e-9]
+        return samples[best], tops[best]
+
+    def _by_optimizer(
+        self, sample: Sample, as_given: Sample, samples: Real, starts: Real
+    ) -> tuple[Real, Real, Real]:
+        """Call the user's optimizer as SciPy does, once for each sample, from its first start."""
+        assert self.optimizer is not None
+        space, height = self.space, self._height(sample, np.arange(sample.angles.shape[1]))
+        size = 1.0 if self.by_moments else len(as_given.angles)
+
+        def point(theta: Real) -> Real:
+            values = np.zeros(len(space.fixed))
+            values[space.free] = theta / self.units
+            return space.working(values.tolist(), 1)
+
+        samples, firsts = np.unique(samples, return_index=True)
+        tops, heights = starts[firsts], np.empty(len(samples))
+        for i, row in enumerate(samples[:, None]):
+
+            def loss(theta: Real, *_: Any, row: Real = row) -> float:
+                at = point(theta)
+                value = -size * height(at, row).item() if space.valid(at).item() else INF
+                return value if abs(value) < INF else INF
+
+            natural = space.natural(tops[i : i + 1])
+            guess = np.concatenate([natural[j] for j in space.free]) * self.units
+            data = as_given.angles[:, row.item()]
+            theta = np.asarray(self.optimizer(loss, guess, args=(data,), disp=0), dtype=float)
+            tops[i], heights[i] = point(theta)[0], -loss(theta)
+        return samples, tops, heights
+
+    # Tops that are no estimates.
+
+    def _terms(self, sample: Sample, samples: Real, points: Real) -> tuple[Real, Real, Real]:
+        """Return, at each point, the least term, the greatest log density and its place."""
+        least, greatest = np.empty((2, len(points)))
+        places = np.empty(len(points), dtype=np.intp)
+        for first in range(0, len(points), step := max(1, BLOCK // len(sample.angles))):
+            part = slice(first, first + step)
+            chosen = select(sample, samples[part])
+            terms = log_terms(chosen.angles, chosen.half_widths, *self.space.laws(points[part]))
+            least[part], greatest[part] = terms.min(axis=0), terms.max(axis=0)
+            places[part] = terms.argmax(axis=0)
+        return least, greatest, places
+
+    def _spikes(self, sample: Sample, samples: Real, tops: Real) -> Real:
+        """Return the weight of the angle on which each top has closed in; 0 if there is none."""
+        tied = np.zeros(len(tops))
+        if sample.half_widths is not None and sample.half_widths.all():
+            return tied  # Probabilities are bounded.
+        _, peaks, places = self._terms(sample, samples, tops)
+        for i in np.flatnonzero(peaks > math.log(_SPIKE / PI)):
+            one = select(sample, samples[i])
+            angle = one.angles[places[i]]
+            gaps = abs(remainder(one.angles - angle))
+            gap, away = gaps[gaps > one.rounding].min(initial=PI), one.weight_away_from(angle)
+            if away == 0.0 or peaks[i] + np.log(gap * away**0.5) > math.log(_SPIKE):
+                tied[i] = 1.0 - away
+        return tied
+
+    def _overflows(self, sample: Sample, samples: Real, tops: Real) -> Real:
+        """Tell which tops lie beside valid shapes at which the density cannot be computed."""
+        space, failed = self.space, np.zeros(len(tops), dtype=bool)
+        if sample.half_widths is not None or not hasattr(self.family, "check"):
+            return failed
+        moves = 1e-5 * np.eye(space.free_shapes, len(space.free))
+        points = (tops[:, None] + np.vstack([moves, -moves])).reshape(-1, len(space.free))
+        owners, good = np.arange(len(tops)).repeat(2 * len(moves)), space.valid(points)
+        least, greatest, _ = self._terms(sample, samples[owners[good]], points[good])
+        # A density of zero is sound beyond the end of a support, but not after one of 1e-305.
+        faint = self._terms(sample, samples, tops)[0][owners[good]] < _UNDERFLOW
+        failed[owners[good][~np.isfinite(greatest) | ((least == -INF) & faint)]] = True
+        return failed

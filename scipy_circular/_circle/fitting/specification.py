@@ -15,7 +15,7 @@ from ..._core.parametrisation import Chart, Parametrisation
 from ..._core.specification import Residuals, Specification
 from ..law import in_radians
 from .fitter import Fitter
-from .options import fixed_parameters
+from .options import fixed_parameters, search_options
 from .probability_transform import residuals
 
 # The likelihood's ridge forks within an interval only for so few angles, or if the direction's
@@ -35,20 +35,19 @@ class CircleSpecification(Specification):
         scale: float,
         by_moments: bool = False,
         guesses: tuple[Any, ...] = (),
+        optimizer: Any = None,
     ) -> None:
         *shapes, loc = fixed
         family._require_valid_fixed(shapes, loc or 0.0, scale)
         self.family, self.scale, self.title = family, scale, repr(family)
         self.window = family._window if scale == 1.0 else family._window.scaled(scale)
         self.windows = (self.window,)
-        self.has_formulas = isinstance(family._law, type)
-        self.batch = 500 if self.has_formulas else 10
         if loc is None and None not in shapes:
             law = family._law(*in_radians(family._law, family._window, shapes))
             loc = 0.0 if law.spread == INF else None  # A uniform law has no direction to estimate.
         self.fixed = [*shapes, loc]
         self.free = [i for i, value in enumerate(self.fixed) if value is None]
-        self.by_moments, self.guesses = by_moments, guesses
+        self.by_moments, self.guesses, self.optimizer = by_moments, guesses, optimizer
         self.is_maximum = not by_moments or not self.free
 
     @classmethod
@@ -58,7 +57,8 @@ class CircleSpecification(Specification):
         check_choice("method", str(method).upper(), ("MLE", "MM"))
         shapes, loc, scale = fixed_parameters(family._shape_names, guesses, options)
         scale = 1.0 if scale is None else scale
-        return cls(family, [*shapes, loc], scale, method.upper() == "MM", guesses)
+        steering = search_options(len(shapes), guesses, options)
+        return cls(family, [*shapes, loc], scale, method.upper() == "MM", *steering)
 
     @classmethod
     def of_law(cls, law: Any, *args: Any, **options: Any) -> "CircleSpecification":
@@ -81,9 +81,11 @@ class CircleSpecification(Specification):
         declared.append(direction("loc", self.window.period))
         return [declared[i] for i in self.free]
 
-    def _fitter(self, guesses: tuple[Any, ...]) -> Fitter:
-        *shapes, loc = self.fixed
-        return Fitter(self.family._law, self.family._window, self.by_moments, shapes, loc, guesses)
+    @property
+    def _fitter(self) -> Fitter:
+        (*shapes, loc), family = self.fixed, self.family
+        steering = self.guesses, self.optimizer
+        return Fitter(family._law, family._window, self.by_moments, shapes, loc, *steering)
 
     def fit(self, data: Data) -> Any:
         if self.by_moments and data.censored:
@@ -91,7 +93,7 @@ class CircleSpecification(Specification):
         found = [NAN if value is None else value for value in self.fixed]
         if self.free and not data.spoiled:
             try:
-                found = self._fitter(self.guesses).fit_one(data.observations(self.window))
+                found = self._fitter.fit_one(data.observations(self.window))
             except FitError as error:
                 advice = str(error).replace("their intervals as CensoredData", "resolution=")
                 raise FitError(advice) from None
@@ -120,9 +122,7 @@ class CircleSpecification(Specification):
         *fitted, _ = law._parameters()
         if not self.free:
             return np.tile(fitted, (len(samples.values), 1))
-        # For a resample, the fit is the best guess.
-        fitter = self._fitter(() if self.has_formulas else tuple(fitted[:-1]))
-        return fitter.fit_rows(samples.observations(self.window))[0].T
+        return self._fitter.fit_rows(samples.observations(self.window))[0].T
 
     def refits(self, fitted: Parametrisation, samples: Data) -> Real:
         return self._refit(fitted.law, samples)[:, self.free]

@@ -1,7 +1,7 @@
 """Newton's method with a trust region, for many two-parameter maximisations at once.
 
 The parameters are a direction and the logarithm of a spread. Steps and derivatives measure the
-direction in units of `step_unit`, so that a concentrated likelihood looks like any other.
+direction in units of `_step_unit`, so that a concentrated likelihood looks like any other.
 The problems are independent and the step is in closed form, so one of them can run on floats.
 """
 
@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from ..._core.elementwise import INF, Real, any_true, clip, exp, full_like, maximum, minimum, where
+from ..._core.elementwise import Real, any_true, clip, exp, full_like, maximum, minimum, where
 
 # Maps (problems, direction, log spread) to six rows: the value, its two first derivatives, and
 # its second derivatives (direction twice, mixed, spread twice).
@@ -19,40 +19,17 @@ Surface = Callable[[Real, Real, Real], Sequence[Real]]
 _MAX_STEPS = 200
 # The step after one this short would be of the order of its square.
 _LAST_STEP = 1e-6
-_DIFFERENCE = 1e-4
 
 
-def step_unit(log_spread: Real) -> Real:
+def _step_unit(log_spread: Real) -> Real:
     return exp(minimum(log_spread, 0.0))
 
 
-def by_differences(height: Callable[[Real, Real, Real], Real]) -> Surface:
-    """Make a surface from a function of (problems, direction, log spread) alone."""
-    h = _DIFFERENCE
-    turn, widen = h * np.array([[0, 1, -1, 0, 0, 1, -1], [0, 0, 0, 1, -1, 1, -1]])[..., None]
-
-    def surface(problems: Real, direction: Real, log_spread: Real) -> Sequence[Real]:
-        centre, east, west, north, south, north_east, south_west = height(
-            np.tile(problems, len(turn)),
-            (direction + turn * step_unit(log_spread)).ravel(),
-            (log_spread + widen).ravel(),
-        ).reshape(len(turn), *np.shape(direction))
-        across, up = east + west - 2.0 * centre, north + south - 2.0 * centre
-        mixed = 0.5 * (north_east + south_west - 2.0 * centre - across - up)
-        slopes = (east - west) / (2.0 * h), (north - south) / (2.0 * h)
-        return centre, *slopes, across / h**2, mixed / h**2, up / h**2
-
-    return surface
-
-
-def _newton_step(
-    local: Sequence[Real], free_direction: bool, free_spread: bool
-) -> tuple[Real, Real]:
+def _newton_step(local: Sequence[Real], free_direction: bool) -> tuple[Real, Real]:
     _, slope_1, slope_2, bend_1, mixed, bend_2 = local
-    if not (free_direction and free_spread):
-        slope, bend = (slope_1, bend_1) if free_direction else (slope_2, bend_2)
-        step = slope / (abs(bend) + 1e-100)
-        return step * free_direction, step * free_spread
+    if not free_direction:
+        step = slope_2 / (abs(bend_2) + 1e-100)
+        return 0.0 * step, step
     # Shifting an upward curvature below zero keeps the step pointing uphill.
     highest = 0.5 * (bend_1 + bend_2) + abs(0.5 * (bend_1 - bend_2) + 1j * mixed)
     shift = maximum(2.0 * highest, 0.0) + 1e-14 * abs(bend_1 + bend_2) + 1e-100
@@ -63,9 +40,7 @@ def _newton_step(
     ) / determinant
 
 
-def climb(
-    surface: Surface, log_spread: Real, *, free_direction: bool = True, free_spread: bool = True
-) -> Real:
+def climb(surface: Surface, log_spread: Real, free_direction: bool) -> Real:
     """Climb from direction zero and `log_spread`. Return both at the top, and the height."""
     several = type(log_spread) is np.ndarray
     problems: Real = np.arange(len(log_spread)) if several else 0
@@ -73,11 +48,11 @@ def climb(
     direction = full_like(log_spread, 0.0)
     radius, local = 1.0 + direction, surface(problems, direction, log_spread)
     for _ in range(_MAX_STEPS):
-        turn, widen = _newton_step(local, free_direction, free_spread)
+        turn, widen = _newton_step(local, free_direction)
         length = abs(turn + 1j * widen)
         shrink = radius / maximum(length, radius)
         length, widen = shrink * length, shrink * widen
-        new_direction = direction + shrink * turn * step_unit(log_spread)
+        new_direction = direction + shrink * turn * _step_unit(log_spread)
         # On a normal law's likelihood, Newton's step in the log spread is short by its square.
         new_spread = log_spread + widen * (1.0 + clip(widen, -0.05, 0.05))
 
@@ -97,16 +72,3 @@ def climb(
         direction, log_spread, *local = map(partial(where, better), trial, state)
         radius = where(better, clip(2.0 * length, radius, 2.0), 0.25 * length)
     return tops
-
-
-def best_in_group(groups: Real, scores: Real, count: int = 1, margin: float = INF) -> Real:
-    """Return the indices of the `count` highest scores in each group, group by group.
-
-    Those more than `margin` below their group's highest are left out.
-    """
-    order = np.lexsort((-scores, groups))
-    if order.size < 2:
-        return order
-    groups, scores = groups[order], scores[order]
-    firsts = groups.searchsorted(groups)
-    return order[(np.arange(order.size) - firsts < count) & ~(scores < scores[firsts] - margin)]

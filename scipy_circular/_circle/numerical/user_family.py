@@ -31,6 +31,12 @@ class CustomFamily:
         size = np.broadcast_shapes(*map(np.shape, shapes))
         return np.broadcast_to(good, size) if size else bool(good)
 
+    def check(self, *shapes: float) -> None:
+        try:
+            self(*shapes).centre()  # Tabulating a density checks it.
+        except ValueError as error:
+            raise ValueError(f"at the fitted shapes, {list(shapes)}, {error}") from None
+
     def __call__(self, *shapes: Real) -> Law:
         if any(type(shape) is np.ndarray for shape in shapes):
             return _VaryingShapes(self, np.array(np.broadcast_arrays(*shapes)))

@@ -1,4 +1,7 @@
-"""Newton's method within bounds, from many starts at once, in any number of parameters."""
+"""Newton's method within bounds, from many starts at once, in any number of parameters.
+
+It needs exact derivatives. `maximise` builds on it for a function that comes without them.
+"""
 
 from collections.abc import Callable
 
@@ -10,17 +13,22 @@ from ..elementwise import INF, Real
 Surface = Callable[[Real, Real], tuple[Real, Real, Real]]
 
 _MAX_STEPS = 300
+# After this many steps the top is evidently far, and they may lengthen.
+_PATIENCE = 10
 # The gain after one this small would be of the order of its square.
-_LAST_GAIN = 1e-11
+LAST_GAIN = 1e-11
 
 
-def _uphill(gradient: Real, hessian: Real, moving: Real) -> Real:
-    """Return Newton's step, with upward curvatures turned down so that it always climbs."""
+def _uphill(gradient: Real, hessian: Real, moving: Real) -> tuple[Real, Real]:
+    """Return Newton's step, with upward curvatures turned down, and twice its promised gain."""
     curvature = abs(hessian.diagonal(axis1=1, axis2=2))
     scale = moving / np.sqrt(curvature + 1e-30)
     bends, axes = np.linalg.eigh(hessian * scale[:, None] * scale[..., None])
-    along = (gradient * scale)[:, None] @ axes / np.maximum(abs(bends), 1e-13)[:, None]
-    return (axes * along).sum(axis=2) * scale
+    slopes = ((gradient * scale)[:, None] @ axes)[:, 0]
+    # Where a ridge forks, its middle is level but bends upwards; a slope leads off it.
+    slopes = np.copysign(np.maximum(abs(slopes), 0.1 * bends), slopes)
+    along = slopes / np.maximum(abs(bends), 1e-13)
+    return np.vecdot(axes, along[:, None]) * scale, np.vecdot(along, slopes)
 
 
 @np.errstate(all="ignore")
@@ -31,15 +39,19 @@ def ascend(
     upper: Real = INF,
     *,
     free: Real = True,
+    unit: Real = 1.0,
     longest: float = INF,
     hopeless: float = INF,
     trusted: float = 1.0,
-    last_gain: float = _LAST_GAIN,
+    last_gain: float = LAST_GAIN,
+    confine: Callable[[Real, Real, Real], Real] | None = None,
 ) -> tuple[Real, Real]:
     """Climb from each start, and return the tops and their heights.
 
-    Only the `free` parameters move, by at most `longest` in a step. A start is given up once it
-    lies more than `hopeless` below the best, and far more than its next step promises to gain.
+    Only the `free` parameters move, by at most `longest` times `unit` in a step. The bounds may
+    have a row for each start. ``confine(points, trials, starts)`` may cut steps short.
+    A start is given up once it lies more than `hopeless` below the best, and far more than its
+    next step promises to gain.
     A step that promises more than `trusted` is shortened, and one that promises less than
     `last_gain` is counted in the height without a check. The defaults suit a mean log-likelihood.
     """
@@ -50,12 +62,16 @@ def ascend(
     heights = values.copy()
     # A last step that is long for its gain lies along a flat ridge, and is not taken.
     short = 30.0 * last_gain**0.5
-    for _ in range(_MAX_STEPS):
+    for count in range(_MAX_STEPS):
+        if count > _PATIENCE:
+            longest *= 1.2
         moving = free & np.where(gradient > 0.0, points < upper, points > lower)
-        step = _uphill(gradient, hessian, moving)
-        gain, length = (step * gradient).sum(axis=1), abs(step).max(axis=1)
+        step, gain = _uphill(gradient, hessian, moving)
+        length = abs(step / unit).max(axis=1)
         shrink = damping / np.maximum(np.sqrt(np.maximum(gain / trusted, 1.0)), length / longest)
         trial = np.minimum(np.maximum(points + shrink[:, None] * step, lower), upper)
+        if confine is not None:
+            trial = confine(points, trial, active)
         arrived = shrink * gain <= last_gain
         going = ~arrived & (values + 20.0 * gain + hopeless >= heights.max())
         if not going.all():
@@ -66,6 +82,8 @@ def ascend(
             active, points, trial, damping, values, gradient, hessian = (
                 part[going] for part in (active, points, trial, damping, values, gradient, hessian)
             )
+            if np.ndim(lower) == 2:
+                lower, upper = lower[going], upper[going]
         local = surface(trial, active)
         better = local[0] > values
         if better.all():
@@ -77,3 +95,16 @@ def ascend(
         damping = np.where(better, np.minimum(3.0 * damping, 1.0), 0.25 * damping)
     tops[active] = points
     return tops, heights
+
+
+def best_in_group(groups: Real, scores: Real, count: int = 1, margin: float = INF) -> Real:
+    """Return the indices of the `count` highest scores in each group, group by group.
+
+    Those more than `margin` below their group's highest are left out.
+    """
+    order = np.lexsort((-scores, groups))
+    if order.size < 2:
+        return order
+    groups, scores = groups[order], scores[order]
+    firsts = groups.searchsorted(groups)
+    return order[(np.arange(order.size) - firsts < count) & ~(scores < scores[firsts] - margin)]

@@ -108,7 +108,7 @@ class Surface:
             covariance[axes[:, None], axes] = np.linalg.inv(information) * (units[:, None] * units)
         return covariance
 
-    def _climb(self, starts: Real, free: Real, **options: float) -> tuple[Real, Real]:
+    def _climb(self, starts: Real, free: Real, **options: Any) -> tuple[Real, Real]:
         """Climb from each start along its `free` axes; return the tops and their heights."""
         top, units, floor = self.top, self.units, _FLAT * np.eye(len(self.top))
 
@@ -118,8 +118,6 @@ class Surface:
             edge = ~np.isfinite(slopes.sum(axis=1))
             slopes[edge] = hessians[edge] = 0.0
             hessians -= floor
-            # Where a ridge forks, its middle is level but bends upwards; a slope leads off it.
-            slopes = np.copysign(np.maximum(abs(slopes), hessians.diagonal(0, 1, 2)), slopes)
             return heights, slopes, hessians
 
         scaled = ((x - top) / units for x in (starts, self.low, self.high))

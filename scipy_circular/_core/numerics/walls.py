@@ -1,0 +1,141 @@
+"""The edge of a region that is known only by a test of whether points are inside it.
+
+Near a point of the edge, a wall that is square to an axis is simply a bound. A curved wall is
+made into one: one axis, the pivot, is measured from the wall instead of from zero.
+"""
+
+import math
+
+import numpy as np
+
+from ..elementwise import INF, NAN, Real
+from .differences import STEP, Function
+
+# A test costs about as much for this many points as for one.
+_POINTS_A_CALL = 512
+# How far from a point to look for walls, in units of curvature.
+_NEAR = 4.0 * STEP
+_RUNGS = 4.0 ** np.arange(-9.0, 2.0)
+_LADDER = np.concatenate([-_RUNGS[::-1], [0.0], _RUNGS])
+# A point of a curved wall stays this far inside, so that a change of unit cannot put it outside.
+_CLEARANCE = 1e-13
+
+
+def _test(inside: Function, points: Real, rows: Real) -> Real:
+    """Test several points for each row."""
+    flat = points.reshape(-1, points.shape[-1])
+    return inside(flat, rows.repeat(points.shape[1])).reshape(points.shape[:2])
+
+
+def last_inside(inside: Function, good: Real, bad: Real, rows: Real, precision: float) -> Real:
+    """Return the last point inside on each segment, within a `precision` of its length."""
+    parts = min(max(2, _POINTS_A_CALL // max(len(good), 1)), 64)
+    shares, each = np.linspace(0.0, 1.0, parts + 1)[:, None], np.arange(len(good))
+    for _ in range(math.ceil(-math.log(precision, parts)) if len(good) else 0):
+        points = good[:, None] + shares * (bad - good)[:, None]
+        points[:, -1] = bad
+        passed = np.logical_and.accumulate(_test(inside, points[:, 1:-1], rows), axis=1).sum(axis=1)
+        good, bad = points[each, passed], points[each, passed + 1]
+    return good
+
+
+class Chart:
+    """Coordinates about each of some points, in which the walls beside it are bounds.
+
+    Attributes
+    ----------
+    low, high
+        The bounds on the coordinates, with a row for each point.
+    outward
+        For each point, a step along its pivot towards the curved wall; zero if there is none.
+    origins
+        The points' own coordinates.
+    """
+
+    def __init__(
+        self, inside: Function, points: Real, rows: Real, low: Real, high: Real, units: Real
+    ) -> None:
+        """Look along the axes whose `units` are not zero. `inside` knows the points by `rows`."""
+        self._inside, self._rows, self._box = inside, rows, (low, high)
+        self.low, self.high = low.copy(), high.copy()
+        self.outward = np.zeros(points.shape)
+        self._find_walls(points, _NEAR * units)
+        self.curved: Real = self.outward.any(axis=1)
+        self._anchors = points.copy()
+        pivots = self.outward != 0.0
+        self.origins = np.minimum(np.maximum(points, self.low), self.high)
+        self.origins[pivots] = (points - self._on_wall(points, np.arange(len(points))))[pivots]
+        self.low[pivots] = np.where(self.outward > 0.0, -INF, 0.0)[pivots]
+        self.high[pivots] = np.where(self.outward > 0.0, 0.0, INF)[pivots]
+        self.origins = np.fmin(np.fmax(self.origins, self.low), self.high)
+
+    def _is_inside(self, points: Real, charts: Real) -> Real:
+        low, high = self._box
+        good = ((points >= low[charts]) & (points <= high[charts])).all(axis=1)
+        good[good] = self._inside(points[good], self._rows[charts[good]])
+        return good
+
+    def _find_walls(self, points: Real, near: Real) -> None:
+        (count, size), (low, high) = points.shape, self._box
+        each, moves = np.arange(count), np.eye(size) * near[:, None]
+        up, down = (~_test(self._is_inside, points[:, None] + s * moves, each) for s in (1, -1))
+        sides = 1.0 * up - down
+        boxed = (points + near > high) | (points - near < low)
+        # From the wall itself, every axis that is not along it is blocked at once. From a little
+        # way inside, the distances tell them apart, and a second view shows which walls are flat.
+        views = [points - sides * near * share for share in (1.0, 1.1)]
+        views[1] += (sides == 0.0) * near * (0.02 * np.cos(1.0 + np.arange(size)))
+        charts, axes = ((sides != 0.0) & ~boxed).nonzero()
+        reach = 8.0 * size * sides[charts, axes][:, None] * moves[charts, axes]
+        good = np.vstack([view[charts] for view in views])
+        bad, twice = good + np.tile(reach, (2, 1)), np.tile(charts, 2)
+        met = (self._is_inside(good, twice) & ~self._is_inside(bad, twice)).reshape(2, -1).all(0)
+        ends = last_inside(self._is_inside, good, bad, twice, 1e-17)
+        first, second = ends[np.arange(len(ends)), np.tile(axes, 2)].reshape(2, -1)
+        lengths = near[charts, axes]
+        flat = met & (abs(first - second) <= 1e-11 * lengths)
+
+        for bounds, side in (self.low, -1.0), (self.high, 1.0):
+            chosen = flat & (sides[charts, axes] == side)
+            bounds[charts[chosen], axes[chosen]] = first[chosen]
+        distances = np.full(points.shape, INF)
+        distances[charts, axes] = np.where(
+            met & ~flat, abs(first - views[0][charts, axes]) / lengths, INF
+        )
+        (curved,) = (distances.min(axis=1) < INF).nonzero()
+        pivots = distances[curved].argmin(axis=1)
+        self.outward[curved, pivots] = (sides * near / _NEAR)[curved, pivots]
+
+    def _on_wall(self, points: Real, charts: Real) -> Real:
+        """Move each point along its pivot to the wall; NaN if there is none nearby."""
+        (chosen,) = self.curved[charts].nonzero()
+        result = points.copy()
+        if not chosen.size:
+            return result
+        charts, (low, high) = charts[chosen], self._box
+        outward, middle = self.outward[charts], len(_RUNGS)
+        starts = np.where(outward != 0.0, self._anchors[charts], points[chosen])
+        rungs = starts[:, None] + _LADDER[:, None] * outward[:, None]
+        rungs[:, :middle] = rungs[:, :middle].clip(low[charts, None], high[charts, None])
+        passed = _test(self._is_inside, rungs, charts)
+        crossed = passed[:, :-1] & ~passed[:, 1:]
+        nearest = np.where(crossed, abs(np.arange(2 * middle) - middle + 0.5), INF).argmin(axis=1)
+        each = np.arange(len(charts))
+        good, bad = rungs[each, nearest], rungs[each, nearest + 1]
+        widest = (abs(bad - good) / (abs(outward) + (outward == 0.0))).max()
+        walls = last_inside(self._is_inside, good, bad, charts, min(1e-15 / (widest + 1e-15), 0.5))
+        walls -= _CLEARANCE * np.sign(outward) * np.maximum(abs(walls), abs(outward))
+        result[chosen] = np.where(crossed.any(axis=1)[:, None], walls, NAN)
+        return result
+
+    def points(self, coordinates: Real, charts: Real) -> Real:
+        """Return the points with these coordinates; NaN where there are none."""
+        points = self._on_wall(coordinates, charts) + coordinates * (self.outward[charts] != 0.0)
+        low, high = self._box
+        boxed = ((points >= low[charts]) & (points <= high[charts])).all(axis=1)
+        return np.where(boxed[:, None], points, NAN)
+
+    def depth(self, coordinates: Real, charts: Real) -> Real:
+        """Return the distance from the curved wall, in units of curvature; 0 if there is none."""
+        outward = self.outward[charts]
+        return -(coordinates * outward / np.where(outward != 0.0, outward**2, 1.0)).sum(axis=1)
