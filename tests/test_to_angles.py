@@ -17,6 +17,7 @@ ROME = ZoneInfo("Europe/Rome")
 # Either side of the change to summer time.
 STAMPS = [dt.datetime(2024, 3, 30, 7, 30), dt.datetime(2024, 3, 31, 23), None]
 ZONED = [stamp and stamp.replace(tzinfo=ROME) for stamp in STAMPS]
+POLARS_ZONED = pl.Series(STAMPS).dt.replace_time_zone("Europe/Rome")
 DURATIONS = [dt.timedelta(hours=31.5), dt.timedelta(hours=-1), None]
 TIMES = [dt.time(7, 30), dt.time(23), None]
 
@@ -62,12 +63,14 @@ def test_shapes_and_masks():
     [
         *(
             kind(values)
-            for values in (STAMPS, ZONED, DURATIONS, TIMES)
+            for values in (STAMPS, DURATIONS, TIMES)
             for kind in (list, pd.Series, pd.Index, pl.Series)
         ),
         np.array(STAMPS, "datetime64[m]"),
         list(np.array(STAMPS, "datetime64[ns]")),
         list(np.array(DURATIONS, "timedelta64[s]")),
+        *(kind(ZONED) for kind in (list, pd.Series, pd.Index)),
+        POLARS_ZONED,
         list(pd.Series(ZONED)),
         pd.Series(ZONED, dtype="category"),
         ["7:30", "23:00:00", ""],
@@ -78,9 +81,9 @@ def test_times_are_read_on_the_local_clock(values):
     assert_array_equal(sc.to_angles(values, high=24), [7.5, 23, nan])
 
 
-@pytest.mark.parametrize("table", [pd.DataFrame, pl.DataFrame])
-def test_each_column_of_a_table_has_its_own_type(table):
-    angles = sc.to_angles(table({"time": ZONED, "wind": ["E", "S", None]}), high=24)
+@pytest.mark.parametrize(("table", "times"), [(pd.DataFrame, ZONED), (pl.DataFrame, POLARS_ZONED)])
+def test_each_column_of_a_table_has_its_own_type(table, times):
+    angles = sc.to_angles(table({"time": times, "wind": ["E", "S", None]}), high=24)
     assert_array_equal(angles, [[7.5, 6], [23, 12], [nan, nan]])
 
 
