@@ -9,13 +9,13 @@ from scipy.stats import FitError
 
 from .._core.blocks import BLOCK
 from .._core.data.dataset import Data, count_columns, read
-from .._core.elementwise import Real, remainder
+from .._core.elementwise import Real
 from .._core.numerics.tangent import cos_sin
 from .._core.window import Window
 
 # A search for the best of several maxima starts on this many rows, and only finishes on all.
 _SEARCH_ROWS = 2000
-_SAME = 1e-12
+_GLANCE = 256
 _GOLDEN = 0.5 * (5.0**0.5 - 1.0)
 
 
@@ -59,13 +59,21 @@ class Rows(NamedTuple):
         """Return a resample of long data. Short data are returned whole."""
         return self if self.weights.size <= 2 * _SEARCH_ROWS else self.resampled()
 
-    def resampled(self) -> "Rows":
+    def resampled(self, count: int = _SEARCH_ROWS) -> "Rows":
         """Return a fixed, evenly spread resample with equal weights."""
         # An irrational step cannot fall in with a cycle in the data.
-        levels = np.sort(np.arange(1, _SEARCH_ROWS + 1) * _GOLDEN % 1.0)
+        levels = np.sort(np.arange(1, count + 1) * _GOLDEN % 1.0)
         chosen = np.searchsorted(np.cumsum(self.weights), levels)
-        weights = np.full(_SEARCH_ROWS, 1.0 / _SEARCH_ROWS)
-        return Rows(self.columns[:, chosen], weights, self.rounding)
+        return Rows(self.columns[:, chosen], np.full(count, 1.0 / count), self.rounding)
+
+    def merged(self) -> "Rows":
+        """Return equal rows as one, unless a glance shows that there are hardly any."""
+        glance = self.columns[:, :: 1 + self.weights.size // _GLANCE]
+        keys = np.sort(_GOLDEN ** np.arange(len(glance)) @ glance)
+        if np.count_nonzero(keys[1:] == keys[:-1]) <= keys.size // 16:
+            return self
+        data = Data(self.columns.T, (None,) * len(glance), self.weights).merged()
+        return Rows(np.ascontiguousarray(data.values.T), data.weights, self.rounding)
 
 
 def read_rows(
@@ -87,22 +95,6 @@ def read_rows(
 def no_maximum(cause: str) -> Exception:
     error: Exception = FitError(f"the likelihood has no maximum: {cause}")
     return error
-
-
-def refuse_copies(rows: Rows) -> None:
-    """Raise if a column is constant, or is another one turned or reflected."""
-
-    def still(angles: Real) -> Any:
-        return (abs(remainder(angles - angles[..., :1])) < _SAME + 2.0 * rows.rounding).all(axis=-1)
-
-    columns = rows.columns
-    few = columns[:, :: 1 + rows.weights.size // 16]
-    signs = np.array([0.0, 1.0, -1.0])
-    suspects = still(few[:, None] - signs[:, None, None, None] * few)
-    for kind, j, k in np.argwhere(suspects).tolist():
-        if (k < j if kind else k == j) and still(columns[j] - signs[kind] * columns[k]):
-            copy = f"a copy of column {k}, up to a rotation or a reflection"
-            raise no_maximum(f"column {j} is {copy if kind else 'constant'}; leave it out")
 
 
 def search(

@@ -13,7 +13,8 @@ from ...._core.elementwise import INF, PI, Real
 from ...._core.numerics import bessel
 from ...._core.numerics.newton import ascend
 from ...._core.numerics.tangent import versine_sine
-from ...fitting import Rows, no_maximum, refuse_copies
+from ...fitting import Rows, no_maximum
+from ...ties import refuse_copies
 from .exponent import MAX_CONCENTRATION, TO_FEATURES, concentration, features, trapezoid_rule
 
 _UNITS = np.eye(9).reshape(3, 3, 3, 3)
@@ -95,6 +96,20 @@ def _parameters(theta: Real, frame: Real, model: str) -> tuple[Real, Real, Real]
     return frame + turns, abs(pulls), plain[1:, 1:] * np.cos(turns).round().prod() + 0.0
 
 
+def _refuse_ridge(products: Real, rounding: float) -> None:
+    """Raise if a + b z + c w + d z w is 0 on all the rows (z, w), as the full model can be."""
+    waves = np.array([[0.0, 1.0, -1j], [1.0, 0.0, 0.0], [0.0, 1.0, 1j]]) @ np.linalg.inv(
+        TO_FEATURES
+    )
+    moments = waves @ products @ waves.T
+    first, second = (1 + np.subtract.outer(p, p) for p in ([0, 1, 0, 1], [0, 0, 1, 1]))
+    if np.linalg.eigvalsh(moments[first, second])[0] < 1e-14 + rounding**2:
+        raise no_maximum(
+            "the rows are too close together for model='full', or one column is a copy of the "
+            "other up to a Möbius map; use another model"
+        )
+
+
 def _best_turned(terms: Real, products: Real) -> Real:
     choices = (_TURNS[: 1 if v < _NARROW else None] for v in (products[1, 0], products[0, 1]))
     turns = np.array(list(itertools.product(*choices)))
@@ -120,11 +135,16 @@ def _best_unturned(terms: Real, products: Real) -> Real:
 
 @np.errstate(all="ignore")
 def maximum_likelihood(rows: Rows, model: str) -> tuple[Real, Real, Real]:
+    rows = rows.merged()
     refuse_copies(rows)
     if 2 * rows.weights.size < 2 + len(MODELS[model]):
-        raise no_maximum(f"{rows.weights.size} rows are too few for model={model!r}; add rows")
+        raise no_maximum(
+            f"{rows.weights.size} distinct rows are too few for model={model!r}; add rows"
+        )
     terms, centres = MODELS[model], np.angle(rows.thinned().resultant())
     (products,) = rows.total(partial(_products, centres), 1)
+    if model == "full":
+        _refuse_ridge(products, rows.rounding)
     top = (_best_unturned if model == "full" else _best_turned)(terms, products)
     theta = np.einsum("k,kij->ij", top[2:], terms)
     _, gradient, hessian = _surface(terms, products, top[None], None)

@@ -16,7 +16,15 @@ from scipy.optimize import minimize
 
 from ...._core.elementwise import Real
 from ...circular import on_circle
-from ...fitting import Rows, no_maximum, refuse_copies, sampling_noise
+from ...fitting import Rows, no_maximum, sampling_noise
+from ...ties import (
+    lags_from_first,
+    refuse_copies,
+    refuse_tied_lags,
+    refuse_tied_pairs,
+    tied_lags,
+    ties,
+)
 from .couplings import Tree, conditionals
 from .denominator import Denominator
 
@@ -24,6 +32,8 @@ MAX_LIKELIHOOD_DIM = 6
 _MAX_WORK = 2e9
 _RULE_TOLERANCE, _RULE_BUDGET = 1e-6, 2e5
 _MAX_ROUNDS = 4
+# A pole on a tie of this weight is taken for the tie's doing. Compass points give lighter ones.
+_HEAVY_TIE = 0.04
 _OPTIONS = {"ftol": 1e-13, "gtol": 1e-8, "maxcor": 30, "maxiter": 2000}
 
 Height = Callable[[Real, Real], tuple[float, Real, Real]]
@@ -162,9 +172,20 @@ def _start(rows: Rows, aligning: bool) -> Real:
     return np.vstack([factor / np.linalg.norm(factor), offsets])
 
 
+def _refuse_pole_on_tie(rows: Rows, rho: Real, signs: Real, offsets: Real) -> None:
+    """Raise if only the margin has kept the fit from an infinite density at a tie."""
+    turned = Rows(signs[:, None] * rows.columns - offsets[:, None], rows.weights, rows.rounding)
+    for tie in ties(turned, lags_from_first(len(rho), False), _HEAVY_TIE):
+        z = on_circle(np.append(0.0, tie.angles))
+        denominator = 1.0 + (z.conj() @ rho @ z).real
+        if tie.weight > 1.5 * rows.weights.min() and denominator < 2.0 * _margin(len(rho)):
+            raise tied_lags(tie)
+
+
 @np.errstate(all="ignore")
 def fit_couplings(rows: Rows, exact: bool, aligning: bool) -> tuple[Real, Real, Real]:
     """Return the couplings, signs and offsets. Unless `aligning`, the last two change nothing."""
+    rows = rows.merged()
     dim, count = rows.columns.shape
     if count * dim * dim > _MAX_WORK:
         raise ValueError(
@@ -172,7 +193,10 @@ def fit_couplings(rows: Rows, exact: bool, aligning: bool) -> tuple[Real, Real, 
             f"{count:,}; fit a random sample of them"
         )
     refuse_copies(rows)
-    rows = Rows(on_circle(np.ascontiguousarray(rows.columns)), rows.weights)
+    refuse_tied_pairs(rows, aligning)
+    if dim > 2:
+        refuse_tied_lags(rows, aligning, anywhere=True)
+    angles, rows = rows, Rows(on_circle(np.ascontiguousarray(rows.columns)), rows.weights)
     few, tops = rows.thinned(), []
     for signs in _sign_choices(rows) if aligning else np.ones((1, dim)):
         seen = _reflected(few, signs)
@@ -189,6 +213,7 @@ def fit_couplings(rows: Rows, exact: bool, aligning: bool) -> tuple[Real, Real, 
 
     _, point, signs = max(map(finish, rivals), key=lambda top: top.height)
     rho = _couplings(point)
+    _refuse_pole_on_tie(angles, rho, signs, point[-1])
     if not Denominator(rho).floor > (1e-9 if dim <= 3 else 0.0):
         raise no_maximum("in too many rows, one column is all but fixed by the others; add rows")
     return rho, signs, point[-1] - point[-1, 0]

@@ -12,32 +12,19 @@ import numpy as np
 from ...._core.elementwise import INF, Real
 from ...._core.numerics.newton import ascend
 from ...._core.numerics.tangent import half_tan
-from ...fitting import Rows, no_maximum, search
+from ...fitting import Rows, search
+from .bounded import refuse_collapse, refuse_ties
 from .starts import moments, starting_points, steepness_of
 
-# Lengths within 2e-12 of 1 are taken for a climb that never ends.
-_STEEPEST = 27.6
 _LOWER = np.array([-INF, -INF, 0.0, 0.0, 0.0])
 _UPPER = np.array([INF, INF, 40.0, 40.0, 40.0])
 _SIDES = np.array([[-1.0], [1.0]])
 
 
-def _check_bounded(steepness: Real, free: Real) -> None:
-    causes = (
-        "about half the weight or more of the first column lies on one angle",
-        "about half the weight or more of the second column lies on one angle",
-        "in about half the rows or more, one column is a copy of the other, up to a rotation, "
-        "a reflection or a Möbius map",
-    )
-    for cause, endless in zip(causes, (steepness > _STEEPEST) & free[2:], strict=True):
-        if endless:
-            raise no_maximum(cause)
-
-
 def match_moments(rows: Rows, held: Real, free: Real) -> Real:
     mu, xi, bound = moments(rows, held, free)
     rho = abs(bound[0]) - abs(bound[1]) if free[4] else held[4]
-    _check_bounded(steepness_of(np.array([*xi, abs(bound).max()])), free)
+    refuse_collapse(rows, steepness_of(np.array([*xi, abs(bound).max()])), free)
     if not xi.any() and free[:2].any():
         # Uniform marginals have no directions; only their lag is left to estimate.
         lag, q = (np.angle(bound[0]), 1) if rho >= 0.0 else (np.angle(bound[1]), -1)
@@ -119,10 +106,8 @@ def _surface(rows: Rows, signs: Real, points: Real, starts: Real) -> tuple[Real,
 
 
 def maximum_likelihood(rows: Rows, held: Real, free: Real) -> Real:
-    if free.all() and np.sort(rows.weights)[-3:].sum() > 0.5 + 1e-12:
-        raise no_maximum(
-            "three rows hold over half the weight, and a ridge fits any three; use more rows"
-        )
+    rows = rows.merged()
+    refuse_ties(rows, held, free)
     if free[:2].all() and not free[2:4].any() and not held[2:4].any():
         free = free & [False, True, True, True, True]  # Only the lag counts; mu1 stays at 0.
 
@@ -133,6 +118,6 @@ def maximum_likelihood(rows: Rows, held: Real, free: Real) -> Real:
         return ascend(surface, starts, _LOWER, _UPPER, free=free, longest=1.5, hopeless=hopeless)
 
     top, q = search(climb, rows, *starting_points(rows.thinned(), held, free))
-    _check_bounded(top[2:], free)
+    refuse_collapse(rows, top[2:], free)
     lengths = np.tanh(0.5 * top[2:])
     return np.array([q * top[0], top[1], lengths[0], lengths[1], q * lengths[2] + 0.0])

@@ -13,6 +13,7 @@ from ...._core.elementwise import INF, Real
 from ...._core.numerics.newton import ascend
 from ...._core.numerics.tangent import cos_sin
 from ...fitting import Rows, no_maximum, search
+from ...ties import refuse_tied_lags, refuse_tied_pairs
 
 SPOKES = ((1, 2), (0, 2), (0, 1))
 # Within 1e-10 of the diamond's edge, the climb is taken for one that never ends.
@@ -54,6 +55,9 @@ def _surface(lags: Rows, pairs: Real, points: Real, starts: Real) -> tuple[Real,
 
 def maximum_likelihood(rows: Rows, aligning: bool) -> tuple[tuple[float, float, float], Real, Real]:
     """Return the couplings, signs and offsets. Unless `aligning`, the last two change nothing."""
+    rows = rows.merged()
+    refuse_tied_pairs(rows, aligning)
+    refuse_tied_lags(rows, aligning, anywhere=aligning)
     all_signs = np.array([(1, *rest) for rest in itertools.product((1, -1), repeat=2)])
     cosine, sine = cos_sin(rows.columns)
     cases = list(itertools.product(all_signs[: 4 if aligning else 1], range(3)))
