@@ -1,6 +1,7 @@
 """Conversion and checking of what users pass in."""
 
 from collections.abc import Collection
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,44 @@ from .elementwise import EPS, INF, Real, inside
 SCALARS = (float, int)
 
 
-def _has_mask(value: Any) -> bool:
-    if isinstance(value, list | tuple) and value and isinstance(value[0], np.ma.MaskedArray):
-        return any(map(np.ma.is_masked, value))
-    return isinstance(value, np.ma.MaskedArray) and bool(np.ma.is_masked(value))
+def unmasked(value: Any, name: str) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:
+    """Return `value` as an array of real numbers, and where it is masked, or None if nowhere.
+
+    Numeric arrays keep their dtype, uncopied. Masks count at any depth of a list, and in the
+    chunks of a Dask array; NumPy's own conversion drops both.
+    """
+    if hasattr(value, "__dask_graph__"):
+        value = value.compute()
+    if isinstance(value, list | tuple) and _may_hold_masks(value):
+        parts = [unmasked(item, name) for item in value]
+        masks = [np.zeros(part.shape, bool) if mask is None else mask for part, mask in parts]
+        value = np.ma.MaskedArray([part for part, _ in parts], masks)
+    array = np.asanyarray(value)
+    mask = None
+    if type(array) is not np.ndarray:
+        mask = np.ma.getmaskarray(array) if np.ma.is_masked(array) else None
+        array = np.asarray(array)
+    if array.dtype.kind in "fiub":
+        return array, mask
+    if array.dtype.kind != "O":
+        raise TypeError(
+            f"{name} must be real numbers, not dtype {array.dtype}; convert them to floats, or "
+            "compass points and times with to_angles()"
+        )
+    if mask is None and _may_hold_masks(array.ravel()):
+        return unmasked(array.tolist(), name)
+    # Only pandas itself can turn its NA into NaN.
+    return np.asarray(getattr(value, "astype", array.astype)(np.float64)), mask
+
+
+def _may_hold_masks(items: Any) -> bool:
+    kinds = set(map(type, items))
+    if kinds <= {list, tuple}:
+        return bool(kinds) and _may_hold_masks(list(chain.from_iterable(items)))
+    return any(
+        issubclass(kind, np.ma.MaskedArray | list | tuple) or hasattr(kind, "__dask_graph__")
+        for kind in kinds - {float, int}
+    )
 
 
 def real_array(value: ArrayLike, name: str) -> NDArray[Any]:
@@ -22,16 +57,8 @@ def real_array(value: ArrayLike, name: str) -> NDArray[Any]:
 
     Masked values become NaN, so that a fill value can never pass for an angle.
     """
-    if type(value) is not np.ndarray and _has_mask(value):
-        masked: Any = np.ma.asarray(value)
-        return np.where(masked.mask, np.nan, real_array(masked.data, name))
-    array = np.asarray(value)
-    if array.dtype.kind in "fiub":
-        return array
-    if array.dtype.kind == "O":
-        # Only pandas itself can turn its NA into NaN.
-        return np.asarray(getattr(value, "astype", array.astype)(np.float64))
-    raise TypeError(f"{name} must be real numbers, not dtype {array.dtype}; convert them to floats")
+    array, mask = unmasked(value, name)
+    return array if mask is None else np.where(mask, np.nan, array)
 
 
 def real(value: Any, name: str = "parameters") -> Real:

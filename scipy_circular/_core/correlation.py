@@ -95,9 +95,10 @@ def _johnson_wehrly(m: Any, noise: Noise) -> tuple[Real, Any]:
     return 0.5 * (one + other), flat
 
 
+# No linear map of either angle's features changes these.
+CANONICAL = {"jupp-mardia": _jupp_mardia, "johnson-wehrly": _johnson_wehrly}
 METHODS = {
     "fisher-lee": _fisher_lee,
-    "jupp-mardia": _jupp_mardia,
-    "johnson-wehrly": _johnson_wehrly,
+    **CANONICAL,
     "jammalamadaka-sarma": _jammalamadaka_sarma,
 }

@@ -77,13 +77,20 @@ class Rows(NamedTuple):
 
 
 def read_rows(
-    data: ArrayLike | Data, dim: int | None, window: Window | None, weights: Any, nan_policy: str
+    data: ArrayLike | Data,
+    dim: int | None,
+    window: Window | None,
+    weights: Any,
+    nan_policy: str,
+    copula: bool = False,
 ) -> Rows | None:
     """Read data of shape (n, dim), and convert them to radians if there is a window.
 
     None stands for a propagated NaN.
     """
-    rows = read(data, [window] * (dim or max(count_columns(data), 2)), weights, nan_policy, 3)
+    rows = read(
+        data, [window] * (dim or max(count_columns(data), 2)), weights, nan_policy, 3, copula
+    )
     if rows.spoiled:
         return None
     columns, mass = np.ascontiguousarray(rows.values.T), rows.counts / rows.counts.max()

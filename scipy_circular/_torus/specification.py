@@ -9,6 +9,7 @@ import numpy as np
 from scipy.stats import FitError
 
 from .._core.data.dataset import Data
+from .._core.data.screening import unscreened
 from .._core.elementwise import Real
 from .._core.layout import Layout
 from .._core.likelihood import scattered, shares
@@ -50,7 +51,8 @@ class TorusSpecification(Specification):
         return self.family._estimated(law, **self.options)  # type: ignore[no-any-return]
 
     def fit_exact(self, data: Data, **changes: Any) -> Any:
-        return self.family(*self.family.fit(data, **self.options | changes))
+        with unscreened():
+            return self.family(*self.family.fit(data, **self.options | changes))
 
     def fit(self, data: Data) -> Any:
         if data.spoiled:

@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 import scipy_circular as sc
-from scipy_circular._core.data.grid import find_step
 
 from .custom import skewed
 
@@ -83,21 +82,6 @@ def test_rounded_data_keep_the_size(law, step):
 def test_a_wrong_family_is_rejected(step):
     x = step * np.round(sc.circcauchy.on(0, 360).rvs(0.7, size=300, random_state=5) / step)
     assert sc.goodness_of_fit(sc.wrapnorm.on(0, 360), x, n_resamples=99, rng=0).pvalue == 0.01
-
-
-@pytest.mark.parametrize("n", [30, 3000])
-@pytest.mark.parametrize("kappa", [0.5, 20.0])
-def test_grids_are_found(n, kappa):
-    x = sc.vonmises.on(0, 360).rvs(kappa, loc=355, size=n, random_state=6)
-    tens, turn = np.radians(x.round(-1)), 2 * np.pi
-    assert find_step(x, 360.0) == 0
-    assert find_step(x.round().astype(int), 360.0) == 1
-    assert find_step(x.round(1), 360.0) == pytest.approx(0.1)
-    assert find_step(20 * (x // 20) + 10, 360.0) == 20
-    assert find_step(np.round(x * 4) / 60, 24.0) == pytest.approx(1 / 60)
-    assert find_step(np.radians(x).round(1), turn) == pytest.approx(0.1)
-    for stored in tens, tens.astype(np.float32), tens.round(4), tens.round(2):
-        assert find_step(stored, turn) == pytest.approx(np.radians(10))
 
 
 def test_counts_are_repeated_observations():

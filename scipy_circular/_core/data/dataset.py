@@ -1,5 +1,6 @@
 """One sample of rows, as models, fits on the torus and plots see it."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,17 +9,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import CensoredData
 
-from ..checks import precision, real_array
+from ..checks import precision, unmasked
 from ..elementwise import Real, extremes
-from ..window import Window
-from .grid import Grid, checked_resolution, find_step
+from ..window import FROM_ZERO, Window
+from .detection import find_grid, find_origin
+from .grid import Grid, checked_resolution
 from .observations import Observations
+from .screening import FOR_DEGREES, doubt_about_margins, screen
 
 # With p the heaviest cell's share, rounding moves a spread by 0.37 p**2 sqrt(n) standard errors.
 _MATTERS = 0.1 / 0.37
 # Any grid that matters gives ties among so many values.
 _GLANCE = 256
-_LINE = Window(-1e300, 1e300)
+# The most rows in a table of counts whose grid could matter.
+_LONGEST_TABLE = 10_000
 
 
 @dataclass(frozen=True)
@@ -170,25 +174,33 @@ class Data:
             return self
         if not (given or always or self._has_ties()):
             return self
-        grids = tuple(map(self._grid, range(self.dim), steps, sought))
+        data = self.merged()
+        grids = tuple(map(data._grid, range(self.dim), steps, sought))
         if not any(grids):
             return self
-        data = replace(self, grids=grids).merged()
+        data = replace(data, grids=grids)
         cells = data._snapped(sought)
         return cells.as_cells() if given or always or cells._is_coarse() else data
 
     def _has_ties(self) -> bool:
+        if self.weights is not None and len(self.weights) <= _LONGEST_TABLE:
+            return True
         firsts = self.values[:_GLANCE].T.tolist()
-        return self.weights is not None or any(len(set(x)) < len(x) for x in firsts)
+        return any(len(set(x)) < len(x) for x in firsts)
 
     def _grid(self, j: int, step: Any, sought: bool) -> Grid | None:
-        column, window = self.values[:, j], self.windows[j]
-        period = window.period if window else 4.0 * float(np.ptp(column))
+        """Return a component's grid. The rows must be merged."""
+        distinct, counts, window = self.values[:, j], self.counts, self.windows[j]
+        if self.dim > 1:
+            distinct, index = np.unique(distinct, return_inverse=True)
+            counts = np.bincount(index, counts)
         if sought:
-            step = find_step(column.astype(self.dtype), period)
+            found = find_grid(distinct, np.ceil(counts), self.periods[j], precision(self.dtype))
+            return found and Grid.holding(distinct, *found, window)
+        period = window.period if window else 4.0 * float(np.ptp(distinct))
         if step is None or not (step := checked_resolution(step, period)):
             return None
-        return Grid.through(column, step, window) if window else Grid(step, column[0], _LINE)
+        return Grid.holding(distinct, step, find_origin(distinct, counts, step), window)
 
     def _snapped(self, which: Sequence[bool]) -> "Data":
         """Move strays on to the grids of some components. One that lies midway is shared."""
@@ -216,13 +228,15 @@ class Data:
         return rows
 
 
+def _shape(data: Any) -> tuple[int, ...]:
+    return tuple(data.shape if hasattr(data, "shape") else unmasked(data, "data")[0].shape)
+
+
 def count_columns(data: Any) -> int:
     """Return the number of components of a table; 1 for anything that is not one."""
-    shape: Any = (
-        ()
-        if isinstance(data, CensoredData)
-        else np.shape(data.values if isinstance(data, Data) else data)
-    )
+    if isinstance(data, CensoredData):
+        return 1
+    shape = _shape(data.values if isinstance(data, Data) else data)
     return int(shape[1]) if len(shape) == 2 else 1
 
 
@@ -232,46 +246,67 @@ def read(
     weights: ArrayLike | None = None,
     nan_policy: str = "raise",
     stacklevel: int = 2,
+    copula: bool = False,
 ) -> Data:
     """Check a user's sample, which has a column for each window. A gap leaves its row out.
 
-    Data that have been read pass through.
+    The columns for a `copula` should be uniform. Data that have been read pass through.
     """
     if isinstance(data, Data):
         return data
-    dim, window = len(windows), windows[0]
-    if window is None or any(other is None or other.ends != window.ends for other in windows):
-        window = Window(0.0, 1.0)
+    dim = len(windows)
     if dim > 1:
-        shape = real_array(data, "data").shape
-        if len(shape) != 2 or shape[1] != dim:
-            raise ValueError(
-                f"data must have shape (n, {dim}), with one observation a row, but have shape "
-                f"{shape}"
-            )
-        if weights is not None and np.shape(weights) != shape[:1]:
-            raise ValueError(
-                f"weights have shape {np.shape(weights)} but the data have {shape[0]} rows; "
-                "give one weight for each row"
-            )
-    observed = Observations(data, window, weights, 0 if dim > 1 else None, nan_policy)
-    observed.warn_if_degrees(stacklevel + 1)
+        _check_table(_shape(data), weights, dim)
+    observed = Observations(
+        data, windows[0] or FROM_ZERO, weights, 0 if dim > 1 else None, nan_policy
+    )
     spoiled = bool(observed.spoiled.any())
     counts = None if observed.weights is None else observed.weights.min(axis=0)
     kept = slice(None) if counts is None or spoiled else counts > 0.0
     values = observed.angles.T[kept].astype(float)
     if not len(values):
         raise ValueError(
-            "no row is complete and has a positive weight: every angle is masked, omitted or "
-            "weightless; pass at least one"
+            "the data are empty: no row is complete and has a positive weight once masked, "
+            "omitted and weightless angles are left out; pass at least one"
         )
+    weighted = weights is not None or spoiled
+    counts = counts[kept] if weighted else None  # type: ignore[index]
+    if not spoiled:
+        _screen(observed.angles[:, kept], counts, windows, copula, stacklevel + 1)
     names = getattr(data, "columns", None)
     return Data(
         values,
         tuple(windows),
-        None if weights is None and not spoiled else counts[kept],  # type: ignore[index]
+        counts,
         None if observed.half_widths is None else observed.half_widths.T[kept],
         names=None if names is None else tuple(map(str, names)),
-        dtype=observed.angles.dtype,
+        dtype=observed.dtype,
         spoiled=spoiled,
     )
+
+
+def _check_table(shape: tuple[int, ...], weights: Any, dim: int) -> None:
+    if len(shape) != 2 or shape[1] != dim:
+        raise ValueError(
+            f"data must have shape (n, {dim}), with one observation a row, but have shape {shape}"
+        )
+    if weights is not None and _shape(weights) != shape[:1]:
+        raise ValueError(
+            f"weights have shape {_shape(weights)} but the data have {shape[0]} rows; "
+            "give one weight for each row"
+        )
+
+
+def _screen(
+    columns: Real, counts: Real, windows: Sequence[Window | None], copula: bool, stacklevel: int
+) -> None:
+    """Screen each column in its own window, and give one warning at most."""
+    doubts = [
+        screen(column, counts, window, extremes(column), FOR_DEGREES)
+        for column, window in zip(columns, windows, strict=True)
+    ]
+    if copula and windows[0]:
+        weights = np.ones(columns.shape[1]) if counts is None else counts / counts.max()
+        doubts.append(doubt_about_margins(columns, weights, windows[0]))
+    if doubt := next(filter(None, doubts), None):
+        warnings.warn(doubt, UserWarning, stacklevel=stacklevel + 1)

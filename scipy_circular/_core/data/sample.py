@@ -7,11 +7,13 @@ import numpy as np
 
 from ..blocks import BLOCK
 from ..elementwise import (
+    EPS,
     Elementwise,
     Real,
     any_true,
     atan2,
     maximum,
+    minimum,
     patch,
     remainder,
     select,
@@ -26,6 +28,13 @@ BATCH = 2 * BLOCK
 
 # NumPy takes this twice as fast as a float, which it would convert on every call.
 _ONE = np.array(1.0)
+# No rounding of the input accounts for a resultant longer than this.
+SURELY_A_DIRECTION = 1e-4
+
+
+def is_balanced(length: Real, rounding: Real) -> Any:
+    """Tell whether a mean resultant length is nothing but the rounding of the input."""
+    return length <= minimum(rounding + 4.0 * EPS, SURELY_A_DIRECTION)
 
 
 class Resultant(NamedTuple):

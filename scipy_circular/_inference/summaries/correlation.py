@@ -3,7 +3,7 @@
 from numpy.typing import ArrayLike
 
 from ..._core.checks import check_choice
-from ..._core.correlation import METHODS
+from ..._core.correlation import CANONICAL, METHODS
 from ..._core.data.observations import Axis
 from ..._core.elementwise import TAU, Real, maximum, minimum
 from .pairs import Pairs
@@ -52,7 +52,7 @@ def circcorr(
     check_choice("method", method, METHODS)
     pairs = Pairs(a, b, low, high, axis, nan_policy, keepdims, weights)
     pairs.require(3, "a correlation")
-    moments = pairs.moments()
+    moments = pairs.canonical_moments() if method in CANONICAL else pairs.moments()
     value, flat = METHODS[method](moments, pairs.noise)
     slices = pairs.slices[0]
     # A perfect correlation can overstep its bound by rounding.

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._core.checks import real_array
 from ..._core.correlation import covariances, mean_vector
 from ..._core.data.observations import Axis
-from ..._core.data.sample import haversine_half_sine
+from ..._core.data.sample import SURELY_A_DIRECTION, haversine_half_sine
 from ..._core.elementwise import Real, any_true, atan2, remainder
-from .slices import SURELY_A_DIRECTION, Slices
+from .slices import Slices
 
 # Longer dot products wake BLAS's threads.
 _BLOCK = 8000
@@ -33,30 +32,17 @@ class Pairs:
         keepdims: bool,
         weights: ArrayLike | None,
     ) -> None:
-        shapes = real_array(a, "a").shape, real_array(b, "b").shape
-        if shapes[0] != shapes[1]:
-            raise ValueError(
-                f"a and b must hold one angle each for every pair, but their shapes are "
-                f"{shapes[0]} and {shapes[1]}"
-            )
         first = Slices(a, low, high, axis, nan_policy, keepdims, weights, stacklevel=4)
-        second = Slices(b, low, high, axis, nan_policy, keepdims, weights, stacklevel=4)
-        self.count: Any = first.angles.shape[-1]
-        if first.weights is not None or second.weights is not None:
-            one, other = (np.inf if s.weights is None else s.weights for s in (first, second))
-            both = np.minimum(one, other)
-            self.count = np.count_nonzero(both, axis=-1)
-            first.void = first.void | second.void
-            first.weights = second.weights = np.where(self.count[..., None] > 0, both, 1.0)
-        self.slices = first, second
+        second = Slices(b, low, high, axis, nan_policy, keepdims, weights, 4, paired_with=first)
+        self.slices, self.count = (first, second), second.counts
+        first.weights, first.void = second.weights, second.void
         self._origins: Real = None
+        self._centres: Real = None
 
     def require(self, least: int, purpose: str) -> None:
-        if any_true(self.count < least) and np.any(
-            few := (self.count < least) & np.logical_not(self.slices[0].void)
-        ):
-            count = np.broadcast_to(self.count, np.shape(few))[few][0]
-            raise ValueError(f"{purpose} needs at least {least} complete pairs, not {count}")
+        self.slices[0].require(
+            self.count, least, f"{purpose} needs at least {least} complete pairs", 4
+        )
 
     def blocks(self, rows: Any = ...) -> Iterator[tuple[slice, Real]]:
         """Yield each run of pairs that fits the cache, with its features, for some slices.
@@ -72,6 +58,8 @@ class Pairs:
             features = np.empty((5, *angles.shape[1:]))
             features[0] = 1.0
             features[1::2], features[2::2] = haversine_half_sine(angles, self._origins[:, rows])
+            if self._centres is not None:
+                features[1:] -= self._centres[:, rows]
             yield part, features
 
     def _products(self, rows: Any = ...) -> Real:
@@ -99,6 +87,30 @@ class Pairs:
         m[..., lossy] = self._products(lossy)
         return m
 
+    def canonical_moments(self) -> Any:
+        """Return moments that serve the canonical correlations, and no others.
+
+        Two narrow clusters, or one and an outlier, lie close to a chord, and their spread across
+        it is lost in the moments. So the features become the distances across and along it.
+        """
+        m = self.moments()
+        thin = [_loses_digits(m, i) for i in (1, 3)]
+        if not any_true(thin[0] | thin[1]):
+            return m
+        normals = np.array([thin[0] * _normal(m, 1), thin[1] * _normal(m, 3)])
+        self._origins = remainder(self._origins + normals[..., None])
+        about_origins = np.array(self._products())
+        self._centres = about_origins[0, 1:, ..., None]
+        m = np.array(self._products())
+        for i, slices in zip((1, 3), self.slices, strict=True):
+            across, mixed, _, along = covariances(m, i, i)
+            # Copies of two angles leave the chord by their rounding times the circle's slope.
+            noise = 16.0 * slices.rounding() ** 2 * about_origins[i + 1, i + 1]
+            two_angles = thin[i // 2] & (across * along - mixed * mixed <= noise * along)
+            m[i] *= ~two_angles
+            m[:, i] *= ~two_angles
+        return m.tolist() if m.ndim == 2 else m
+
     def balanced(self, m: Any, side: int) -> Any:
         """Tell whether a sample has no mean direction, given the moments."""
         sine, cosine = mean_vector(m, 2 * side + 1)
@@ -110,6 +122,12 @@ class Pairs:
         if not any_true(variance <= 1e-9):
             return 0.0
         return self.slices[side].rounding() ** 2
+
+
+def _normal(m: Any, i: int) -> Real:
+    """Return the direction, from the origin, in which the unit vectors vary least."""
+    haversine, mixed, _, sine = covariances(m, i, i)
+    return 0.5 * atan2(2.0 * mixed, sine - haversine)
 
 
 def _loses_digits(m: Any, i: int) -> Any:

@@ -10,15 +10,10 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike
 
 from ..._core.blocks import FLOAT, blockwise
-from ..._core.checks import precision, real_array
 from ..._core.data.observations import Axis, Observations
-from ..._core.data.sample import Resultant, Sample
-from ..._core.elementwise import EPS, NAN, Real, any_true, inside, where
+from ..._core.data.sample import SURELY_A_DIRECTION, Resultant, Sample, is_balanced
+from ..._core.elementwise import EPS, NAN, Real, any_true, where
 from ..._core.window import Window
-
-NAN_POLICIES = ("raise", "omit", "propagate")
-# No rounding of the input accounts for a resultant longer than this.
-SURELY_A_DIRECTION = 1e-4
 
 _cached_window = lru_cache(maxsize=32)(Window.checked)
 
@@ -37,13 +32,14 @@ class Slices:
     ----------
     weights
         None, or of the angles' shape. A slice with nothing in it has equal weights.
+    counts
+        The number of angles that count in each slice; with `paired_with`, of complete pairs.
     void
         Whether each slice's result is NaN, because it is empty or holds a NaN.
     """
 
     weights: Real = None
     void: Any = False
-    shape: tuple[int, ...] = ()
 
     def __init__(
         self,
@@ -55,38 +51,41 @@ class Slices:
         keepdims: bool,
         weights: ArrayLike | None,
         stacklevel: int = 3,
+        paired_with: "Slices | None" = None,
     ) -> None:
-        self.window = window = window_between(low, high)
-        self.angles = angles = real_array(samples, "samples")
-        reach = 7.0 if window.in_radians else np.inf
-        if not (
-            axis is None
-            and weights is None
-            and nan_policy in NAN_POLICIES
-            and angles.ndim == 1
-            and not isinstance(samples, np.ma.MaskedArray)
-            and angles.size
-            and inside(angles, -reach, reach)
-        ):
-            self._screen(Observations(samples, window, weights, axis, nan_policy), stacklevel + 1)
-        if keepdims:
-            axes = range(angles.ndim) if axis is None else normalize_axis_tuple(axis, angles.ndim)
-            self.shape = tuple(1 if i in axes else n for i, n in enumerate(angles.shape))
-
-    def _screen(self, data: Observations, stacklevel: int) -> None:
-        data.warn_if_degrees(stacklevel, "high=360")
-        empty = (data.counts == 0) & ~data.spoiled
-        if empty.any():
-            problem = "no angle is left once masked, omitted and weightless ones are left out"
-            if not data.shape:
-                raise ValueError(f"{problem}; pass at least one angle with weight")
-            message = f"in {empty.sum()} of {empty.size} slices {problem}; their results are NaN"
-            warnings.warn(message, RuntimeWarning, stacklevel=stacklevel)
-        rows = slice(None) if data.shape else 0
+        self.window = window_between(low, high)
+        self.data = data = Observations(samples, self.window, weights, axis, nan_policy)
+        data.screen(stacklevel, "high=360")
+        self._rows = rows = slice(None) if data.shape else 0
         self.shape, self.angles = data.shape, data.angles[rows]
-        self.void = (empty | data.spoiled)[rows]
+        if paired_with is not None:
+            data.share_gaps(paired_with.data)
+            self.void = paired_with.void
+        self.counts = data.counts[rows]
         if data.weights is not None:
-            self.weights = np.where(data.counts[:, None] > 0, data.weights, 1.0)[rows]
+            self.weights, self.void = data.weights[rows], self.void | data.spoiled[rows]
+            if any_true(empty := self.counts == 0):
+                reason = "no angle is left once masked, omitted and weightless ones are left out"
+                self.discard(empty, reason, stacklevel + 1)
+                self.weights = np.where(empty[..., None], 1.0, self.weights)
+        if keepdims:
+            shape = data.input_shape
+            axes = range(len(shape)) if axis is None else normalize_axis_tuple(axis, len(shape))
+            self.shape = tuple(1 if i in axes else n for i, n in enumerate(shape))
+
+    def discard(self, slices: Any, reason: str, stacklevel: int) -> None:
+        """Make the results of some slices NaN, with one warning."""
+        self.undefined_where(slices, NAN, reason, stacklevel + 1)
+        self.void = self.void | slices
+
+    def require(self, sizes: Real, least: int, need: str, stacklevel: int = 3) -> None:
+        """Refuse a single sample that is too small. Among several, its result is NaN."""
+        if not any_true(few := sizes < least):
+            return
+        if self.data.shape:
+            self.discard(np.broadcast_to(few, len(self.angles)), need, stacklevel + 1)
+        elif not self.void:
+            raise ValueError(f"{need}, not {sizes:g}")
 
     def shares(self) -> Real:
         """Return weights that sum to 1 in each slice, or None if they are equal."""
@@ -108,8 +107,7 @@ class Slices:
 
     def rounding(self) -> Real:
         """Return the radians by which rounding may have moved an angle of each slice."""
-        largest = np.maximum.reduce(np.abs(self.angles, dtype=float), -1)
-        return precision(self.angles.dtype) * self.window.to_radians(largest) + 4.0 * EPS
+        return 0.5 * self.data.rounding(self._rows) + 4.0 * EPS
 
     def resultant(self, angles: Real = None, exact_variance: bool = True) -> Resultant:
         """Return the resultant; one that is nothing but rounding has a length of exactly 0."""
@@ -117,7 +115,7 @@ class Slices:
         if not any_true(resultant.length < SURELY_A_DIRECTION):
             return resultant
         direction, length, variance = resultant
-        none = length <= np.minimum(self.rounding(), SURELY_A_DIRECTION)
+        none = is_balanced(length, self.data.rounding(self._rows))
         return Resultant(direction, where(none, 0.0, length), where(none, 1.0, variance))
 
     def undefined_where(self, missing: Any, values: Real, reason: str, stacklevel: int = 3) -> Real:

@@ -63,7 +63,7 @@ def independence_test(
     if pairs.slices[0].void:
         return SignificanceResult(np.float64(NAN), np.float64(NAN))
     pairs.require(4, "a test of independence")
-    n, moments = int(pairs.count), pairs.moments()
+    n, moments = int(pairs.count), pairs.canonical_moments()
     maps = [_standardiser(pairs, moments, side) for side in (0, 1)]
     correlations = maps[0] @ moments @ maps[1].T
     statistic = (n - 1) * np.vdot(correlations, correlations)

@@ -1,10 +1,9 @@
 """Rayleigh's test of uniformity."""
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._core.data.observations import Axis
-from ..._core.elementwise import TAU, any_true, exp, sqrt
+from ..._core.elementwise import TAU, exp, sqrt
 from ..._core.records import SignificanceResult
 from ..summaries.slices import Slices
 
@@ -46,9 +45,7 @@ def rayleigh_test(
     """
     slices = Slices(x, low, high, axis, nan_policy, keepdims, weights)
     n = float(slices.angles.shape[-1]) if slices.weights is None else slices.weights.sum(axis=-1)
-    if any_true(n < 2.0) and np.any(few := (n < 2.0) & np.logical_not(slices.void)):
-        count = np.broadcast_to(n, np.shape(few))[few][0]
-        raise ValueError(f"the test needs at least 2 observations, not {count:g}")
+    slices.require(n, 2, "the test needs at least 2 observations")
     _, length, variance = slices.resultant()
     statistic = n * length * length
     # sqrt(1 + 4n + 4n²(1 - R²)) - (1 + 2n), in a form that does not cancel.

@@ -1,0 +1,222 @@
+"""Finding the grid to which data have been rounded.
+
+Records are often rounded more than once: compass points to whole degrees, and those to radians
+with two decimals. So the search works outwards. It starts from the precision of the dtype, and
+asks each time whether a coarser lattice holds far more of the data than the finer one explains.
+"""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import rel_entr
+
+from ..elementwise import Real
+
+# Cells in a turn: the round numbers of degrees, grads, minutes, bits and calendar days.
+_CELLS = np.unique(
+    [
+        *(n for n in range(2, 101) if 2**6 * 3**3 * 5**2 % n == 0),
+        *(7, 14, 28, 52, 120, 128, 144, 168, 180, 200, 240, 256, 288, 360, 365, 366, 400, 480),
+        *(512, 720, 1000, 1024, 1440, 1800, 2880, 3600, 4096, 6400, 7200, 10_080, 21_600, 36_000),
+        *(86_400, 360_000),
+    ]
+)
+_DECIMAL_STEPS = np.outer(10.0 ** np.arange(-6, 7), [1.0, 2.0, 2.5, 5.0]).ravel()
+# Lattices are ranked on so many of the commonest values, and the best few are checked on all.
+_COMMONEST, _SHORTLIST = 64, 6
+# The log-likelihood ratio that chance gives the best of the lattices about once in 1000 samples.
+_EVIDENCE = 11.0
+# How much fuller than their neighbours a lattice's points must be, and what share that must add.
+_HEAPING, _LEAST_SHARE = 1.6, 0.04
+
+
+class Lattice(NamedTuple):
+    """The points ``origin + k * step``."""
+
+    step: float
+    origin: float
+
+
+def find_grid(values: Real, counts: Real, period: float, precision: float) -> Lattice | None:
+    """Return the coarsest lattice to which all the data, or a heap of them, were rounded.
+
+    `values` are distinct and sorted, and `precision` is that of the dtype in which they were
+    stored. `period` is 0 on the line.
+    """
+    noise = 8.0 * precision * max(abs(float(values[0])), abs(float(values[-1])))
+    values, counts = values.astype(float), counts.astype(float)
+    if len(values) < 2 or values[-1] - values[0] < 100.0 * noise:
+        return None
+    search = _Search(values, counts, period, noise, noise)
+    # Any two whole degrees lie on a coarse lattice, which only their fine one shows to be chance.
+    found = search.best(20.0 * noise, search.reach / 360.0) or search.best(search.reach / 360.0)
+    grid = None
+    while found:
+        grid = found
+        values, counts = _gathered(values, counts, grid, period)
+        if len(values) < 2:
+            break
+        found = _Search(values, counts, period, grid.step, noise).best(1.99 * grid.step)
+    return grid
+
+
+def find_origin(values: Real, counts: Real, step: float) -> float:
+    """Return a point of the lattice with a known step that lies nearest to distinct values."""
+    commonest = float(values[counts.argmax()])
+    phase = np.angle(counts @ np.exp(2j * np.pi * (values.astype(float) - commonest) / step))
+    if abs(phase) < 1e-4:
+        return commonest
+    origin = commonest + step * float(phase) / (2.0 * np.pi)
+    rounder = 0.5 * step * round(2.0 * origin / step)
+    return rounder if abs(origin - rounder) < 0.1 * step else origin
+
+
+def _gathered(values: Real, counts: Real, grid: Lattice, period: float) -> tuple[Real, Real]:
+    """Move values to the nearest points of a grid, within one turn, and add up their counts."""
+    places = np.rint((values - grid.origin) / grid.step)
+    if period and math.isclose(period / grid.step, cells := round(period / grid.step)):
+        places = places[0] + (places - places[0]) % cells
+    places, index = np.unique(places, return_inverse=True)
+    return grid.origin + grid.step * places, np.bincount(index, counts)
+
+
+@lru_cache(maxsize=16)
+def _usual_steps(period: float) -> Real:
+    if not period:
+        return _DECIMAL_STEPS
+    cells = period / _DECIMAL_STEPS
+    others = _DECIMAL_STEPS[(cells > 2.0) & ~np.isin(cells.round(6), _CELLS)]
+    return np.concatenate([period / _CELLS, others])
+
+
+class _Search:
+    """Values that were stored to the nearest `unit`, and the lattices that they may come from."""
+
+    def __init__(self, values: Real, counts: Real, period: float, unit: float, noise: float):
+        self.values, self.counts, self.period = values, counts, period
+        self.unit, self.noise = unit, noise
+        self.reach = period or 4.0 * (values[-1] - values[0])
+        # Equal counts are taken from all over the range, and not from one end.
+        order = np.argsort(-counts - np.arange(len(counts)) * 0.618034 % 1.0 * 0.5)[:_COMMONEST]
+        self.common, self.common_counts = values[order], counts[order]
+
+    def best(self, finest: float, coarsest: float = math.inf) -> Lattice | None:
+        """Return the likeliest lattice with a step in a range, if the data bear one out."""
+        steps = np.append(_usual_steps(self.period), self._own_step())
+        steps = steps[(steps >= finest) & (steps <= min(coarsest * 1.001, 0.5 * self.reach))]
+        if not steps.size:
+            return None
+        origins = self._origins(steps).ravel()
+        steps = np.resize(steps, origins.shape)
+        counts = self.common_counts
+        misses, hits, chance = self._hits(self.common, counts, steps[:, None], origins[:, None])
+        # A single peak lies on any lattice through it, so the commonest value is no evidence.
+        free = counts[0] * hits[:, 0]
+        held, size = hits @ counts, counts.sum()
+        evidence = _log_ratio(held - free, size - free, chance)
+        for i in np.argsort(-evidence, kind="stable")[:_SHORTLIST]:
+            if evidence[i] < 0.3 * _EVIDENCE:
+                break
+            # Data on a short arc also fit the steps close to the true one, though less well.
+            close = (abs(steps / steps[i] - 1.0) < 0.3) & (evidence > 0.5 * evidence[i])
+            (rivals,) = (close & (held >= held[i])).nonzero()
+            errors = np.maximum(misses[rivals] * hits[rivals] - self.noise, 0.0) ** 2 @ counts
+            # A round origin stands, unless another one is exact or holds more.
+            errors *= np.where(rivals < len(steps) // 2, 1e-9, 1.0)
+            j = rivals[np.lexsort([errors, -held[rivals]])[0]]
+            if self._is_borne_out(lattice := Lattice(float(steps[j]), float(origins[j]))):
+                return lattice
+        return None
+
+    def _own_step(self) -> list[float]:
+        """Return the spacing of the commonest values if it is even, as that of knots in m/s."""
+        points = np.sort(self.common[self.common_counts >= 0.1 * self.common_counts[0]])
+        if len(points) < 4:
+            return []
+        gaps = np.diff(points)
+        usual = np.sort(gaps)[(len(gaps) - 1) // 2]
+        multiples = np.rint(gaps / gaps[abs(gaps - usual) < 1.5 * self.unit].mean())
+        step = (points[-1] - points[0]) / multiples.sum()
+        error = abs(gaps - multiples * step).max()
+        if error <= 2.0 * self.noise or (
+            len(points) >= 6 and error < self.unit and not self.period
+        ):
+            cells = self.period / step
+            return [self.period / round(cells) if cells > 0 and _is_whole(cells) else step]
+        return []
+
+    def _origins(self, steps: Real) -> Real:
+        """Return four for each step: zero, half a step, the commonest value and the best fit."""
+        first = self.common[0]
+        offsets = (self.common - first) / steps[:, None]
+        offsets -= np.rint(offsets)
+        weights = self.common_counts * (abs(offsets) * steps[:, None] <= self.unit + self.noise)
+        fitted = first + steps * np.vecdot(offsets, weights) / weights.sum(axis=1)
+        return np.array([0.0 * steps, 0.5 * steps, first + 0.0 * steps, fitted])
+
+    def _hits(
+        self, values: Real, counts: Real, step: Real, origin: Real
+    ) -> tuple[Real, Real, Real]:
+        """Return each value's miss, whether storing explains it, and how often chance would."""
+        places = (values - origin) / step
+        misses = abs(places - np.rint(places)) * step
+        hits = misses <= 0.5 * self.unit + self.noise
+        # A point midway between two units can be stored as either.
+        midway = (hits & (misses >= 0.5 * self.unit - self.noise)) @ counts
+        width = self.unit * (1.0 + midway / np.maximum(hits @ counts, 1.0)) + 2.0 * self.noise
+        return misses, hits, np.minimum(width / np.ravel(step), 1.0)
+
+    def _is_borne_out(self, lattice: Lattice) -> bool:
+        """Tell whether a lattice's points are heaps, and not the peaks of a smooth density."""
+        values, counts, step = self.values, self.counts, lattice.step
+        misses, hits, (chance,) = self._hits(values, counts, *lattice)
+        strays, total = counts * ~hits, counts.sum()
+        stray_share = strays.sum() / total
+        places = np.rint((values[hits] - lattice.origin) / step)
+        if np.count_nonzero(np.diff(places)) < (1 if stray_share < 0.02 else 2):
+            return False
+        below, above = self._neighbours(counts)
+        nearby = 0.5 * (below + above)
+        if step > self.reach / 7.9 and (stray_share > 0.3 or nearby @ hits > 0.005 * total):
+            return False
+        # Strays are spread over their cells; the flanks of narrow peaks are not.
+        crowding = np.cos(2.0 * np.pi * misses / step) @ strays - strays.max()
+        if stray_share > 0.1 and crowding > 0.5 * strays.sum():
+            return False
+        rest = abs(values - values[(counts * hits).argmax()]) > 0.5 * step
+        held, size, expected = counts @ (hits & rest), counts @ rest, nearby @ (hits & rest)
+        if held <= _HEAPING * expected or held - chance * size < _LEAST_SHARE * size:
+            return False
+        evidence = _log_ratio(held, size, max(chance, expected / size))
+        return bool(evidence > _EVIDENCE * self._clumping(strays))
+
+    def _neighbours(self, counts: Real) -> tuple[Real, Real]:
+        """Return the counts one unit below and one unit above each value."""
+        turn_later = self.values[0] + (self.period or math.inf)
+        adjacent = abs(np.diff(self.values, append=turn_later) - self.unit) < 0.5 * self.unit
+        return np.roll(counts * adjacent, 1), np.roll(counts, -1) * adjacent
+
+    def _clumping(self, strays: Real) -> float:
+        """Return how many times more than Poisson's the counts off a lattice vary.
+
+        It is large for resampled data, whose ties are no evidence. The largest count is left out,
+        because it may be north written as 359.
+        """
+        strays = np.where(np.arange(len(strays)) == strays.argmax(), 0.0, strays)
+        below, above = self._neighbours(strays)
+        compared = (strays > 0.0) & ((above > 0.0) | (below == 0.0))
+        ratios = (strays - above)[compared] ** 2 / (strays + above)[compared]
+        return max(float(ratios.mean()), 1.0) if ratios.size else 1.0
+
+
+def _is_whole(number: float) -> bool:
+    return abs(number - round(number)) < 1e-6 * number
+
+
+def _log_ratio(held: Real, size: Real, chance: Real) -> Real:
+    """Return the binomial log-likelihood ratio for more hits than chance gives, or 0."""
+    expected = size * chance
+    ratio = rel_entr(held, expected) + rel_entr(np.maximum(size - held, 0.0), size - expected)
+    return np.where(held > expected, ratio, 0.0)
