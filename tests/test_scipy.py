@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 from scipy.optimize import differential_evolution
+from scipy.stats import sampling
 
 import scipy_circular as sc
 
@@ -116,6 +117,37 @@ def test_make_distribution(family, shapes, window):
     assert_allclose(variable.icdf(q), law.ppf(q))
     assert_allclose([variable.variance(), variable.entropy()], [law.var(), law.entropy()])
     assert stats.kstest(variable.sample(500, rng=np.random.default_rng(0)), law.cdf).pvalue > 0.01
+
+
+@pytest.mark.parametrize(
+    ("family", "shapes"),
+    [
+        (sc.wrapcauchy, {"c": 0.5}),
+        (sc.vonmises.on(-90, 270), {"kappa": np.array([0.5, 3])}),
+        (sc.circuniform.on(1, 25), {}),
+    ],
+)
+def test_make_distribution_off_centre(family, shapes):
+    variable = stats.make_distribution(family)(**shapes)
+    draws = variable.sample(40_000, rng=np.random.default_rng(0))
+    assert_allclose(variable.mean(), draws.mean(axis=0), atol=0.02 * draws.std())
+    assert_allclose(variable.variance(), draws.var(axis=0), rtol=0.05)
+    for order in 1, 2, 3:
+        assert_allclose(variable.moment(order), variable.moment(order, method="quadrature"), 1e-8)
+
+
+def test_make_distribution_of_a_narrow_law():
+    variable = stats.make_distribution(sc.vonmises)(kappa=1e14)
+    assert variable.variance() == pytest.approx(1e-14, rel=1e-9, abs=0)
+
+
+def test_numerical_inversion_is_right_or_refused():
+    law, q = sc.vonmises.on(0, 360)(3, loc=350), [0.1, 0.3, 0.7]
+    with pytest.raises(ValueError, match="centred"):
+        sampling.NumericalInverseHermite(law)
+    for same in law.centred(), law.dist(3):
+        assert_allclose(sampling.NumericalInverseHermite(same).ppf(q), same.ppf(q))
+    assert_allclose(sampling.NumericalInversePolynomial(law, center=10).ppf(q), law.ppf(q))
 
 
 @each_shaped_member

@@ -1,12 +1,13 @@
 """The private methods through which SciPy's own tools drive a distribution."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from scipy.stats import CensoredData, rv_continuous
 
 from .._core.data.observations import Observations
-from .._core.elementwise import INF, Real
+from .._core.elementwise import INF, Real, any_true
 from .._core.scipy_private import ShapeInfo
 from .._core.window import Window
 from .fitting.log_likelihood import mean_log_likelihood
@@ -32,14 +33,12 @@ class SciPyHooks(rv_continuous):  # type: ignore[misc]
 
     _pdf = _calling("pdf")
     _logpdf = _calling("logpdf")
-    _cdf = _calling("cdf")
     _logcdf = _calling("logcdf")
     _sf = _calling("sf")
     _logsf = _calling("logsf")
     _ppf = _calling("ppf")
     _isf = _calling("isf")
     _rvs = _calling("rvs")
-    _munp = _calling("moment")
     _entropy = _calling("entropy")
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
@@ -57,8 +56,30 @@ class SciPyHooks(rv_continuous):  # type: ignore[misc]
         if own:
             self._law = CustomFamily(self)
 
-    def _stats(self, *args: Any, moments: str = "mv", **kwds: Any) -> tuple[Real, ...]:
-        return tuple(self.stats(*args, moments=m, **kwds) if m in moments else None for m in "mvsk")
+    def _cdf(self, x: Real, *args: Any, **kwds: Any) -> Real:
+        # A tool that subtracts `loc` itself, as on the line, ends up beyond the window.
+        window = self._window
+        slack = 1e-12 * window.period
+        if any_true((x < window.low - slack) | (x > window.high + slack)):
+            raise ValueError(
+                f"this SciPy tool takes loc to move the support, but it only rotates {self!r}; "
+                "pass the law's .centred(), whose support does move, or use its own ppf and rvs"
+            )
+        return self.cdf(x, *args, **kwds)
+
+    def _munp(self, order: int, *args: Any, **kwds: Any) -> Real:
+        """Return a moment on the window, where a variable on the line has its draws."""
+        low, high = self._window.ends
+        # Each side of zero has one sign, so a relative tolerance can be met however narrow the law.
+        sides = list(pairwise(sorted({low, self._window.origin, high})))
+
+        def moment(*shapes: float) -> Real:
+            parts = (
+                self.expect(lambda x: x**order, shapes, lb=a, ub=b, epsabs=0.0) for a, b in sides
+            )
+            return sum(parts)
+
+        return np.vectorize(moment, otypes=[float])(*self._parse_args(*args, **kwds)[0])[()]
 
     def _argcheck(self, *shapes: Any) -> Any:
         if isinstance(self._law, CustomFamily):
