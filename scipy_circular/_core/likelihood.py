@@ -68,11 +68,7 @@ class Likelihood:
 
     def _by_rule(self, law: Any, order: int) -> Real:
         if order not in self._rules:
-            nodes, weights = unit_rule(order)
-            rule = np.c_[nodes - 0.5, weights]
-            axes = [step * rule if step else [(0.0, 1.0)] for step in self.data.steps]
-            offsets, factors = np.array(list(itertools.product(*axes))).transpose(2, 0, 1)
-            self._rules[order] = self.data.values + offsets[:, None], factors.prod(axis=1)
+            self._rules[order] = cell_rule(self.data.values, self.data.steps, order)
         points, weights = self._rules[order]
         terms = self._log_density(law, points)
         largest = terms.max(axis=0).clip(min=-1e300)
@@ -107,6 +103,15 @@ class Likelihood:
             return False
         self.order = order
         return True
+
+
+def cell_rule(centres: Real, steps: Real, order: int) -> tuple[Real, Real]:
+    """Return Gauss's nodes in each cell, as (nodes, cells, components), and their weights."""
+    nodes, weights = unit_rule(order)
+    rule = np.c_[nodes - 0.5, weights]
+    axes = [step * rule if step else [(0.0, 1.0)] for step in steps]
+    offsets, factors = np.array(list(itertools.product(*axes))).transpose(2, 0, 1)
+    return centres + offsets[:, None], factors.prod(axis=1)
 
 
 def scattered(centres: Real, steps: Real, count: int) -> Real:

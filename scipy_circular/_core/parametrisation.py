@@ -12,6 +12,7 @@ from .layout import Layout
 from .numerics.profile import Surface
 from .parameters import Parameter, Tie
 from .scales import Scale
+from .window import Window
 
 
 class Parametrisation:
@@ -72,6 +73,12 @@ class Parametrisation:
         """Return the law with other values. Invalid ones may raise `ValueError`."""
         return self.layout.rebuilt(self.numbers(point).tolist())
 
+    def wrapped(self, point: Real, windows: Sequence[Window | None]) -> Real:
+        """Bring each direction into the first window of its unit."""
+        homes = {window.period: window for window in reversed(windows) if window}
+        pairs = zip(point.tolist(), self.scales, strict=True)
+        return np.array([homes[s.period].wrap(x) if s.period in homes else x for x, s in pairs])
+
     def arrange(self, point: Real, fixed: float | None = None) -> Any:
         """Lay flat values out as the law's parameters."""
         return self.layout.arranged(self.numbers(point, fixed).tolist())
@@ -88,21 +95,13 @@ class Parametrisation:
             points[:, missing] = tie.solve(points[:, [i for i in group if i != missing]])
 
 
-class Chart:
-    """The log-likelihood as a function of independent numbers, on their working scales."""
+class Coordinates:
+    """Independent numbers, `index` among them, on their working scales. `top` is the law's own."""
 
-    def __init__(
-        self, fitted: Parametrisation, log_likelihood: Callable[[Real], Real], index: int = 0
-    ) -> None:
-        self.fitted, self.log_likelihood = fitted, log_likelihood
-        self.axes = fitted.axes_with(index)
+    def __init__(self, fitted: Parametrisation, index: int = 0) -> None:
+        self.fitted, self.axes = fitted, fitted.axes_with(index)
         self.scales = [fitted.scales[i] for i in self.axes]
         self.top = self.working(fitted.values[None])[0]
-
-    @cached_property
-    @np.errstate(all="ignore")
-    def surface(self) -> Surface:
-        return Surface(self.height, self.top, self.scales)
 
     def inside(self, points: Real) -> Real:
         return points.clip([s.low for s in self.scales], [s.high for s in self.scales])
@@ -118,6 +117,21 @@ class Chart:
             values[:, axis] = scale.natural(column)
         self.fitted.complete(values, self.axes)
         return values
+
+
+class Chart(Coordinates):
+    """The log-likelihood as a function of the coordinates."""
+
+    def __init__(
+        self, fitted: Parametrisation, log_likelihood: Callable[[Real], Real], index: int = 0
+    ) -> None:
+        super().__init__(fitted, index)
+        self.log_likelihood = log_likelihood
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def surface(self) -> Surface:
+        return Surface(self.height, self.top, self.scales)
 
     def height(self, points: Real) -> Real:
         heights = self.log_likelihood(self.natural(points))

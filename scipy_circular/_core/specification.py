@@ -13,11 +13,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.stats import FitError
 
+from .components import Components, GroupedComponents
 from .data.dataset import Data
 from .elementwise import NAN, Real
 from .likelihood import Likelihood
 from .parameters import Parameter
-from .parametrisation import Chart, Parametrisation
+from .parametrisation import Chart, Coordinates, Parametrisation
 from .window import Window
 
 
@@ -53,6 +54,7 @@ class Specification(ABC):
     is_maximum = True
     batch = 500
     default_resamples = 199
+    components_class = Components
 
     @abstractmethod
     def fit(self, data: Data) -> Any:
@@ -75,7 +77,7 @@ class Specification(ABC):
             chart = Chart(start, partial(likelihood.at, start))
             with np.errstate(all="ignore"):
                 values = chart.natural(chart.surface.summit(2e-10)[0][None])[0]
-            law = start.law_at(self.wrapped(start, values))
+            law = start.law_at(start.wrapped(values, self.windows))
             try:
                 if not likelihood.refine(law):
                     break
@@ -86,11 +88,10 @@ class Specification(ABC):
                 law = start.law
         return law
 
-    def wrapped(self, fitted: Parametrisation, values: Real) -> Real:
-        """Bring each direction into the first window of its unit."""
-        homes = {window.period: window for window in reversed(self.windows) if window}
-        pairs = zip(values.tolist(), fitted.scales, strict=True)
-        return np.array([homes[s.period].wrap(x) if s.period in homes else x for x, s in pairs])
+    def components(self, law: Any, data: Data) -> Components:
+        """Return many laws like this fitted one, for a mixture or a hidden chain."""
+        build = partial(self.components_class, Coordinates(self.parametrise(law)))
+        return build(data) if data.half_widths is None else GroupedComponents(build, data)
 
     # Uncertainty.
 
@@ -117,6 +118,10 @@ class Specification(ABC):
         """Return the work of one resample, as the size of one on the circle that takes as long."""
         return round((100_000 + 50 * rows) * max(len(self.windows) / 3.0, 1.0) ** 4)
 
+    def refit(self, law: Any, sample: Data) -> Any:
+        """Fit a sample that was drawn from this law."""
+        return self.fit(sample)
+
     def aligned(self, refit: Parametrisation, fitted: Parametrisation) -> Real:
         """Return, of all the values that give a refit's law, those nearest to the fit's."""
         # Under other signs, the same names stand for other things.
@@ -127,7 +132,7 @@ class Specification(ABC):
         results = np.full((len(samples.values), len(fitted.values)), NAN)
         for result, sample in zip(results, samples.samples(), strict=True):
             with suppress(FitError):
-                result[:] = self.aligned(self.parametrise(self.fit(sample)), fitted)
+                result[:] = self.aligned(self.parametrise(self.refit(fitted.law, sample)), fitted)
         return results
 
     def refitted_residuals(
@@ -140,7 +145,7 @@ class Specification(ABC):
         """
         for sample in samples.samples():
             with suppress(FitError):
-                yield self.fit(sample)._residuals(sample, rng)
+                yield self.refit(law, sample)._residuals(sample, rng)
 
 
 def spelled_out(args: Sequence[Any], options: dict[str, Any]) -> str:

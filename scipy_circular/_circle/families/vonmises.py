@@ -21,11 +21,13 @@ from ..._core.parameters import concentration
 from ..algebra.mobius import contracted_angle, uniform_half_tangent
 from ..base import rv_circular
 from ..tails import TailLaw, below_peak
+from .vonmises_components import VonMisesComponents
 from .vonmises_tail import mills_ratio
 
 
 class VonMises(TailLaw):
     parameters = (concentration("kappa"),)
+    components_class = VonMisesComponents
 
     def __init__(self, kappa: Real) -> None:
         self.parameter = kappa

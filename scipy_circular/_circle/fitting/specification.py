@@ -14,6 +14,7 @@ from ..._core.parameters import Parameter, direction
 from ..._core.parametrisation import Chart, Parametrisation
 from ..._core.specification import Residuals, Specification
 from ..law import in_radians
+from .components import CircleComponents
 from .fitter import Fitter
 from .options import fixed_parameters, search_options
 from .probability_transform import residuals
@@ -49,6 +50,10 @@ class CircleSpecification(Specification):
         self.free = [i for i, value in enumerate(self.fixed) if value is None]
         self.by_moments, self.guesses, self.optimizer = by_moments, guesses, optimizer
         self.is_maximum = not by_moments or not self.free
+        own = (
+            getattr(family._law, "components_class", None) if len(self.free) > len(shapes) else None
+        )
+        self.components_class = own or CircleComponents
 
     @classmethod
     def of_family(

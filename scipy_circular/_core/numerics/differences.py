@@ -20,8 +20,11 @@ _RETRIES = 8
 
 
 @cache
-def _stencil(size: int) -> tuple[Real, Real]:
-    """Return steps, and the map from the rises over them to slopes and second derivatives."""
+def stencil_of(size: int) -> tuple[Real, Real]:
+    """Return steps, and the place of each pair of axes among them.
+
+    They are two of no length, then along each axis and each pair, and then the same backwards.
+    """
     first, second = np.triu_indices(size, 1)
     axes = np.eye(size)
     steps = np.vstack([axes, axes[first] + axes[second]])
@@ -35,7 +38,7 @@ def derivatives(
 ) -> tuple[Real, Real, Real]:
     """Return heights, slopes and second derivatives, per step. An axis with no step has none."""
     count, size = points.shape
-    stencil, pairs = _stencil(size)
+    stencil, pairs = stencil_of(size)
     # On a bound, the differences are taken just inside it.
     centres = np.minimum(np.maximum(points, low + 1.001 * steps), high - 1.001 * steps)
     probes = centres[:, None] + stencil * steps[:, None]

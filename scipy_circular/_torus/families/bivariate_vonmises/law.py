@@ -24,7 +24,9 @@ from ...bivariate import BivariateLaw
 from ...correlation import PairMoments
 from ...family import rv_torus
 from ...fitting import read_rows
+from ...specification import TorusSpecification
 from .boxes import MardiaBoxes
+from .components import MardiaComponents
 from .exponent import MAX_CONCENTRATION, Conditionals, Rule, Slices, bandwidth, trapezoid_rule
 from .fit import MODELS, maximum_likelihood
 
@@ -209,6 +211,10 @@ class BivariateVonMises(BivariateLaw):
         )
 
 
+class _Specification(TorusSpecification):
+    components_class = MardiaComponents
+
+
 class bivariate_vonmises_gen(rv_torus):
     """Mardia's bivariate von Mises distribution, on [-pi, pi) squared.
 
@@ -236,6 +242,7 @@ class bivariate_vonmises_gen(rv_torus):
     """
 
     _frozen = BivariateVonMises
+    _specification = _Specification
 
     def _estimated(self, law: Any, model: str = "sine", **_: Any) -> list[Parameter]:
         places = np.ndindex(2, 2) if model == "full" else [(1, 1)]

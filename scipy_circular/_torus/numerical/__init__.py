@@ -1,1 +1,0 @@
-"""What a law on the torus computes from its log density alone."""
