@@ -18,6 +18,8 @@ SPACES = r"\s+"
 BLANKS = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"]
 COMMENT = re.compile(r"^#(?!N/A|[A-Z/0]+[!?]).*")  # But not a spreadsheet's error, such as #REF!
 SUMMARY = r"(?i)(grand |sub)?(totals?|sum|mean|average):?"
+# The library's advice on codes, which has another spelling here.
+IN_PYTHON = re.compile(r"to_angles\(.*missing=\[?(.*?)\]?\) and pass.*")
 UNIT_NAME = r"(?i)\W*(deg|rad|grad|°|hour|day|h\b|-+$)"
 
 
@@ -139,14 +141,17 @@ def read_angles(cells: pd.Series, unit: str, missing: list[str]) -> pd.Series:
     kept = text[angles.notna()]
     if kept.empty:
         raise ValueError("it holds no angle")
-    largest = pd.to_numeric(kept, errors="coerce").abs().max()
+    numbers = pd.to_numeric(kept, errors="coerce")
+    largest, zeros = numbers.abs().max(), (numbers == 0).sum()
     if largest > 2 * TURNS[unit]:
         raise ValueError(
             f"it reaches {largest:g}, over two turns in {unit}; check the unit, or list the "
             "value in --missing"
         )
-    if TURNS[unit] > math.tau >= largest:
+    if unit == "hours" and largest <= math.tau:
         print(f"Warning: no angle is beyond {largest:.3g}. Are they radians, and not {unit}?")
+    if zeros and largest == 360:
+        print(f"Warning: north is 360, yet {zeros} rows hold 0. For calms, add --missing 0.")
     return angles
 
 
@@ -174,7 +179,8 @@ def load(options: argparse.Namespace) -> tuple[pd.Series, pd.Series | None, str]
     try:
         angles = read_angles(cells, unit, options.missing)
     except ValueError as error:
-        advice = str(error).replace("missing=", "--missing")
+        advice = IN_PYTHON.sub(lambda codes: f"--missing {codes[1].replace(',', '')}", str(error))
+        advice = advice.replace("missing=", "--missing")
         raise ValueError(f"column {cells.name!r} of {list(table)}: {advice}") from error
 
     print(f"{angles.name} of {options.csv}, in {unit}: {angles.count()} of {len(angles)} rows.")

@@ -110,6 +110,9 @@ def test_half_a_step_undoes_the_cut_of_whole_hours():
         (["N", "VRB", "Calm", "VRB"], {}, "'VRB', 'Calm' as.*missing="),
         (list("abcdfgh"), {}, "'f' and 2 more"),
         (["01/02/2024", "25:00"], {}, "'01/02/2024', '25:00'"),
+        ([80, 90, 999, -999], {"high": 360, "missing": -999}, "hold 999 "),
+        (["80", "E", "-9999"], {"high": 360}, "-9999"),
+        ([0] * 60 + [*range(10, 361, 10)] * 3, {"high": 360}, "calms"),
         ([True], {}, "True"),
         ([np.inf], {}, "inf is no angle"),
         ([dt.date(2024, 1, 1)], {}, "cycle='year'"),
@@ -122,3 +125,13 @@ def test_half_a_step_undoes_the_cut_of_whole_hours():
 def test_mistakes_are_named(values, options, message):
     with pytest.raises(ValueError, match=message):
         sc.to_angles(values, **options)
+
+
+def test_degrees_are_not_wrapped_as_radians_in_silence():
+    with pytest.warns(UserWarning, match="high=360") as caught:
+        sc.to_angles([10, 350, 200])
+    assert caught[0].filename == __file__
+
+
+def test_a_whole_turn_in_float32_is_north():
+    assert_array_equal(sc.to_angles(np.float32([0, 2 * np.pi, 1])), [0, 0, 1])

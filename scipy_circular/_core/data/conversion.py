@@ -2,6 +2,7 @@
 
 import functools
 import math
+import warnings
 from collections import defaultdict
 from decimal import Decimal
 from numbers import Real as RealNumber
@@ -10,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from ..checks import check_choice
-from ..elementwise import TAU, Real
+from ..elementwise import TAU, Real, extremes
 from ..window import Window
 from .compass import compass_turns
+from .screening import screen
 from .times import CYCLES, TIME_TYPES, numpy_time, on_local_clock, parse_time, place_in_cycle
 
 # A code such as -999.9 must still match after it was stored as float32.
@@ -55,7 +57,8 @@ def to_angles(
     Raises
     ------
     ValueError
-        If a value is none of the above and is not in `missing`. The message names it.
+        If a value is none of the above and is not in `missing`, or if the numbers still hold what
+        looks like a fill code or a spike of calms. The message names the value.
 
     Notes
     -----
@@ -107,9 +110,10 @@ class _Codes:
 
     def blanked(self, numbers: Real) -> Real:
         """Return a copy in floats, with NaN for each code."""
-        numbers = numbers.astype(float)
+        wide = numbers.astype(float)
+        numbers = numbers.copy() if numbers.dtype.kind == "f" else wide
         for code in self.numbers:
-            numbers[np.isclose(numbers, code, rtol=_CODE_TOLERANCE, atol=0.0)] = np.nan
+            numbers[np.isclose(wide, code, rtol=_CODE_TOLERANCE, atol=0.0)] = np.nan
         if np.isinf(numbers).any():
             raise ValueError(
                 f"{numbers[np.isinf(numbers)][0]} is no angle; list it in missing= to leave it out"
@@ -120,7 +124,11 @@ class _Codes:
 def _convert(records: Real, window: Window, codes: _Codes, cycle: str) -> Real:
     """Convert a flat array to angles in any turn."""
     if records.dtype.kind in "fiu":
-        return codes.blanked(records)
+        numbers = _screened(codes.blanked(records), window)
+        # In float32, 2 pi is a little over a turn, and would wrap to a second, false north.
+        return np.where(
+            numbers == numbers.dtype.type(window.high), window.low, numbers.astype(float)
+        )
     if records.dtype.kind in "mM":
         return place_in_cycle(records, cycle, window.period)
 
@@ -147,10 +155,19 @@ def _convert(records: Real, window: Window, codes: _Codes, cycle: str) -> Real:
             f"cannot read {', '.join(list(unknown)[:_MOST_NAMED])}{more} as a number, a compass "
             "point or a time; list the codes that stand for no angle in missing="
         )
-    angles = np.where(np.isnan(turns), codes.blanked(numbers), turns * window.period)
+    numbers = _screened(codes.blanked(numbers), window)
+    angles = np.where(np.isnan(turns), numbers, turns * window.period)
     for found in times.values():
         angles[list(found)] = place_in_cycle(np.array([*found.values()]), cycle, window.period)
     return angles
+
+
+def _screened(numbers: Real, window: Window) -> Real:
+    """Look for undeclared codes, calms and wrong units now, since wrapping would hide them."""
+    known = numbers[~np.isnan(numbers)]
+    if known.size and (doubt := screen(known, None, window, extremes(known), "high=360")):
+        warnings.warn(doubt, UserWarning, stacklevel=4)
+    return numbers
 
 
 class _Turns:
