@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -18,9 +19,12 @@ MODULES = {
 }
 
 
-def imports(module):
+def imports(module, for_types=True):
     """Yield every module that one imports, inside its functions too."""
-    for node in ast.walk(ast.parse(MODULES[module].read_text("utf-8"))):
+    tree = ast.parse(MODULES[module].read_text("utf-8"))
+    if not for_types:
+        tree.body = [n for n in tree.body if not ast.unparse(n).startswith("if TYPE_CHECKING:")]
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -42,3 +46,13 @@ def test_imports_run_one_way(layer):
             else:
                 assert package in allowed, (module, name)
                 assert "._" not in name or module.endswith("scipy_private"), (module, name)
+
+
+def test_no_imports_form_a_cycle():
+    graph = {module: set(imports(module, for_types=False)) for module in MODULES}
+    assert set(TopologicalSorter(graph).static_order()) >= set(MODULES)  # Raises at a cycle.
+
+
+def test_the_algebra_names_no_family():
+    for module in (name for name in MODULES if "._circle.algebra." in name):
+        assert not [name for name in imports(module) if ".families." in name], module

@@ -21,6 +21,7 @@ from .fitting.obstacles import warn_of_failures
 from .fitting.options import fixed_parameters, search_options
 from .fitting.specification import CircleSpecification
 from .frozen import rv_circular_frozen
+from .numerical.law_array import ListedLaws
 from .rotated import Rotated
 from .scipy_hooks import SciPyHooks
 
@@ -77,6 +78,16 @@ class rv_circular(SciPyHooks):
     def _bind(self, args: tuple[Any, ...], kwds: dict[str, Any]) -> Bound:
         shapes, loc, scale = self._parse_args(*args, **kwds)
         return bind(self._law, self._window, shapes, loc, scale)
+
+    @staticmethod
+    def _freeze_laws(laws: Any, name: str, window: Window, loc: Real = 0.0) -> rv_circular_frozen:
+        """Freeze one law, or an object array of laws, that belongs to no named family."""
+        laws = np.asarray(laws, dtype=object)
+        family = (_INDEXED if laws.ndim else _SINGLE)._clone()
+        family.name, family._home_window = name, window
+        family._law = ListedLaws(laws.ravel().tolist(), laws.ndim > 0)
+        indices = [np.arange(laws.size).reshape(laws.shape)] if laws.ndim else []
+        return family.on(*window.ends)(*indices, loc=loc)
 
     def on(self, low: float, high: float) -> Self:
         """Return this family in the window [low, high), whose length sets the unit.
@@ -661,3 +672,10 @@ class rv_circular(SciPyHooks):
         window = self._window
         direction = Observations(data, window).sample(0).resultant().direction
         return np.float64(window.wrap(window.from_radians(direction))), 1.0
+
+
+class numerical_gen(rv_circular):
+    """The rotations of one law that is computed numerically, such as a sum or a wrapped law."""
+
+
+_SINGLE, _INDEXED = numerical_gen(), numerical_gen(shapes="index")

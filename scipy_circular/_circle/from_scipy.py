@@ -1,15 +1,20 @@
-"""SciPy's own circular laws, as ours."""
+"""SciPy's own circular laws, as ours. A family's file says which of them it stands for."""
 
+from collections.abc import Callable
 from typing import Any
 
-from scipy import stats
+_FAMILIES: list[tuple[Any, Any]] = []
+_VARIABLES: list[tuple[type, Any, Callable[[Any], tuple[Any, ...]]]] = []
 
-from .._core.window import FROM_ZERO
-from .families.cauchy import wrapcauchy
-from .families.vonmises import vonmises
 
-# SciPy's random variable, from release 2.0 on. No object is an instance of an empty tuple.
-_VON_MISES = getattr(stats, "VonMises", ())
+def stand_for_family(theirs: Any, ours: Any) -> None:
+    """Pair an `rv_continuous` with our family that has the same parameters."""
+    _FAMILIES.append((theirs, ours))
+
+
+def stand_for_variable(theirs: type, ours: Any, read: Callable[[Any], tuple[Any, ...]]) -> None:
+    """Pair a class of random variables with our family, whose shapes and `loc` `read` gives."""
+    _VARIABLES.append((theirs, ours, read))
 
 
 def from_scipy(law: Any) -> Any:
@@ -17,12 +22,11 @@ def from_scipy(law: Any) -> Any:
 
     The window is the one that SciPy's draws lie in, stretched by any `scale`.
     """
-    if law is _VON_MISES:
-        return vonmises.on(*FROM_ZERO.ends)
-    if isinstance(law, _VON_MISES):
-        return vonmises.on(*FROM_ZERO.ends)(law.kappa, loc=law.mu)
+    for kind, ours, read in _VARIABLES:
+        if law is kind or isinstance(law, kind):
+            return ours if law is kind else ours(*read(law))
     family = getattr(law, "dist", law)
-    for theirs, ours in (stats.vonmises, vonmises), (stats.wrapcauchy, wrapcauchy):
+    for theirs, ours in _FAMILIES:
         # The name tells `vonmises` from `vonmises_line`, which shares its class.
         if type(family) is type(theirs) and family.name == theirs.name:
             return ours if law is family else ours(*law.args, **law.kwds)

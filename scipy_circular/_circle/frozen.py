@@ -11,6 +11,8 @@ from .._core.elementwise import Real
 from .._core.likelihood import Likelihood
 from .._core.scipy_private import rv_continuous_frozen
 from .._core.specification import Residuals, Specification
+from .algebra import operations
+from .algebra.mobius import Mobius
 from .broadcasting import cumulative
 from .fitting.likelihood import ArcLikelihood
 from .fitting.probability_transform import residuals
@@ -18,16 +20,7 @@ from .fitting.specification import CircleSpecification
 from .rotated import Rotated
 
 if TYPE_CHECKING:
-    from .algebra.mobius import Mobius
     from .base import rv_circular
-
-
-def _algebra(operation: str, *operands: Any) -> "rv_circular_frozen":
-    # Imported late: its results are families, whose base class needs this module.
-    from .algebra import operations as algebra
-
-    result: rv_circular_frozen = getattr(algebra, operation)(*operands)
-    return result
 
 
 class rv_circular_frozen(rv_continuous_frozen):  # type: ignore[misc]
@@ -172,7 +165,7 @@ class rv_circular_frozen(rv_continuous_frozen):  # type: ignore[misc]
         """Bring angles into the window; see `rv_circular.wrap`."""
         return self._bound.evaluate(Rotated.wrap, x)
 
-    def transform(self, mobius: "Mobius") -> "rv_circular_frozen":
+    def transform(self, mobius: Mobius) -> "rv_circular_frozen":
         """Return the law of this angle's image under a Möbius map, in the same window.
 
         Examples
@@ -181,22 +174,22 @@ class rv_circular_frozen(rv_continuous_frozen):  # type: ignore[misc]
         >>> print(sc.circcauchy(0.5).transform(sc.Mobius(beta=0.5)).phi.round(9))
         (0.8+0j)
         """
-        return _algebra("transform", self, mobius)
+        return operations.transform(self, mobius)
 
     def __add__(self, other: Any) -> "rv_circular_frozen":
-        return _algebra("add", self, other)
+        return operations.add(self, other)
 
     def __sub__(self, other: Any) -> "rv_circular_frozen":
-        return _algebra("subtract", self, other)
+        return operations.subtract(self, other)
 
     def __mul__(self, n: Any) -> "rv_circular_frozen":
-        return _algebra("multiply", self, n)
+        return operations.multiply(self, n)
 
     __radd__ = __add__
     __rmul__ = __mul__
 
     def __neg__(self) -> "rv_circular_frozen":
-        return _algebra("multiply", self, -1)
+        return operations.multiply(self, -1)
 
     def __rsub__(self, other: Any) -> "rv_circular_frozen":
-        return _algebra("add", -self, other)
+        return operations.add(-self, other)

@@ -1,87 +1,74 @@
-"""What a family supplies: formulas in radians, with `loc` at zero."""
+"""What a family supplies: declared parameters and a log density, in radians from `loc`."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
 from .._core.data.sample import Sample
 from .._core.elementwise import (
-    PI,
+    TAU,
     Elementwise,
     Real,
+    atan2,
     branch,
     exp,
-    extremes,
     log,
     log1p,
     minimum,
     patch,
     remainder,
+    where,
 )
-from .._core.numerics.quadrature import gauss
+from .._core.numerics.panels import log_integrals
 from .._core.parameters import Parameter
-from .._core.window import Window
+from .._core.window import CENTRED, Window
+from .algebra.closure import Closure
+from .numerical.elements import (
+    equal_elements,
+    on_flat_arrays,
+    one_law_at_a_time,
+    require_few_laws,
+)
+from .numerical.inversion import invert_cumulative
+from .numerical.table import Table, tabulate
+from .seam import Seam
 
 # Below this probability, intermediate results may have been subnormal.
 UNDERFLOW = 1e-290
-
-
-class Seam(Elementwise):
-    """Where a window cuts a law, in radians.
-
-    Attributes
-    ----------
-    start
-        The seam, measured from `loc`, in [-pi, pi].
-    mean
-        `loc`, measured from the window's origin, in [-pi, pi].
-    tail
-        A place for the law to keep its probability beyond the seam.
-    """
-
-    tail: Real = None
-
-    def __init__(self, window: Window, loc: Real) -> None:
-        self.window = window
-        loc = remainder(loc, window.period)
-        self.start = window.centred(window.seam - loc)
-        self.mean = window.centred(loc - window.origin)
-
-    def angle(self, position: Real) -> Real:
-        """Measure a position from `loc`, in [-pi, pi]."""
-        return remainder(position - self.mean)
-
-    def edge(self, upper: bool) -> Real:
-        return self.window.top if upper else self.window.bottom
-
-    def arc_to(self, position: Real, upper: bool) -> tuple[Real, Real, Real]:
-        """Return the start, end and width of the part of the window below or above `position`."""
-        if upper:
-            return self.angle(position), self.start, self.window.top - position
-        return self.start, self.angle(position), position - self.window.bottom
+# A shorter first moment gives no mean direction.
+_NO_DIRECTION = 1e-13
 
 
 class Law(Elementwise):
     """A circular law, in radians from `loc`.
 
-    The defaults here suit a law that is symmetric about zero and falls away from it.
+    A family is a subclass that declares its `parameters` and writes `logpdf`. It may replace any
+    other method with a closed form, and the rest make use of it: quantiles and draws come from its
+    own `arc`, and the mean direction from its own `trig_moment`. What is left is read from a table
+    of the density, one for each distinct set of shapes. The defaults assume nothing of the
+    density's form, but a narrow peak away from zero needs `landmarks`.
 
-    A law is built from its valid shapes, which are floats or arrays with one value for each
-    element of the arguments. Methods leave their arguments unchanged, and return fresh arrays.
+    A law is built from its valid shapes, which become attributes under their declared names. They
+    are floats, or arrays with one value for each element of the arguments. Methods leave their
+    arguments unchanged, and return fresh arrays.
     """
 
     # The shapes, in order. One that is an angle reaches the law in radians, whatever the unit.
     parameters: ClassVar[tuple[Parameter, ...]] = ()
     # What `valid` asks beyond the bounds, in words that follow "needs".
     constraint: ClassVar[str] = ""
-    symmetric: ClassVar[bool] = True
+    # Whether the density is even about zero, for all shapes.
+    symmetric = False
+    # The sums, multiples, images and divergences that have closed forms.
+    closure: ClassVar[Closure] = Closure()
     # Whether half the weight on one angle is enough to leave the likelihood without a maximum.
     heavy_tailed: ClassVar[bool] = False
 
     def __init__(self, *shapes: Real) -> None:
-        pass
+        for parameter, shape in zip(self.parameters, shapes, strict=True):
+            setattr(self, parameter.name, shape)
 
     @classmethod
     def valid(cls, *shapes: Real) -> Any:
@@ -94,35 +81,68 @@ class Law(Elementwise):
             good = parameter.allows(shape) if good is True else good & parameter.allows(shape)
         return good
 
-    @property
-    def spread(self) -> Real:
-        """The angle over which the density falls from its mode; infinite if it is uniform."""
-        raise NotImplementedError
-
-    def landmarks(self) -> Real:
-        """Return angles that close in on each peak and mark each jump, for scalar shapes."""
-        spread = minimum(self.spread, 1.0)
-        steps = spread * 8.0 ** np.arange(math.ceil(-math.log(spread, 8.0)))
-        return np.concatenate([-steps, [0.0], steps])
-
     # Densities take any finite angle.
-
-    def pdf(self, angle: Real) -> Real:
-        return exp(self.logpdf(angle))
 
     def logpdf(self, angle: Real) -> Real:
         raise NotImplementedError
 
+    def pdf(self, angle: Real) -> Real:
+        return exp(self.logpdf(angle))
+
+    def landmarks(self) -> Real:
+        """Return angles that close in on each peak and mark each jump, for a single law."""
+        # With nothing known, look closely at `loc`, where a peak is most likely to be.
+        return np.array([-1e-6, 0.0, 1e-6])
+
+    # The single laws behind the numerical defaults.
+
+    @property
+    def arguments(self) -> tuple[Real, ...]:
+        """The shapes that would build this law again."""
+        return tuple(getattr(self, parameter.name) for parameter in self.parameters)
+
+    @property
+    def is_single(self) -> bool:
+        """Whether all elements follow one law."""
+        return np.ndarray not in map(type, self.arguments)
+
+    def shared(self) -> Any:
+        """Return the copy of a single law that keeps its table from call to call."""
+        family: Any = type(self)
+        return _shared(family, *map(float, self.arguments)) if self.parameters else self
+
+    def groups(self) -> Iterable[tuple["Law", Real]]:
+        """Yield each distinct single law, with the elements that follow it."""
+        shapes = np.array(np.broadcast_arrays(*self.arguments))
+        distinct, labels = np.unique(shapes, axis=1, return_inverse=True)
+        require_few_laws(distinct.shape[1])
+        family: Any = type(self)
+        for column, members in zip(distinct.T, equal_elements(labels.ravel()), strict=True):
+            yield _shared(family, *column.tolist()), members
+
+    @cached_property
+    def table(self) -> Table:
+        """A single law's density, as piecewise polynomials."""
+        return tabulate(self.pdf, self.landmarks(), self.symmetric)
+
     # An arc runs upwards between two angles in [-pi, pi]. Its width, in [0, 2 pi], comes
     # separately, because the ends of a short arc are too coarse to give it.
 
+    @one_law_at_a_time
+    @on_flat_arrays
     def arc(self, start: Real, end: Real, width: Real) -> Real:
         """Return the probability of an arc."""
-        raise NotImplementedError
+        return self.table.arc(start, end, width) + 0.0 * (start + end)  # Passes NaN on.
 
+    @one_law_at_a_time
+    @on_flat_arrays
     def log_tiny_arc(self, start: Real, end: Real, width: Real) -> Real:
         """Return the log probability of an arc whose probability underflows."""
-        return log(width) + self.logpdf(start)
+        start, width = np.broadcast_arrays(start, width)
+        marks = ((self.landmarks() - start[:, None]) % TAU).clip(0.0, width[:, None])
+        breaks = np.sort(np.column_stack([0.0 * width, marks, width]), axis=1)
+        result = log_integrals(lambda rows, t: self.logpdf(start[rows] + t), breaks)
+        return np.where(width < UNDERFLOW, log(width) + self.logpdf(start), result)
 
     def cumulative(self, position: Real, seam: Seam, upper: bool) -> Real:
         """Return the probability below (or above) a position strictly inside the window."""
@@ -143,11 +163,19 @@ class Law(Elementwise):
 
     def quantile(self, q: Real, seam: Seam, upper: bool) -> Real:
         """Invert `cumulative`, for 0 < q < 1."""
-        raise NotImplementedError
+        if type(self).arc is not Law.arc:
+            return invert_cumulative(self, q, seam, upper)
+        return self._table_quantile(-q if upper else q, seam.start, seam.mean, seam.edge(upper))
+
+    @one_law_at_a_time
+    @on_flat_arrays
+    def _table_quantile(self, mass: Real, start: Real, origin: Real, edge: Real) -> Real:
+        end, width = self.table.advance(start, mass)
+        return (origin + TAU * np.rint((edge + width - origin - end) / TAU)) + end
 
     def draw(self, rng: Any, size: int | None) -> Real:
         """Draw angles in [-pi, pi]; one float if `size` is None."""
-        raise NotImplementedError
+        return self.quantile(rng.random(size), Seam(CENTRED, 0.0), False)
 
     def draw_about(self, loc: Real, window: Window, rng: Any, size: int | None) -> Real:
         """Draw angles about `loc` in the window's unit, in any turn."""
@@ -157,19 +185,33 @@ class Law(Elementwise):
 
     # Summaries.
 
-    def centre(self) -> Real:
-        """Return the mean direction."""
-        return 0.0
-
-    def mode(self) -> Real:
-        return 0.0
-
+    @one_law_at_a_time
+    @on_flat_arrays
     def trig_moment(self, order: Real) -> Real:
         """Return E exp(i order angle), for a whole order >= 0."""
-        raise NotImplementedError
+        orders, places = np.unique(order, return_inverse=True)
+        moments = np.array([self.table.trig_moment(p) for p in orders])[places]
+        return moments.real if self.symmetric else moments
+
+    def centre(self) -> Real:
+        """Return the mean direction. With none, `loc` centres the turn, as for the uniform law."""
+        moment = self.trig_moment(1.0)
+        return where(abs(moment) > _NO_DIRECTION, atan2(moment.imag, moment.real), 0.0)
+
+    @one_law_at_a_time
+    def mode(self) -> Real:
+        """Return the highest point, on the turn centred on the mean direction."""
+        centre = self.centre()
+        return centre + remainder(self.table.highest_point(self.pdf) - centre)
 
     def circvar(self) -> Real:
-        return 1.0 - self.trig_moment(1.0)
+        variance = 1.0 - abs(self.trig_moment(1.0))
+        return patch(variance, variance < 0.01, Law._small_circvar, self)
+
+    @one_law_at_a_time
+    def _small_circvar(self) -> Real:
+        centre = self.centre()
+        return self.table.mean_of(lambda angles: 2.0 * np.sin(0.5 * (angles - centre)) ** 2)
 
     def circstd(self) -> Real:
         def narrow(_: Law, variance: Real) -> Real:
@@ -181,28 +223,24 @@ class Law(Elementwise):
         variance = self.circvar()
         return (-2.0 * branch(variance < 0.9, narrow, wide, self, variance)) ** 0.5
 
-    def entropy(self) -> Real:
-        return self._expect_even(lambda angle, law: -law.logpdf(angle))
+    @property
+    def spread(self) -> Real:
+        """An angle of about the law's width."""
+        return 2.0 * self.circvar() ** 0.5
 
+    @one_law_at_a_time
+    def entropy(self) -> Real:
+        return self.table.mean_of(lambda x: -np.nan_to_num(self.logpdf(x), posinf=0, neginf=0))
+
+    @one_law_at_a_time
     def centred_moment(self, order: int, unit: Real) -> Real:
         """Return E (angle/unit)**order, on the turn centred on the mean direction."""
-        return 0.0 if order % 2 else self._expect_even(lambda x, _, unit: (x / unit) ** order, unit)
-
-    def _expect_even(self, function: Callable[..., Real], *args: Real) -> Real:
-        """Average an even ``function(angle, law, *args)``, on panels doubling from the mode."""
-
-        def integrand(t: Real, law: Law, start: Real, *args: Real) -> Real:
-            density = law.pdf(start + t)
-            return np.where(density > 0.0, density * function(start + t, law, *args), 0.0)
-
-        first = minimum(self.spread, 1.0)
-        count = math.ceil(math.log2(PI) - math.log2(extremes(first)[0])) + 1
-        edges = [0.0 * first, *(minimum(first * 2.0**n, PI) for n in range(count))]
-        panels = list(zip(edges, edges[1:], strict=False))
-        if type(first) is float:  # One law's panels can be the elements of one call.
-            panels = [tuple(np.array(panels).T)]
-        parts = [gauss(integrand, end - start, 28, self, start, *args) for start, end in panels]
-        return 2.0 * (math.fsum(parts[0]) if type(first) is float else sum(parts))
+        if self.symmetric and order % 2:
+            return 0.0
+        centre = self.centre()
+        antipode = remainder(centre + 0.5 * TAU)
+        moment = self.table.mean_of(lambda x: remainder(x - centre) ** order, [antipode])
+        return moment / np.power(unit, order)
 
     # Estimation. All of it is optional, and None leaves the work to the search; `fitting.fitter`
     # describes these and the other hooks. Samples are known to have an estimate.
@@ -233,8 +271,16 @@ class Law(Elementwise):
         return None
 
 
+@lru_cache(maxsize=64)
+def _shared(family: Any, *shapes: float) -> Any:
+    return family(*shapes)
+
+
 class LawFactory(Protocol):
-    """Builds a family's laws. A `Law` subclass is one; numerical families have their own."""
+    """Builds a family's laws. A `Law` subclass is one; numerical families have their own.
+
+    It may also declare `symmetric` and `closure`, as `Law` does.
+    """
 
     parameters: tuple[Parameter, ...]
     constraint: str

@@ -30,7 +30,8 @@ from .._core.elementwise import (
 )
 from .._core.numerics.tangent import cos_sin
 from .._core.window import CENTRED, FROM_ZERO, Window
-from .law import Law, Seam
+from .law import Law
+from .seam import Seam
 
 Kernel = Callable[..., Real]
 # Where to note an angle that lies beyond its window, with that window's ends.
@@ -164,15 +165,16 @@ class Rotated(Elementwise):
     def interval_end(self, confidence: Real, upper: bool) -> Real:
         """Return an end of the equal-tailed interval on the centred turn."""
 
-        def from_mode(law: Law, confidence: Real) -> Real:
-            return (1.0 if upper else -1.0) * Rotated(law, 0.0, FROM_ZERO).ppf(0.5 * confidence)
+        def from_centre(law: Law, confidence: Real) -> Real:
+            half_width = Rotated(law, -law.centre(), FROM_ZERO).ppf(0.5 * confidence)
+            return half_width if upper else -half_width
 
         def from_antipode(law: Law, confidence: Real) -> Real:
             return Rotated(law, -law.centre(), CENTRED).ppf(0.5 * (1.0 - confidence), upper)
 
         # 1 - confidence would round away the digits of a narrow interval.
         narrow = self.law.symmetric and confidence < 0.01
-        offset = branch(narrow, from_mode, from_antipode, self.law, confidence)
+        offset = branch(narrow, from_centre, from_antipode, self.law, confidence)
         return self.mean() + self.window.from_radians(offset)
 
     def draw(self, rng: Any, size: int | None) -> Real:
@@ -184,11 +186,8 @@ class Rotated(Elementwise):
         return self.loc + self.window.from_radians(self.law.centre())
 
     def median(self) -> Real:
-        return (
-            self.loc
-            if self.law.symmetric
-            else self.interval_end(full_like(self.mean(), 0.0), False)
-        )
+        mean = self.mean()
+        return mean if self.law.symmetric else self.interval_end(full_like(mean, 0.0), False)
 
     def mode(self) -> Real:
         return self.loc + self.window.from_radians(self.law.mode())

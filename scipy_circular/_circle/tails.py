@@ -33,7 +33,9 @@ from .._core.elementwise import (
 )
 from .._core.numerics.interpolation import WORTH_A_TABLE, Interpolant
 from .._core.numerics.quadrature import gauss, half_rule
-from .law import UNDERFLOW, Law, Seam
+from .bell import BellLaw
+from .law import UNDERFLOW, Law
+from .seam import Seam
 
 _CELLS_PER_E_FOLD = 80
 _MAX_NEWTON_STEPS = 50
@@ -56,10 +58,14 @@ def _mode_crossings(start: Real, end: Real, width: Real) -> Real:
     return crossings
 
 
-class TailLaw(Law):
+class TailLaw(BellLaw):
     """A law with one shape, whose peak is close to a normal's of deviation `spread`."""
 
     parameter: Real
+
+    @property
+    def arguments(self) -> tuple[Real, ...]:
+        return (self.parameter,)
 
     def log_height(self, angle: Real) -> Real:
         """Return the log of a bell that is 1 at the mode, and falls about as the density does."""

@@ -3,15 +3,9 @@
 import numpy as np
 
 from ..._core.elementwise import INF, Real, remainder
-from ..._core.numerics import bessel
-from ..._core.numerics.tangent import cos_sin
-from ..families.cauchy import Cauchy
-from ..families.uniform import Uniform
-from ..families.vonmises import VonMises
 from ..frozen import rv_circular_frozen
 from ..law import Law
-from ..numerical.tabulated import DensityLaw, TabulatedLaw
-from .operations import Operand, each
+from .operand import Operand, each
 
 
 @np.errstate(all="ignore")
@@ -39,29 +33,14 @@ def kl_divergence(X: rv_circular_frozen, Y: rv_circular_frozen) -> Real:
     x, y = Operand(X), Operand(Y)
     x.require_same_unit(y)
     gap = x.window.centred(x.loc - y.loc)
-    haversine = cos_sin(0.5 * gap)[1] ** 2
-    # The uniform law is a member of both families, with shape zero.
-    kinds = {x.kind, y.kind} - {Uniform}
-    a, b = (operand.shapes[0] if operand.shapes else np.float64(0.0) for operand in (x, y))
-    if kinds <= {Cauchy}:
-        distance = (a - b) ** 2 + 4.0 * a * b * haversine
-        return np.log1p(distance / ((1.0 - a) * (1.0 + a) * (1.0 - b) * (1.0 + b)))
-    if kinds == {VonMises}:
-        a, b, haversine = (np.ravel(v) for v in np.broadcast_arrays(a, b, haversine))
-        total = np.log(bessel.scaled_i0(b) / bessel.scaled_i0(a))
-        variance = bessel.first_ratio_complement(a)
-        total += (b - a) * variance + 2.0 * b * (1.0 - variance) * haversine
-        shape = np.broadcast(*x.shapes, *y.shapes, gap).shape
-        return np.maximum(total, 0.0).reshape(shape)[()]  # Equal laws can round to below zero.
+    for closure in (x.closure, y.closure):
+        if (closed := closure.divergence(x, y, gap)) is not None:
+            return closed
     return np.asarray(each(_by_quadrature, x.laws(), y.laws(), gap), dtype=float)[()]
 
 
-def _tabulated(law: Law) -> TabulatedLaw:
-    return law if isinstance(law, TabulatedLaw) else DensityLaw(law.logpdf, True, law.landmarks())
-
-
 def _by_quadrature(first: Law, second: Law, gap: float) -> float:
-    nodes, weights = _tabulated(first).table.rule(remainder(_tabulated(second).table.edges - gap))
+    nodes, weights = first.table.rule(remainder(second.table.edges - gap))
     differences = first.logpdf(nodes) - second.logpdf(nodes + gap)
     # A slip of an ulp at a shared edge of the supports must not make the divergence infinite.
     if weights[differences == INF].sum() > 1e-14:

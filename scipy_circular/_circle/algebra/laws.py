@@ -9,14 +9,11 @@ from ..._core.elementwise import PI, TAU, Real, atan, remainder
 from ..._core.numerics.panels import log_integrals
 from ..._core.numerics.tangent import half_tan
 from ..law import Law
-from ..numerical.tabulated import TabulatedLaw, on_flat_arrays
+from ..numerical.elements import on_flat_arrays
+from ..numerical.tabulated import TabulatedLaw
 
 MAX_MULTIPLE = 1000
 _MAX_LANDMARKS = 64
-
-
-def _is_even(law: Law) -> bool:
-    return law.even if isinstance(law, TabulatedLaw) else law.symmetric
 
 
 class Sum(TabulatedLaw):
@@ -24,7 +21,7 @@ class Sum(TabulatedLaw):
 
     def __init__(self, first: Law, second: Law) -> None:
         self._terms = first, second
-        self.even = _is_even(first) and _is_even(second)
+        self.symmetric = first.symmetric and second.symmetric
 
     def landmarks(self) -> Real:
         first, second = (term.landmarks() for term in self._terms)
@@ -79,7 +76,7 @@ class Multiple(TabulatedLaw):
         self._base = law
         self._n = n
         self.interpolate = abs(n) > 1
-        self.even = _is_even(law)
+        self.symmetric = law.symmetric
 
     def landmarks(self) -> Real:
         return remainder(self._n * self._base.landmarks())

@@ -119,7 +119,7 @@ class Wrapped(TabulatedLaw):
         # Wrapping takes from that the entropy of the turn given the angle, which has no pole.
         half = 0.5 * self._period
         beyond = self._line.tail_entropy(self._turns[0, 0] - half, self._turns[-1, 0] + half)
-        lost = self._mean_of(lambda angles: self._over_turns(self._turn_entropy, angles))
+        lost = self.table.mean_of(lambda angles: self._over_turns(self._turn_entropy, angles))
         return self._line.law.entropy() - beyond - lost + math.log(TAU / self._period)
 
     def _turn_entropy(self, x: Real) -> Real:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import stats
 
 from ..._core.data.sample import Sample
 from ..._core.elementwise import (
@@ -29,18 +30,47 @@ from ..._core.elementwise import (
 )
 from ..._core.numerics.tangent import cos_sin, half_tan
 from ..._core.parameters import resultant_length
+from ..algebra.closure import Closure, Member
 from ..algebra.mobius import contracted_angle, contraction_slope, uniform_half_tangent
+from ..algebra.operand import Operand
 from ..base import rv_circular
+from ..bell import BellLaw
+from ..from_scipy import stand_for_family
 from ..frozen import rv_circular_frozen
-from ..law import Law, Seam
+from ..seam import Seam
 
 _LARGEST_XI = 1.0 - 0.5 * EPS
 _MAX_NEWTON_STEPS = 500
 _SHRINK = 2.0**-60
 
 
-class Cauchy(Law):
+class CauchyClosure(Closure):
+    uniform_shapes = (0.0,)
+
+    def add(self, x: Operand, y: Operand) -> Member | None:
+        return Member(x.family, [x.shapes[0] * y.shapes[0]]) if y.kind is x.kind else None
+
+    def multiply(self, x: Operand, n: int) -> Member:
+        return Member(x.family, [x.shapes[0] ** float(abs(n))])
+
+    def transform(self, x: Operand, shrink: Real, shear: Real) -> Member:
+        # The half angle's cotangent is Cauchy on the line, and the map is linear in it.
+        scale = shrink * Cauchy(x.shapes[0]).k
+        size = shear * shear + scale * scale
+        xi, turn = from_half_plane(shear / size, scale / size)
+        return Member(x.family, [xi], x.window.from_radians(turn))
+
+    def divergence(self, x: Operand, y: Operand, gap: Real) -> Real | None:
+        if x.kind is not y.kind:
+            return None
+        (a,), (b,) = x.shapes, y.shapes
+        distance = (a - b) ** 2 + 4.0 * a * b * np.sin(0.5 * gap) ** 2
+        return np.log1p(distance / ((1.0 - a) * (1.0 + a) * (1.0 - b) * (1.0 + b)))
+
+
+class Cauchy(BellLaw):
     parameters = (resultant_length("xi"),)
+    closure = CauchyClosure()
     heavy_tailed = True
 
     def __init__(self, xi: Real) -> None:
@@ -280,3 +310,5 @@ class wrapcauchy_gen(_cauchy_gen):
 
 circcauchy = circcauchy_gen(name="circcauchy", shapes="xi")
 wrapcauchy = wrapcauchy_gen(name="wrapcauchy", shapes="c", a=0.0, b=TAU)
+
+stand_for_family(stats.wrapcauchy, wrapcauchy)

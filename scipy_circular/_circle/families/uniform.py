@@ -6,11 +6,39 @@ import numpy as np
 
 from ..._core.elementwise import INF, PI, TAU, Real, log
 from ..._core.window import Window
+from ..algebra.closure import Closure, Member
+from ..algebra.operand import Operand
 from ..base import rv_circular
-from ..law import Law, Seam
+from ..bell import BellLaw
+from ..seam import Seam
+from .cauchy import circcauchy
 
 
-class Uniform(Law):
+class UniformClosure(Closure):
+    def add(self, x: Operand, y: Operand) -> Member:
+        # The turn keeps the dimensions of the shapes that are lost.
+        return Member(x.family, [], np.zeros(np.broadcast_shapes(*map(np.shape, y.shapes))))
+
+    def multiply(self, x: Operand, n: int) -> Member:
+        return Member(x.family, [])
+
+    def transform(self, x: Operand, shrink: Real, shear: Real) -> Member | None:
+        cauchy = Operand(circcauchy.on(*x.window.ends)(0.0))
+        return cauchy.closure.transform(cauchy, shrink, shear)
+
+    def divergence(self, x: Operand, y: Operand, gap: Real) -> Real | None:
+        if x.kind is y.kind:
+            return np.zeros_like(gap)[()]
+        other = y if x.closure is self else x
+        if (shapes := other.closure.uniform_shapes) is None:
+            return None
+        uniform = Operand(other.family(*shapes))
+        return other.closure.divergence(*((uniform, y) if other is y else (x, uniform)), gap)
+
+
+class Uniform(BellLaw):
+    closure = UniformClosure()
+
     @property
     def spread(self) -> Real:
         return INF
@@ -31,7 +59,7 @@ class Uniform(Law):
         return seam.window.top - TAU * q if upper else seam.window.bottom + TAU * q
 
     def draw_about(self, loc: Real, window: Window, rng: Any, size: int | None) -> Real:
-        # Other laws supply `draw`. This one ignores `loc`, so that nothing is left to wrap.
+        # Ignoring `loc` leaves nothing to wrap.
         return window.low + window.period * rng.random(size)
 
     def trig_moment(self, order: Real) -> Real:

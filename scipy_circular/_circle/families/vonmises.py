@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+from scipy import stats
+
 from ..._core.data.sample import Sample
 from ..._core.elementwise import (
     PI,
@@ -18,16 +21,35 @@ from ..._core.elementwise import (
 from ..._core.numerics import bessel
 from ..._core.numerics.tangent import half_tan
 from ..._core.parameters import concentration
+from ..algebra.closure import Closure
 from ..algebra.mobius import contracted_angle, uniform_half_tangent
+from ..algebra.operand import Operand
 from ..base import rv_circular
+from ..from_scipy import stand_for_family, stand_for_variable
 from ..tails import TailLaw, below_peak
 from .vonmises_components import VonMisesComponents
 from .vonmises_tail import mills_ratio
 
 
+class VonMisesClosure(Closure):
+    uniform_shapes = (0.0,)
+
+    def divergence(self, x: Operand, y: Operand, gap: Real) -> Real | None:
+        if x.kind is not y.kind:
+            return None
+        arrays = np.broadcast_arrays(*x.shapes, *y.shapes, np.sin(0.5 * gap) ** 2)
+        a, b, haversine = map(np.ravel, arrays)
+        total = np.log(bessel.scaled_i0(b) / bessel.scaled_i0(a))
+        variance = bessel.first_ratio_complement(a)
+        total += (b - a) * variance + 2.0 * b * (1.0 - variance) * haversine
+        # Equal laws can round to below zero.
+        return np.maximum(total, 0.0).reshape(arrays[0].shape)[()]
+
+
 class VonMises(TailLaw):
     parameters = (concentration("kappa"),)
     components_class = VonMisesComponents
+    closure = VonMisesClosure()
 
     def __init__(self, kappa: Real) -> None:
         self.parameter = kappa
@@ -142,3 +164,7 @@ class vonmises_gen(rv_circular):
 
 
 vonmises = vonmises_gen(name="vonmises", shapes="kappa")
+
+stand_for_family(stats.vonmises, vonmises)
+if hasattr(stats, "VonMises"):  # From SciPy 2.0 on.
+    stand_for_variable(stats.VonMises, vonmises.on(0.0, TAU), lambda law: (law.kappa, law.mu))

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numpy as np
 from scipy.special import erfcx
 
 from ..._core.data.sample import Sample
@@ -26,6 +27,8 @@ from ..._core.elementwise import (
 from ..._core.numerics.interpolation import on_half_line
 from ..._core.numerics.tangent import cos_sin
 from ..._core.parameters import angular_spread
+from ..algebra.closure import Closure, Member
+from ..algebra.operand import Operand
 from ..base import rv_circular
 from ..tails import TailLaw, below_peak
 from . import wrapnorm_fit
@@ -40,8 +43,17 @@ UNIFORM_SIGMA = 10.0
 _erfcx = on_half_line(erfcx, lambda x: 1.0 / (1.0 + x))
 
 
+class WrappedNormalClosure(Closure):
+    def add(self, x: Operand, y: Operand) -> Member | None:
+        return Member(x.family, [np.hypot(*x.shapes, *y.shapes)]) if y.kind is x.kind else None
+
+    def multiply(self, x: Operand, n: int) -> Member:
+        return Member(x.family, [x.shapes[0] * float(abs(n))])
+
+
 class WrappedNormal(TailLaw):
     parameters = (angular_spread("sigma"),)
+    closure = WrappedNormalClosure()
 
     def __init__(self, sigma: Real) -> None:
         self.parameter = sigma

@@ -1,59 +1,70 @@
-"""A different tabulated law for each element."""
+"""A different law for each element, where the laws have no shapes in common."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ..._core.elementwise import Real, select
+from ..._core.elementwise import Real
+from ..._core.parameters import Parameter
 from ..law import Law
+from .elements import by_group, equal_elements
 
 
-def _by_group(method: str, dtype: type = float) -> Any:
-    """Make a method that calls each distinct law once, on its own elements."""
+def _delegated(name: str) -> Any:
+    """Make a method that calls each distinct law's own, on its own elements."""
 
-    def grouped(self: "LawArray", *args: Any) -> Real:
-        size = np.broadcast_shapes(*(a.shape for a in (self.index, *args) if type(a) is np.ndarray))
-        result: Real = np.empty(size, dtype)
-        for law, members in self.groups():
-            result[..., members] = getattr(law, method)(*(select(arg, members) for arg in args))
-        return result
+    def call(law: Law, *args: Any) -> Real:
+        return getattr(law, name)(*args)
 
-    return grouped
+    return lambda self, *args: by_group(call, self.groups(), args)
 
 
 class LawArray(Law):
     """Element i follows ``laws[index[i]]``."""
 
-    symmetric = False
-
     def __init__(self, laws: Sequence[Law], index: Real) -> None:
         self.laws = laws
         self.index = index.astype(np.intp)
 
-    def groups(self) -> list[tuple[Law, Real]]:
-        order = np.argsort(self.index, kind="stable")
-        groups = np.split(order, np.flatnonzero(np.diff(self.index[order])) + 1)
-        return [(self.laws[self.index[members[0]]], members) for members in groups]
-
-    pdf = _by_group("pdf")
-    logpdf = _by_group("logpdf")
-    arc = _by_group("arc")
-    log_tiny_arc = _by_group("log_tiny_arc")
-    quantile = _by_group("quantile")
-    trig_moment = _by_group("trig_moment", complex)
-    centre = _by_group("centre")
-    mode = _by_group("mode")
-    circvar = _by_group("circvar")
-    entropy = _by_group("entropy")
-    centred_moment = _by_group("centred_moment")
-
     @property
-    def spread(self) -> Real:
-        return 2.0 * np.sqrt(self.circvar())
+    def is_single(self) -> bool:
+        return False
+
+    def groups(self) -> Any:
+        return [(self.laws[self.index[at[0]]], at) for at in equal_elements(self.index)]
+
+    pdf = _delegated("pdf")
+    logpdf = _delegated("logpdf")
+    arc = _delegated("arc")
+    log_tiny_arc = _delegated("log_tiny_arc")
+    quantile = _delegated("quantile")
+    trig_moment = _delegated("trig_moment")
+    centre = _delegated("centre")
+    mode = _delegated("mode")
+    circvar = _delegated("circvar")
+    entropy = _delegated("entropy")
+    centred_moment = _delegated("centred_moment")
 
     def draw(self, rng: Any, size: int | None) -> Real:
         result = np.empty(self.index.size)
         for law, members in self.groups():
             result[members] = law.draw(rng, members.size)
         return result
+
+
+class ListedLaws:
+    """Makes one fixed law, or, if it has a shape, the listed law with that index."""
+
+    constraint = ""
+
+    def __init__(self, laws: Sequence[Law], indexed: bool) -> None:
+        self.laws = laws
+        self.parameters = (Parameter("index", 0.0, len(laws), (True, False)),) * indexed
+        self.symmetric = all(law.symmetric for law in laws)
+
+    def valid(self, *shapes: Real) -> Any:
+        return (shapes[0] >= 0.0) & (shapes[0] < len(self.laws)) if shapes else True
+
+    def __call__(self, index: Real = 0.0) -> Law:
+        return LawArray(self.laws, index) if type(index) is np.ndarray else self.laws[int(index)]

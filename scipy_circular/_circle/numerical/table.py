@@ -1,16 +1,24 @@
 """A density on [-pi, pi] as piecewise polynomials, with its integral and its quantiles."""
 
 import math
+from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.polynomial import chebyshev
+from scipy.optimize import minimize_scalar
 
 from ..._core.elementwise import EPS, PI, TAU, Real, remainder
 from ..._core.numerics.interpolation import horner
-from ..._core.numerics.panels import DEGREE, Panels
+from ..._core.numerics.panels import DEGREE, Panels, resolve
 from ..._core.numerics.quadrature import unit_rule
+from ..._core.numerics.tangent import cos_sin
 
+MAX_ORDER = 100_000
+# A density that cannot be integrated this well is refused.
+_WORST_ERROR = 1e-9
+_FIRST_PANELS = 32
 _CELLS = 4096
 # Each panel is cut into this many pieces, on which a polynomial of half the degree is as good.
 _PIECES, _PIECE_DEGREE = 16, 7
@@ -74,6 +82,7 @@ class Table:
         # A binary search is slow, so most angles find their panel through a uniform cell.
         self._cell_panels = self._search(np.arange(_CELLS + 1) * (TAU / _CELLS) - (PI + 1e-14))
         self._next_edges = np.append(self.edges[1:-1], np.inf)
+        self._moments: dict[float, complex] = {0.0: 1.0 + 0j}
 
     def _search(self, angles: Real) -> Real:
         return np.searchsorted(self.edges[1:-1], angles, side="right")
@@ -182,3 +191,67 @@ class Table:
             np.repeat(panel, len(nodes)), (offset[:, None] + steps * nodes).ravel()
         )
         return (edges[:-1, None] + steps * nodes).ravel(), (steps * weights).ravel() * densities
+
+    @np.errstate(all="ignore")
+    def mean_of(self, function: Callable[[Real], Real], breaks: Real = ()) -> Any:
+        nodes, weights = self.rule(breaks)
+        (present,) = weights.nonzero()
+        return np.sum(weights[present] * function(nodes[present])).item()
+
+    def trig_moment(self, order: float) -> complex:
+        if order > MAX_ORDER:
+            raise ValueError(f"a numerical law has moments up to order {MAX_ORDER}, not {order:g}")
+
+        def wave(angles: Real) -> Real:
+            cosine, sine = cos_sin(order * angles)
+            return cosine + 1j * sine
+
+        if order not in self._moments:
+            self._moments[order] = self.mean_of(wave, np.linspace(-PI, PI, int(order) + 2))
+        return self._moments[order]
+
+    @np.errstate(all="ignore")
+    def highest_point(self, pdf: Callable[[Real], Real]) -> float:
+        """Return the mode of the exact density, from the best of many points in each panel."""
+        angles = self.edges[:-1, None] + self.widths[:, None] * np.linspace(0.0, 1.0, 33)[:-1]
+        angles = np.concatenate([[angles[-1, -1] - TAU], angles.ravel(), [PI]])
+        best = 1 + int(np.argmax(pdf(angles[1:-1])))
+        before, at, after = angles[best - 1 : best + 2].tolist()
+        bounds, options = (before - at, after - at), {"xatol": 1e-9 * (after - before)}
+        found = minimize_scalar(lambda t: -pdf(at + float(t)), bounds=bounds, options=options)
+        return float(at + found.x if -found.fun > pdf(at) * (1.0 + 1e-15) else at)
+
+
+@np.errstate(all="ignore")
+def tabulate(
+    density: Callable[[Real], Real],
+    landmarks: Real,
+    symmetric: bool,
+    exact_mass: Callable[[Real, Real], Real] | None = None,
+) -> Table:
+    """Tabulate a normalised density. Only half of a symmetric one is computed."""
+    breaks = np.union1d(PI * np.linspace(-1.0, 1.0, _FIRST_PANELS + 1), landmarks)
+    if symmetric:
+        panels = _mirrored(resolve(density, np.unique(abs(breaks)), exact_mass))
+    else:
+        panels = resolve(density, breaks, exact_mass)
+    total = panels.masses.sum()
+    if not abs(total - 1.0) <= _WORST_ERROR or panels.error > _WORST_ERROR:
+        raise ValueError(
+            f"the density integrates to {total:.12g} ± {panels.error:.1g} over a turn, and "
+            f"must give 1 within {_WORST_ERROR:g}; check its normaliser, and put any "
+            "singularity or very narrow peak at loc (for a wrapped law, at 0 on the line)"
+        )
+    return Table(panels)
+
+
+def _mirrored(half: Panels) -> Panels:
+    """Extend panels on [0, pi] to an even function's on [-pi, pi]."""
+    reflected = half.series[::-1] * (-1.0) ** np.arange(half.series.shape[1])
+    return Panels(
+        np.concatenate([-half.edges[:0:-1], half.edges]),
+        np.concatenate([reflected, half.series]),
+        np.concatenate([half.masses[::-1], half.masses]),
+        np.concatenate([half.rough[::-1], half.rough]),
+        2.0 * half.error,
+    )

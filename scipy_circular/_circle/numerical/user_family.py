@@ -64,7 +64,7 @@ class _VaryingShapes(LawArray):
         distinct, index = np.unique(self.shapes, axis=1, return_inverse=True)
         # One at a time, so that each table can be dropped after use.
         for shapes, members in LawArray(distinct.T.tolist(), index.ravel()).groups():
-            yield self.family(*shapes), members  # type: ignore[misc]
+            yield self.family(*shapes), members
 
     def _values(self, angle: Real) -> Real:
         return self.family.function(remainder(angle), *self.shapes) + 0.0 * angle

@@ -1,14 +1,13 @@
 """The law of one component of a joint law, when the copula's angle for it is not uniform."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..._circle.law import Law, Seam
-from ..._circle.numerical.law_array import LawArray
-from ..._circle.numerical.tabulated import DensityLaw
-from ..._circle.unnamed import numerical_gen
+from ..._circle.base import numerical_gen
+from ..._circle.law import Law
+from ..._circle.numerical.elements import equal_elements
+from ..._circle.seam import Seam
 from ..._core.checks import real
 from ..._core.elementwise import PI, TAU, Real, remainder
 from ..._core.parameters import unbounded
@@ -18,14 +17,8 @@ from .margin import Margin
 from .reweighted import Reweighted
 
 
-def _from_table(method: str) -> Any:
-    return lambda self, *args: getattr(self.tabulated(), method)(*args)
-
-
 class _ReweightedLaw(Law):
     """The circular case, in radians from the marginal's mean direction."""
-
-    symmetric = False
 
     def __init__(self, reweighted: Reweighted, *parameters: Real) -> None:
         self.reweighted = reweighted
@@ -68,24 +61,14 @@ class _ReweightedLaw(Law):
             [f(tails, *self.values) for f in (self.reweighted.ppf, self.reweighted.isf)]
         )
 
-    @cached_property
-    def _table(self) -> Law:
-        return DensityLaw(self.logpdf, True, self.landmarks())
-
-    def tabulated(self) -> Law:
-        if type(self.values) is tuple:
-            return self._table
-        distinct, index = np.unique(self.values, axis=1, return_inverse=True)
-        laws = [_ReweightedLaw(self.reweighted, *column)._table for column in distinct.T.tolist()]
-        return LawArray(laws, index.ravel())
-
-    centre, mode, circvar, entropy, trig_moment, centred_moment = map(
-        _from_table, ("centre", "mode", "circvar", "entropy", "trig_moment", "centred_moment")
-    )
-
     @property
-    def spread(self) -> Real:
-        return self.tabulated().spread
+    def is_single(self) -> bool:
+        return type(self.values) is tuple
+
+    def groups(self) -> Any:
+        distinct, labels = np.unique(self.values, axis=1, return_inverse=True)
+        laws = (_ReweightedLaw(self.reweighted, *column) for column in distinct.T.tolist())
+        return zip(laws, equal_elements(labels.ravel()), strict=True)
 
 
 class _Factory:
