@@ -135,3 +135,9 @@ def test_degrees_are_not_wrapped_as_radians_in_silence():
 
 def test_a_whole_turn_in_float32_is_north():
     assert_array_equal(sc.to_angles(np.float32([0, 2 * np.pi, 1])), [0, 0, 1])
+
+
+def test_a_grid_in_float32_is_still_found():
+    x = sc.vonmises.rvs(8, loc=-0.2, size=2000, random_state=1)
+    points = np.float32((x / (np.pi / 4)).round() * (np.pi / 4))
+    assert sc.estimate(sc.vonmises, sc.to_angles(points)).resolution == pytest.approx(np.pi / 4)

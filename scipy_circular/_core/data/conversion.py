@@ -52,7 +52,8 @@ def to_angles(
     Returns
     -------
     float, ndarray, or pandas Series or DataFrame
-        Angles in [low, high), in the shape of `values`. A pandas table or Series keeps its labels.
+        Angles in [low, high), in the shape of `values`. A pandas table or Series keeps its labels,
+        and float32 stays float32.
 
     Raises
     ------
@@ -92,9 +93,15 @@ def to_angles(
 
     records = np.asanyarray(on_local_clock(values))
     kept = ~np.ma.getmaskarray(records)
-    angles = np.full(records.shape, np.nan)
+    # Later steps allow for the rounding of float32 only if they still see that type.
+    dtype = np.float32 if records.dtype == np.float32 else np.float64
+    angles = np.full(records.shape, np.nan, dtype)
     angles[kept] = _convert(np.asarray(records)[kept], window, _Codes(missing), cycle)
-    angles = window.wrap(angles) if angles.size else angles
+    if angles.size:
+        # In float32, 2 pi is a little over a turn, and would wrap to a second, false north.
+        seam = angles == dtype(high)
+        angles = np.asarray(window.wrap(angles.astype(float)), dtype)
+        angles[seam | (angles == dtype(high))] = low
     if hasattr(values, "iloc"):
         return type(values)(angles, index=values.index, name=values.name)
     return angles if np.ndim(angles) else float(angles)
@@ -124,11 +131,7 @@ class _Codes:
 def _convert(records: Real, window: Window, codes: _Codes, cycle: str) -> Real:
     """Convert a flat array to angles in any turn."""
     if records.dtype.kind in "fiu":
-        numbers = _screened(codes.blanked(records), window)
-        # In float32, 2 pi is a little over a turn, and would wrap to a second, false north.
-        return np.where(
-            numbers == numbers.dtype.type(window.high), window.low, numbers.astype(float)
-        )
+        return _screened(codes.blanked(records), window)
     if records.dtype.kind in "mM":
         return place_in_cycle(records, cycle, window.period)
 
