@@ -7,12 +7,16 @@ import numpy as np
 from scipy.stats import CensoredData, rv_continuous
 
 from .._core.data.observations import Observations
-from .._core.elementwise import INF, Real, any_true
+from .._core.elementwise import INF, PI, Real, any_true
 from .._core.scipy_private import ShapeInfo
 from .._core.window import Window
 from .fitting.log_likelihood import mean_log_likelihood
 from .law import in_radians
-from .numerical.user_family import CustomFamily
+from .numerical.user_family import IN_USER_HOOK, CustomFamily
+
+_DENSITIES = {"_pdf", "_logpdf"}
+# A user writes these in radians from `loc`, but SciPy's tools call them in the window's unit.
+_IN_RADIANS = (*_DENSITIES, "_cdf", "_logcdf", "_sf", "_logsf", "_ppf", "_isf", "_rvs")
 
 
 def _calling(public: str) -> Any:
@@ -24,12 +28,27 @@ def _calling(public: str) -> Any:
     return hook
 
 
+def _for_both_callers(name: str, own: Any) -> Any:
+    """Make a hook of a user's family, which is in radians when another of its hooks calls it."""
+
+    def hook(self: Any, *args: Any, **kwds: Any) -> Any:
+        if not IN_USER_HOOK.get():
+            return getattr(SciPyHooks, name)(self, *args, **kwds)
+        method = getattr(self.on(-PI, PI), name[1:]) if own is None else own.__get__(self)
+        return method(*args, **kwds)
+
+    # SciPy reads the shapes' names from the signature, which `inspect` finds here.
+    vars(hook).update({"own": own, "__wrapped__": own} if own else {"own": None})
+    return hook
+
+
 class SciPyHooks(rv_continuous):  # type: ignore[misc]
     """Routes `make_distribution`, `stats.fit` and the like through the circular convention."""
 
     _law: Any  # A LawFactory.
     _window: Window
     _shape_names: list[str]
+    _own_hooks: frozenset[str]
 
     _pdf = _calling("pdf")
     _logpdf = _calling("logpdf")
@@ -42,19 +61,33 @@ class SciPyHooks(rv_continuous):  # type: ignore[misc]
     _entropy = _calling("entropy")
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
-        """Set a user's density aside: it is in radians, and the hooks are in the window's unit."""
+        """Note which hooks a user has written, and put each behind the window's convention."""
         super().__init_subclass__(**kwargs)
-        for name in ("_pdf", "_logpdf"):
-            if name in vars(cls):
-                cls._own_density, cls._own_is_log = vars(cls)[name], name == "_logpdf"
-                delattr(cls, name)
+        own: dict[str, Any] = {}
+        for base in cls.__mro__[: cls.__mro__.index(SciPyHooks)]:
+            for name in vars(base).keys() & _IN_RADIANS:
+                if hook := getattr(vars(base)[name], "own", vars(base)[name]):
+                    own.setdefault(name, hook)
+            # Formulas that are older than the density may be those of another law.
+            if _DENSITIES & own.keys():
+                for name in _IN_RADIANS:
+                    setattr(cls, name, _for_both_callers(name, own.get(name)))
+                break
+        cls._own_hooks = frozenset(own)
 
     def _construct_argparser(self, meths_to_inspect: Any, **templates: str) -> None:
         # The hooks above take any arguments, so only a user's density can name the shapes.
-        own = [self._own_density] if hasattr(self, "_own_density") else []
-        super()._construct_argparser(own, **templates)
-        if own:
-            self._law = CustomFamily(self)
+        densities = [getattr(self, name) for name in _DENSITIES & self._own_hooks]
+        super()._construct_argparser(densities, **templates)
+        if densities:
+            others = ("_argcheck", "_shape_info", "_fitstart")
+            written = {n for n in others if getattr(type(self), n) is not getattr(SciPyHooks, n)}
+            self._law = CustomFamily(self, self._own_hooks | written)
+        elif self._own_hooks and not hasattr(self, "_law"):
+            raise TypeError(
+                f"{type(self).__name__} has {', '.join(sorted(self._own_hooks))} but no density; "
+                "add _pdf or _logpdf"
+            )
 
     def _cdf(self, x: Real, *args: Any, **kwds: Any) -> Real:
         # A tool that subtracts `loc` itself, as on the line, ends up beyond the window.
@@ -82,7 +115,8 @@ class SciPyHooks(rv_continuous):  # type: ignore[misc]
         return np.vectorize(moment, otypes=[float])(*self._parse_args(*args, **kwds)[0])[()]
 
     def _argcheck(self, *shapes: Any) -> Any:
-        if isinstance(self._law, CustomFamily):
+        # A user's own `_argcheck` may call this one, for SciPy's rule that shapes are positive.
+        if isinstance(self._law, CustomFamily) and "_argcheck" in self._law.hooks:
             return super()._argcheck(*shapes)
         return self._law.valid(*in_radians(self._law, self._window, [*map(np.asarray, shapes)]))
 

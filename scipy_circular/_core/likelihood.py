@@ -5,6 +5,7 @@ A law's `_likelihood(data)` returns one of these, or a subclass that knows its c
 
 import itertools
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,10 @@ class Likelihood:
                 continue
             heights[i] = self.total(law)
         return heights
+
+    def constraint(self, fitted: Parametrisation) -> Callable[[Real], Real] | None:
+        """Return a test of which rows are valid, if there is one much cheaper than `at`."""
+        return None
 
     def _log_density(self, law: Any, points: Real) -> Real:
         return law.logpdf(points if self.data.dim > 1 else points[..., 0])

@@ -110,5 +110,17 @@ def between(name: str, low: float, high: float, loses: tuple[str, ...] = ()) -> 
     return Parameter(name, low, high, (True, True), scale, loses=loses)
 
 
+def of_any_size(
+    name: str, low: float = -INF, high: float = INF, closed: tuple[bool, ...] = (False, False)
+) -> Parameter:
+    """A number of which no more is known than any bounds."""
+    if (low, high, closed[0]) == (0.0, INF, False):
+        return positive(name)
+    scale = scales.ANY_SIZE
+    bottom, top = (min(max(float(scale.working(x)), scale.low), scale.high) for x in (low, high))
+    scale = replace(scale, low=bottom, high=top, reach=min(1.0, 0.5 * (top - bottom)))
+    return Parameter(name, low, high, (closed[0], closed[1]), scale)
+
+
 def choice(name: str) -> Parameter:
     return Parameter(name, scale=None)

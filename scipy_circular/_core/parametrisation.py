@@ -120,18 +120,27 @@ class Coordinates:
 
 
 class Chart(Coordinates):
-    """The log-likelihood as a function of the coordinates."""
+    """The log-likelihood as a function of the coordinates.
+
+    `allows` tells cheaply which rows of values meet the joint constraints.
+    """
 
     def __init__(
-        self, fitted: Parametrisation, log_likelihood: Callable[[Real], Real], index: int = 0
+        self,
+        fitted: Parametrisation,
+        log_likelihood: Callable[[Real], Real],
+        index: int = 0,
+        allows: Callable[[Real], Real] | None = None,
     ) -> None:
         super().__init__(fitted, index)
-        self.log_likelihood = log_likelihood
+        self.log_likelihood, self.allows = log_likelihood, allows
 
     @cached_property
     @np.errstate(all="ignore")
     def surface(self) -> Surface:
-        return Surface(self.height, self.top, self.scales)
+        allows = self.allows
+        valid = None if allows is None else lambda points: allows(self.natural(points))
+        return Surface(self.height, self.top, self.scales, valid)
 
     def height(self, points: Real) -> Real:
         heights = self.log_likelihood(self.natural(points))

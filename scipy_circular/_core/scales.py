@@ -78,6 +78,17 @@ def _to_sigma(z: Real) -> Real:
     return 2.0 * np.sqrt(np.arctanh(np.exp(-2.0 * z)))
 
 
+def _from_any_size(x: Real) -> Real:
+    large = 2.0 + 2.0 * np.log(0.5 * np.maximum(abs(x), 2.0))
+    return np.copysign(np.minimum(abs(x), large), x)
+
+
+def _to_any_size(z: Real) -> Real:
+    return np.where(abs(z) <= 2.0, z, np.copysign(2.0 * np.exp(0.5 * abs(z) - 1.0), z))
+
+
+# For a number of which nothing is known: itself up to 2, and then in step with its logarithm.
+ANY_SIZE = Scale(_from_any_size, _to_any_size, -_HUGE, _HUGE)
 LENGTH = Scale(np.arctanh, np.tanh, 0.0, _NEAR_ONE)
 KAPPA = Scale(_from_kappa, _to_kappa, 0.0, _HUGE)
 SIGMA = Scale(_from_sigma, _to_sigma, 0.0, _HUGE)

@@ -74,7 +74,7 @@ class Specification(ABC):
     def climb(self, likelihood: Likelihood, law: Any) -> Any:
         """Return the law at the maximum of the likelihood that lies uphill of `law`."""
         while (start := self.parametrise(law)).free_count:
-            chart = Chart(start, partial(likelihood.at, start))
+            chart = Chart(start, partial(likelihood.at, start), allows=likelihood.constraint(start))
             with np.errstate(all="ignore"):
                 values = chart.natural(chart.surface.summit(2e-10)[0][None])[0]
             law = start.law_at(start.wrapped(values, self.windows))

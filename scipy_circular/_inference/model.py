@@ -85,7 +85,8 @@ class Model:
         """Return the log-likelihood on working scales, with this number among its axes."""
         key = tuple(self.fitted.axes_with(index))
         if key not in self._charts:
-            self._charts[key] = Chart(self.fitted, self.log_likelihood, index)
+            allows = self.likelihood.constraint(self.fitted)
+            self._charts[key] = Chart(self.fitted, self.log_likelihood, index, allows)
         return self._charts[key]
 
     def working_covariance(self) -> Real:

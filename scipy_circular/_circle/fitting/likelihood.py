@@ -1,5 +1,6 @@
 """The log-likelihood of angles and arcs, for many values of a family's parameters at once."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -51,11 +52,24 @@ class ArcLikelihood(Likelihood):
         terms = log_likelihoods(law._bound.law, offsets, self._sample.half_widths[:, 0])
         return terms + self._unit_terms
 
-    def at(self, fitted: Parametrisation, points: Real) -> Real:
-        family, varying = self._family, set(fitted.labels)
+    def _columns(self, fitted: Parametrisation, points: Real) -> list[Real]:
+        """Return the shapes and `loc`: arrays if they are estimated, and otherwise floats."""
         columns = zip(fitted.layout.names, fitted.numbers(points).T, strict=True)
-        *shapes, loc, _ = (x.copy() if name in varying else x.item(0) for name, x in columns)
-        valid = family._law.valid(*in_radians(family._law, family._window, shapes))
+        return [x.copy() if name in fitted.labels else x.item(0) for name, x in columns][:-1]
+
+    def _valid(self, shapes: list[Real]) -> Real:
+        law = self._family._law
+        return law.valid(*in_radians(law, self._family._window, shapes))
+
+    def constraint(self, fitted: Parametrisation) -> Callable[[Real], Real] | None:
+        def allows(points: Real) -> Real:
+            return self._valid(self._columns(fitted, points)[:-1]) & np.ones(len(points), bool)
+
+        return allows if self._family._law.constraint else None
+
+    def at(self, fitted: Parametrisation, points: Real) -> Real:
+        *shapes, loc = self._columns(fitted, points)
+        valid = self._valid(shapes)
         if not np.all(valid):
             heights = np.full(len(points), -INF)
             if np.any(valid):

@@ -95,7 +95,8 @@ class Region:
         self._by_height = np.zeros(count, dtype=bool)
 
     def allows(self, points: Real, rows: Real = None) -> Real:
-        good = ~np.isnan(points.sum(axis=1))
+        # A chart marks the points that it cannot place by NaN on every axis.
+        good = ~np.isnan(points[:, 0])
         return good if self.valid is None or not good.any() else good & self.valid(points)
 
     def where_allowed(self, function: Function, points: Real, rows: Real, blank: Real) -> Real:
@@ -124,7 +125,8 @@ class Region:
         owners = rows.repeat(2 * len(axes))
         hidden = self.allows(probes) & (self.height(probes, owners) == -INF)
         self._by_height[owners[hidden]] = True
-        return Chart(self.inside, points, rows, low, high, units)
+        costly = bool(self._by_height[rows].any())
+        return Chart(self.inside, points, rows, (low, high), units, costly)
 
 
 class _Climbs:
@@ -150,8 +152,10 @@ class _Climbs:
                 chart, chart.origins, rows, chart.low, chart.high, units[rows]
             )
             gains = reached - heights[rows]
-            # Another pivot may lead further, as where a curved wall meets the bound on this one.
-            going = (going | chart.curved) & (gains > self.last_gain)
+            # Where a curved wall meets the bound on its pivot, another pivot may lead further.
+            room = np.minimum(found - low[rows], high[rows] - found)
+            going |= (pivots & (room < 4.0 * STEP * suited)).any(axis=1)
+            going &= gains > self.last_gain
             kept = gains > -1e-10
             tops[rows[kept]], heights[rows[kept]] = found[kept], reached[kept]
             units[rows[kept]] = suited[kept]
@@ -201,7 +205,9 @@ class _Climbs:
             last_gain=self.last_gain,
             confine=confine if region.valid else None,
         )
+        left = False
         if curved:
+            left = curved.depth(ends, np.arange(len(ends))) > _CLEAR
             ends = curved.points(ends, np.arange(len(ends)))
             heights[~region.allows(ends)] = -INF
-        return ends, heights, differences.units, differences.blocked
+        return ends, heights, differences.units, differences.blocked | left

@@ -1,24 +1,31 @@
 """A log-likelihood about its maximum: its curvature, and its profiles."""
 
 from collections.abc import Callable, Generator, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..elementwise import INF, NAN, Real
+from ..elementwise import EPS, INF, NAN, Real
 from ..scales import Scale
-from .newton import ascend
+from .differences import derivatives
+from .maximise import Region, Valid, box, maximise
 from .roots import Crossing
+from .walls import last_inside
 
-# In units of about one standard error, where neither rounding nor the fourth derivative tells.
+# Curvature is measured as if the weights made the log-likelihood this large, so that rounding
+# is the same for any scale of weights.
+_NOMINAL = 100.0
+# In `units`, where neither rounding nor the fourth derivative tells.
 _STEP = 0.01
 _FLAT = 1e-7
-_MAX_STEPS = 100
+_MAX_STEPS = 40
 # Newton's own forecast of a gain this small is good to several digits.
 _LAST_GAIN = 2e-4
-# A longer step could leave the ridge for another.
+# In standard errors. A longer step could leave the ridge for another.
 _LONGEST = 4.0
+# In standard errors, the distances at which to look for a valid point beside an invalid one.
+_RUNGS = np.concatenate([4.0 ** np.arange(-10.0, -2.0), 2.0 ** np.arange(-4.0, 4.0, 0.5)])
 
 # Maps an axis and a value on it to the root deviance at which an interval ends.
 Cutoff = Callable[[int, float], float]
@@ -26,115 +33,131 @@ Cutoff = Callable[[int, float], float]
 Steer = Callable[[int, Real], Real]
 
 
-@cache
-def _stencil(size: int) -> tuple[Real, Real]:
-    """Return steps, and the map from the rises over them to slopes and second derivatives."""
-    first, second = np.triu_indices(size, 1)
-    axes = np.eye(size)
-    steps = np.vstack([axes, axes[first] + axes[second]])
-    up, down = np.split(np.eye(2 * len(steps)), 2, axis=1)
-    bends = (up + down) / _STEP**2
-    weights = np.empty((len(up), size + 1, size))
-    weights[:, 0] = (up - down)[:, :size] / (2.0 * _STEP)
-    weights[:, 1:] = bends[:, :size, None] * axes
-    mixed = 0.5 * (bends[:, size:] - bends[:, first] - bends[:, second])
-    weights[:, 1 + first, second] = weights[:, 1 + second, first] = mixed
-    return _STEP * np.vstack([np.zeros((2, size)), steps, -steps]), weights.reshape(len(up), -1)
-
-
 class Surface:
-    """A log-likelihood of working values, which takes points as rows and is -inf where invalid."""
+    """A log-likelihood of working values, which takes points as rows and is -inf where invalid.
 
-    def __init__(self, height: Callable[[Real], Real], top: Real, scales: Sequence[Scale]) -> None:
-        self.height = height
-        self.top = top
-        self.scales = scales
-        self.low, self.high = np.array([[s.low, s.high] for s in scales]).reshape(-1, 2).T
-        self.peak = float(height(top[None])[0])
+    `valid` is a cheap test of the joint constraints. Without it they are found from `height`.
+    """
+
+    def __init__(
+        self,
+        height: Callable[[Real], Real],
+        top: Real,
+        scales: Sequence[Scale],
+        valid: Valid | None = None,
+    ) -> None:
+        self.height, self.scales, self.valid = height, scales, valid
+        self.low, self.high, self.reach = box(scales)
+        self.top, self.peak = top, float(height(top[None])[0])
+        if self.peak == -INF and len(top):
+            # A top on a constraint may have been rounded across it.
+            nearby = top * (1.0 + 16.0 * EPS * np.vstack([np.eye(len(top)), -np.eye(len(top))]))
+            heights = height(nearby)
+            self.top, self.peak = nearby[heights.argmax()], float(heights.max())
+        self.size = max(_NOMINAL, abs(self.peak)) if abs(self.peak) < INF else _NOMINAL
 
     def _inside(self, points: Real) -> Real:
         return np.minimum(np.maximum(points, self.low), self.high)
 
+    def _height(self, points: Real, _: Real) -> Real:
+        return self.height(points)
+
+    def _exists(self, points: Real) -> Real:
+        return self.height(points) > -INF if self.valid is None else self.valid(points)
+
     @cached_property
     def units(self) -> Real:
-        """The distance along each axis over which the log-likelihood falls by about a half."""
-        reach = np.array([min(s.reach, s.high - s.low) for s in self.scales])
-        units = 0.1 * reach
+        """The distance along each axis over which the nominal log-likelihood falls by a half."""
+        units, longest, fall = 0.1 * self.reach, self.reach, 0.5 * self.size / _NOMINAL
         for _ in range(_MAX_STEPS):
             points = self._inside(self.top + np.vstack([np.diag(units), -np.diag(units)]))
             changes = abs(self.peak - self.height(points)).reshape(2, -1)
-            finite = np.where(changes < INF, changes, 0.0).max(axis=0)
-            change = np.where(changes.min(axis=0) < INF, finite, INF)
-            factor = np.sqrt(0.5 / change).clip(1e-3, 10.0)
-            units, previous = np.minimum(units * factor, reach), units
+            change = np.where(changes < INF, changes, 0.0).max(axis=0)
+            # Along a curved constraint, both sides are invalid at nearly any distance.
+            hemmed = ~(changes < INF).any(axis=0)
+            longest = np.where(hemmed, np.maximum(0.1 * units, 1e-4 * self.reach), longest)
+            factor = np.sqrt(fall / change).clip(1e-3, 10.0)
+            units, previous = np.minimum(units * factor, longest), units
             if np.all(abs(np.log(units / previous)) < 1.0):
                 break
         return units
 
-    def _local(self, points: Real, free: Real) -> tuple[Real, Real, Real]:
-        """Return heights, and slopes and second derivatives in `units`, 0 on axes not `free`."""
-        units, (steps, weights) = self.units, _stencil(len(self.top))
-        # On a bound, the differences are taken just inside it.
-        margins = free * (1.001 * _STEP * units)
-        centres = np.minimum(np.maximum(points, self.low + margins), self.high - margins)
-        offsets = (points - centres) / units
-        probes = centres[:, None] + steps * units
-        probes[:, 0] = points
-        needed = ~free @ abs(steps.T) == 0.0
-        needed[:, 0] = offsets.any(axis=1)
-        heights = np.zeros(needed.shape)
-        heights[needed] = self.height(probes[needed])
-        rises = (heights[:, 2:] - heights[:, 1:2]) * needed[:, 2:]
-        local = (rises @ weights).reshape(len(points), -1, len(units)) * free[:, None]
-        hessians = local[:, 1:] * free[..., None]
-        slopes = local[:, 0] + np.vecdot(hessians, offsets[:, None])
-        return np.where(needed[:, 0], heights[:, 0], heights[:, 1]), slopes, hessians
-
     @cached_property
-    def interior(self) -> Real:
-        """Whether the maximum is away from the bounds, for each axis."""
-        margin = 1e-6 * self.units
-        return (self.top > self.low + margin) & (self.top < self.high - margin)
+    def _errors(self) -> Real:
+        """Roughly the standard error on each axis, with the others held."""
+        shrunk = self.units * (_NOMINAL / self.size) ** 0.5
+        return np.where(self.units < self.reach, shrunk, self.reach)
 
     @cached_property
     def covariance(self) -> Real:
-        """The inverse of the observed information; NaN for an axis that is flat or at a bound."""
-        information = -self._local(self.top[None], self.interior[None])[2][0]
+        """The inverse of the observed information; NaN for an axis that is flat or at a bound.
+
+        On a curved constraint no axis is at a bound, and it is the covariance along the constraint.
+        """
+        first, (top, low, high) = np.zeros(1, np.intp), np.c_[self.top, self.low, self.high].T
+        region = Region(self._height, self.valid, self.size / _NOMINAL, 1)
+        information = self._information(region.height, top, low, high)
+        if np.isfinite(information).all():
+            return self._inverse(information)
+
+        chart = region.chart(top[None], first, low[None], high[None], 50.0 * self.units[None])
+
+        def height(coordinates: Real, rows: Real) -> Real:
+            return region.height(chart.points(coordinates, rows), rows)
+
+        (origin,) = chart.origins
+        covariance = self._inverse(self._information(height, origin, chart.low[0], chart.high[0]))
+        if not chart.curved[0] or not (known := ~np.isnan(covariance.diagonal())).any():
+            return covariance
+        steps = np.diag(_STEP * self.units)[known]
+        up, down = ((origin + sign * steps).clip(chart.low, chart.high) for sign in (1, -1))
+        rows = first.repeat(len(steps))
+        slopes = (chart.points(up, rows) - chart.points(down, rows)).T / (up - down).sum(axis=1)
+        covariance = slopes @ covariance[np.ix_(known, known)] @ slopes.T
+        pinned = ~(covariance.diagonal() > 0.0)
+        covariance[pinned] = covariance[:, pinned] = NAN
+        return covariance
+
+    def _information(self, height: Any, top: Real, low: Real, high: Real) -> Real:
+        """Return the nominal information in `units`, with zeros for an axis at a bound."""
+        margin = 1e-6 * self.units
+        steps = _STEP * self.units * ((top > low + margin) & (top < high - margin))
+        _, _, (hessian,) = derivatives(height, top[None], np.zeros(1, int), steps[None], low, high)
+        return hessian / -(_STEP**2)
+
+    def _inverse(self, information: Real) -> Real:
         (axes,) = (~(abs(information.diagonal()) < _FLAT)).nonzero()
         information = information[axes][:, axes]
         covariance = np.full((len(self.top),) * 2, NAN)
         if np.isfinite(information).all() and np.all(np.linalg.eigvalsh(information) > 0.0):
-            units = self.units[axes]
+            units = self.units[axes] * (_NOMINAL / self.size) ** 0.5
             covariance[axes[:, None], axes] = np.linalg.inv(information) * (units[:, None] * units)
         return covariance
 
-    def _climb(self, starts: Real, free: Real, **options: Any) -> tuple[Real, Real]:
-        """Climb from each start along its `free` axes; return the tops and their heights."""
-        top, units, floor = self.top, self.units, _FLAT * np.eye(len(self.top))
-
-        def surface(offsets: Real, rows: Real) -> tuple[Real, Real, Real]:
-            heights, slopes, hessians = self._local(self._inside(top + offsets * units), free[rows])
-            # Beside invalid points there are no derivatives, and the climb stops.
-            edge = ~np.isfinite(slopes.sum(axis=1))
-            slopes[edge] = hessians[edge] = 0.0
-            hessians -= floor
-            return heights, slopes, hessians
-
-        scaled = ((x - top) / units for x in (starts, self.low, self.high))
-        offsets, heights = ascend(surface, *scaled, trusted=INF, **options)
-        return self._inside(top + offsets * units), heights
+    def _climb(self, starts: Real, last_gain: float, **options: Any) -> tuple[Real, Real]:
+        return maximise(
+            self._height,
+            starts,
+            self.scales,
+            valid=self.valid,
+            size=self.size,
+            units=self.units * _NOMINAL**0.5,
+            last_gain=max(last_gain, 1e-15 * self.size),
+            **options,
+        )
 
     def summit(self, last_gain: float) -> tuple[Real, float]:
         """Climb from a `top` that is only a guess; return the true one, and its height."""
-        start, everything = self._inside(self.top[None]), np.ones((1, len(self.top)), dtype=bool)
-        (point,), (height,) = self._climb(start, everything, last_gain=last_gain)
+        (point,), (height,) = self._climb(self.top[None], last_gain)
         return point, height
 
     def profile_ends(self, axes: list[int], cutoff: Cutoff, steer: Steer) -> Real:
         """Return both values on each axis at which the root of the profile deviance is `cutoff`."""
+        ends = np.full(2 * len(axes), NAN)
+        if not abs(self.peak) < INF:
+            return ends.reshape(-1, 2)
         walks = [self._walk(axis, sign, cutoff, steer) for axis in axes for sign in (-1.0, 1.0)]
         free = np.repeat(axes, 2)[:, None] != np.arange(len(self.top))
-        ends = np.empty(len(walks))
         # The walks go in step, because a call for all their points costs about as much as for one.
         replies: dict[int, Any] = dict.fromkeys(range(len(walks)))
         # The first points only aim the second, so they may be rough.
@@ -149,7 +172,8 @@ class Surface:
             if not guesses:
                 return ends.reshape(-1, 2)
             starts, moving = np.array(list(guesses.values())), free[list(guesses)]
-            tops, heights = self._climb(starts, moving, longest=_LONGEST, last_gain=last_gain)
+            longest = _LONGEST * self._errors
+            tops, heights = self._climb(starts, last_gain, free=moving, longest=longest)
             last_gain = _LAST_GAIN
             replies = dict(zip(guesses, zip(tops, heights.tolist(), strict=True), strict=True))
 
@@ -160,7 +184,7 @@ class Surface:
 
         It yields guesses, and is sent the best point with the same value on `axis`, and its height.
         """
-        scale, start, unit = self.scales[axis], self.top.item(axis), self.units.item(axis)
+        scale, start, unit = self.scales[axis], self.top.item(axis), self._errors.item(axis)
         bound = scale.high if sign > 0.0 else scale.low
         if scale.period:
             bound = start + sign * 0.5 * scale.period
@@ -174,13 +198,45 @@ class Surface:
             distance = search.distance
             known = min(ridge, key=lambda d: abs(d - distance))
             point, heading = ridge[known]
-            # The later guesses are for a ridge that runs into invalid points.
-            for guess in point + (distance - known) * heading, point.copy(), self.top.copy():
-                guess[axis] = start + sign * distance
-                best, height = yield steer(axis, self._inside(guess))
-                if height > -INF:
-                    ridge[distance] = best, (best - self.top) / distance
-                    break
+            guess = point + (distance - known) * heading
+            guess[axis] = start + sign * distance
+            best, height = yield steer(axis, guess := self._inside(guess))
+            if height == -INF:
+                last = ridge[search.below][0]
+                guess = self._furthest_valid(last, guess, axis)
+                if guess[axis] != start + sign * distance:
+                    distance = sign * (guess.item(axis) - start)
+                    if distance - search.below < 1e-7 * unit:
+                        return guess.item(axis)  # type: ignore[no-any-return]
+                    search.distance = distance
+                best, height = yield guess
+            if height > -INF:
+                ridge[distance] = best, (best - self.top) / distance
             root = (2.0 * max(self.peak - height, 0.0)) ** 0.5
             search.tell(root - cutoff(axis, best.item(axis)))
         return bound if search.distance == search.limit else start + sign * search.distance
+
+    def _furthest_valid(self, good: Real, bad: Real, axis: int) -> Real:
+        """Return a valid point, as far on `axis` from `good` towards `bad` as there is one."""
+        others = np.diag(self._errors)[np.arange(len(good)) != axis]
+        moves = (_RUNGS[:, None, None] * np.vstack([others, -others])).reshape(-1, len(good))
+        moves = np.vstack([np.zeros(len(good)), moves])
+        level: Real = np.where(np.arange(len(good)) == axis, bad, good)
+
+        def beside(point: Real) -> Real:
+            points = self._inside(point + moves)
+            return points[self._exists(points)]
+
+        for point in bad, level:
+            if len(found := beside(point)):
+                return found[0]
+
+        def has_room(points: Real, _: Real) -> Real:
+            return np.array([len(beside(point)) > 0 for point in points])
+
+        # The test of a whole neighbourhood is costly, so it only brings the last search close.
+        rows, costly = np.zeros(1, np.intp), self.valid is None
+        close = last_inside(has_room, good[None], level[None], rows, 1e-2, costly=True)[0]
+        near = beside(close)[:1] if (close != good).any() else good[None]
+        far = np.where(np.arange(len(good)) == axis, bad, near)
+        return last_inside(lambda x, _: self._exists(x), near, far, rows, 0.0, costly)[0]

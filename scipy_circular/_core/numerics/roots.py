@@ -7,6 +7,8 @@ Point = tuple[float, float]
 # In units of the distance over which the function is expected to rise by 1.
 _TOLERANCE = 1e-5
 _NO_ROOM = 1e-9
+# Far more than any search needs, unless the function is noise.
+_MAX_VALUES = 400
 
 
 def _interpolated(first: Point, second: Point, third: Point) -> tuple[float, float]:
@@ -33,14 +35,16 @@ class Crossing:
         self.points = (-1e-6 * unit, value - 1e-6), (0.0, value)
         self.distance = min(-value * unit, limit)
         self.strides = INF, self.distance
+        self.count = 0
         self.found = not self.distance > _NO_ROOM * unit
 
     def tell(self, value: float) -> None:
         """Take the function's value, which is infinite where it does not exist, and move on."""
         # However poor a guess the unit was, the tolerances stay above the rounding of a distance.
         here, unit = self.distance, max(self.unit, 1e-3 * self.distance)
-        if value == INF:
-            self.found = abs(here - self.below) < _NO_ROOM * unit
+        self.count += 1
+        if not value < INF or self.count > _MAX_VALUES:
+            self.found = abs(here - self.below) < _NO_ROOM * unit or self.count > _MAX_VALUES
             self.distance = self.below if self.found else 0.75 * self.below + 0.25 * here
             self.strides = INF, self.distance - self.below
             return

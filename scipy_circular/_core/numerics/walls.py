@@ -12,7 +12,7 @@ from ..elementwise import INF, NAN, Real
 from .differences import STEP, Function
 
 # A test costs about as much for this many points as for one.
-_POINTS_A_CALL = 512
+_POINTS_A_CALL = 768
 # How far from a point to look for walls, in units of curvature.
 _NEAR = 4.0 * STEP
 _RUNGS = 4.0 ** np.arange(-9.0, 2.0)
@@ -27,15 +27,27 @@ def _test(inside: Function, points: Real, rows: Real) -> Real:
     return inside(flat, rows.repeat(points.shape[1])).reshape(points.shape[:2])
 
 
-def last_inside(inside: Function, good: Real, bad: Real, rows: Real, precision: float) -> Real:
-    """Return the last point inside on each segment, within a `precision` of its length."""
-    parts = min(max(2, _POINTS_A_CALL // max(len(good), 1)), 64)
+def last_inside(
+    inside: Function, good: Real, bad: Real, rows: Real, precision: float, costly: bool = False
+) -> Real:
+    """Return the last point inside on each segment, within a `precision` of its length.
+
+    A precision of 0 asks for the last float. A `costly` test is asked as little as possible.
+    """
+    if not len(good):
+        return good
+    parts = 2 if costly else min(max(2, _POINTS_A_CALL // len(good)), 64)
     shares, each = np.linspace(0.0, 1.0, parts + 1)[:, None], np.arange(len(good))
-    for _ in range(math.ceil(-math.log(precision, parts)) if len(good) else 0):
+    negligible = 1e-16 * abs(bad - good)
+    for _ in range(math.ceil(-math.log(precision or 1e-17, parts))):
         points = good[:, None] + shares * (bad - good)[:, None]
         points[:, -1] = bad
         passed = np.logical_and.accumulate(_test(inside, points[:, 1:-1], rows), axis=1).sum(axis=1)
         good, bad = points[each, passed], points[each, passed + 1]
+    if not precision:
+        # Floats crowd towards zero, so no search would arrive there.
+        rounded = np.where(abs(good) < negligible, 0.0, good)
+        good = np.where(inside(rounded, rows)[:, None], rounded, good)
     return good
 
 
@@ -53,11 +65,18 @@ class Chart:
     """
 
     def __init__(
-        self, inside: Function, points: Real, rows: Real, low: Real, high: Real, units: Real
+        self,
+        inside: Function,
+        points: Real,
+        rows: Real,
+        box: tuple[Real, Real],
+        units: Real,
+        costly: bool,
     ) -> None:
         """Look along the axes whose `units` are not zero. `inside` knows the points by `rows`."""
-        self._inside, self._rows, self._box = inside, rows, (low, high)
-        self.low, self.high = low.copy(), high.copy()
+        self._inside, self._rows, self._box = inside, rows, box
+        self._costly = costly
+        self.low, self.high = box[0].copy(), box[1].copy()
         self.outward = np.zeros(points.shape)
         self._find_walls(points, _NEAR * units)
         self.curved: Real = self.outward.any(axis=1)
@@ -90,7 +109,7 @@ class Chart:
         good = np.vstack([view[charts] for view in views])
         bad, twice = good + np.tile(reach, (2, 1)), np.tile(charts, 2)
         met = (self._is_inside(good, twice) & ~self._is_inside(bad, twice)).reshape(2, -1).all(0)
-        ends = last_inside(self._is_inside, good, bad, twice, 1e-17)
+        ends = last_inside(self._is_inside, good, bad, twice, 0.0, self._costly)
         first, second = ends[np.arange(len(ends)), np.tile(axes, 2)].reshape(2, -1)
         lengths = near[charts, axes]
         flat = met & (abs(first - second) <= 1e-11 * lengths)
@@ -116,14 +135,17 @@ class Chart:
         outward, middle = self.outward[charts], len(_RUNGS)
         starts = np.where(outward != 0.0, self._anchors[charts], points[chosen])
         rungs = starts[:, None] + _LADDER[:, None] * outward[:, None]
-        rungs[:, :middle] = rungs[:, :middle].clip(low[charts, None], high[charts, None])
-        passed = _test(self._is_inside, rungs, charts)
+        rungs = rungs.clip(low[charts, None], high[charts, None])
+        passed = _test(self._inside, rungs, self._rows[charts])
+        # Where the wall lies beyond a bound, the bound takes its place.
+        passed[:, middle + 1 :] &= (rungs[:, middle + 1 :] != rungs[:, middle:-1]).any(axis=2)
         crossed = passed[:, :-1] & ~passed[:, 1:]
         nearest = np.where(crossed, abs(np.arange(2 * middle) - middle + 0.5), INF).argmin(axis=1)
         each = np.arange(len(charts))
         good, bad = rungs[each, nearest], rungs[each, nearest + 1]
         widest = (abs(bad - good) / (abs(outward) + (outward == 0.0))).max()
-        walls = last_inside(self._is_inside, good, bad, charts, min(1e-15 / (widest + 1e-15), 0.5))
+        precision = min(1e-14 / (widest + 1e-14), 0.5)
+        walls = last_inside(self._inside, good, bad, self._rows[charts], precision, self._costly)
         walls -= _CLEARANCE * np.sign(outward) * np.maximum(abs(walls), abs(outward))
         result[chosen] = np.where(crossed.any(axis=1)[:, None], walls, NAN)
         return result
