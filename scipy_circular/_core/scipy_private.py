@@ -35,7 +35,16 @@ FitDataError = _private("scipy.stats._continuous_distns", "FitDataError", "fitti
 ShapeInfo = _private(
     "scipy.stats._distn_infrastructure", "_ShapeInfo", "scipy.stats.fit or make_distribution"
 )
+_SMALL_SAMPLES = "scipy.stats._axis_nan_policy"
+_SmallSampleWarning = _private(_SMALL_SAMPLES, "SmallSampleWarning", "summarising an empty slice")
 rv_continuous_frozen: Any = type(uniform())
+
+
+def small_sample_warning(message: str, *, omitted: bool, several: bool) -> Any:
+    """Return SciPy's warning of an empty slice, with its words too, so that its filters apply."""
+    name = f"too_small_{'nd' if several else '1d'}_{'omit' if omitted else 'not_omit'}"
+    theirs = _private(_SMALL_SAMPLES, name, "summarising an empty slice")
+    return _SmallSampleWarning(f"{theirs if isinstance(theirs, str) else ''} ({message})".lstrip())
 
 
 def censored_parts(data: CensoredData) -> tuple[Any, Any, Any, Any]:

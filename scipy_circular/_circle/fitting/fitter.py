@@ -33,7 +33,7 @@ from scipy.stats import FitError
 
 from ..._core.data.observations import Observations
 from ..._core.data.sample import Sample
-from ..._core.elementwise import EPS, NAN, Real, any_true, select, where
+from ..._core.elementwise import EPS, INF, NAN, Real, any_true, select, where
 from ..._core.window import Window
 from .obstacles import CAUSES, FINE, NO_DATA, obstacles
 from .search import Search
@@ -118,7 +118,8 @@ class Fitter:
 
     def _estimate(self, sample: Sample, window: Window) -> tuple[Sequence[Real], Real]:
         """Return the shapes and the direction, in radians, and what was found to prevent them."""
-        if not self.free_count and (self.fixed_direction or not self.shapes):
+        uniform = not self.shapes and self.law().spread == INF
+        if uniform or (self.fixed_direction and not self.free_count):
             return (*self.shapes, 0.0), FINE
         found, causes = self._by_own_method(sample), FINE
         if found is None:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..._core.blocks import FLOAT, blockwise
 from ..._core.data.observations import Axis, Observations
 from ..._core.data.sample import SURELY_A_DIRECTION, Resultant, Sample, is_balanced
 from ..._core.elementwise import EPS, NAN, Real, any_true, where
+from ..._core.scipy_private import small_sample_warning
 from ..._core.window import Window
 
 _cached_window = lru_cache(maxsize=32)(Window.checked)
@@ -66,16 +67,23 @@ class Slices:
             self.weights, self.void = data.weights[rows], self.void | data.spoiled[rows]
             if any_true(empty := self.counts == 0):
                 reason = "no angle is left once masked, omitted and weightless ones are left out"
-                self.discard(empty, reason, stacklevel + 1)
+                warning: Any = RuntimeWarning
+                omitted = nan_policy == "omit"
+                if omitted or 0 in data.input_shape:  # As SciPy's summaries warn then.
+                    several = bool(data.shape)
+                    warning = partial(small_sample_warning, omitted=omitted, several=several)
+                self.discard(empty, reason, stacklevel + 1, warning)
                 self.weights = np.where(empty[..., None], 1.0, self.weights)
         if keepdims:
             shape = data.input_shape
             axes = range(len(shape)) if axis is None else normalize_axis_tuple(axis, len(shape))
             self.shape = tuple(1 if i in axes else n for i, n in enumerate(shape))
 
-    def discard(self, slices: Any, reason: str, stacklevel: int) -> None:
+    def discard(
+        self, slices: Any, reason: str, stacklevel: int, warning: Any = RuntimeWarning
+    ) -> None:
         """Make the results of some slices NaN, with one warning."""
-        self.undefined_where(slices, NAN, reason, stacklevel + 1)
+        self.undefined_where(slices, NAN, reason, stacklevel + 1, warning)
         self.void = self.void | slices
 
     def require(self, sizes: Real, least: int, need: str, stacklevel: int = 3) -> None:
@@ -118,14 +126,21 @@ class Slices:
         none = is_balanced(length, self.data.rounding(self._rows))
         return Resultant(direction, where(none, 0.0, length), where(none, 1.0, variance))
 
-    def undefined_where(self, missing: Any, values: Real, reason: str, stacklevel: int = 3) -> Real:
+    def undefined_where(
+        self,
+        missing: Any,
+        values: Real,
+        reason: str,
+        stacklevel: int = 3,
+        warning: Any = RuntimeWarning,
+    ) -> Real:
         """Put NaN in the slices that have no answer, with one warning."""
         if not any_true(missing):
             return values
         if count := np.count_nonzero(missing & np.logical_not(self.void)):
             place = f"in {count} of {np.size(missing)} slices " if np.ndim(missing) else ""
             message = f"{place}{reason}; the result is NaN"
-            warnings.warn(message, RuntimeWarning, stacklevel=stacklevel)
+            warnings.warn(warning(message), stacklevel=stacklevel)
         return where(missing, NAN, values)
 
     def result(self, values: Real, kind: Callable[[Any], Any] = np.float64) -> Any:
