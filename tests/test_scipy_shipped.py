@@ -18,6 +18,9 @@ import scipy_circular as sc
 class GenericFit(type(sc.vonmises)):
     fit = stats.rv_continuous.fit
 
+    def _fitstart(self, data):
+        return 1.0, 1.0, 1.0  # Ours would start it at the answer.
+
 
 class VonMises(GenericFit):
     """Ours, above SciPy's generic optimiser: a test expects to find that as the parent's `fit`."""
@@ -36,7 +39,20 @@ if hasattr(stats, "circmedian"):
     )
 
 # A pattern for a case's name, and why it must fail here.
-EXEMPT = {}
+EXEMPT = {
+    "test_vonmises_rvs_gh4598": "draws follow cdf, where SciPy wraps them at 2 pi for any scale",
+    "test_rvs_lie_on_circle scale=10000000000": "scale changes the unit, and so the turn",
+    "test_vonmises_fit_equal_data": "one angle has no estimate: FitError, not kappa = 1e16",
+    "test_vonmises_fit_bad_floc": "data that face away from floc give kappa = 0, not 2e-308",
+    "test_circmean_accuracy_huge_input": "an angle of 1e17 is refused as a fill code",
+    "input_validation": "the same ValueError, in words that name the value",
+    "TestCircMedian.*dtype=float32": "results are always float64",
+}
+# Cases that must pass, but on which we warn and SciPy does not.
+WARNINGS = {
+    "test_vonmises_fit_unwrapped_data": "look like degrees",
+    "TestCircMedian.(test_against_references.*ref=nan|test_edge_cases)": "no median",
+}
 
 
 def load(name):

@@ -20,7 +20,7 @@ def stand_for_variable(theirs: type, ours: Any, read: Callable[[Any], tuple[Any,
 def from_scipy(law: Any) -> Any:
     """Return SciPy's circular family or law as ours, and anything else unchanged.
 
-    The window is the one that SciPy's draws lie in, stretched by any `scale`.
+    The density is the same. The window is SciPy's support at zero `loc`, or its central turn.
     """
     for kind, ours, read in _VARIABLES:
         if law is kind or isinstance(law, kind):
