@@ -10,7 +10,7 @@ from scipy.stats import CensoredData
 
 from .._core.blocks import BLOCK, apply
 from .._core.checks import check_choice, check_integers, real
-from .._core.data.observations import Axis, Observations
+from .._core.data.observations import NO_ANGLE, Axis, Observations
 from .._core.elementwise import INF, NAN, PI, Real, all_true, any_true
 from .._core.scipy_private import censored_parts, check_random_state
 from .._core.window import Window
@@ -639,7 +639,7 @@ class rv_circular(SciPyHooks):
             self._require_valid_fixed(shapes, loc or 0.0, scale)
         window = self._window if scale == 1.0 else self._window.scaled(scale)
         observations = Observations(data, window, weights, axis, nan_policy)
-        observations.warn_if_degrees(stacklevel=2)
+        observations.screen(stacklevel=2)
 
         steering = search_options(len(shapes), args, kwds)
         fitter = Fitter(self._law, self._window, by_moments, shapes, loc, *steering)
@@ -670,7 +670,11 @@ class rv_circular(SciPyHooks):
         5.0 1.0
         """
         window = self._window
-        direction = Observations(data, window).sample(0).resultant().direction
+        observations = Observations(data, window)
+        observations.screen(stacklevel=2)
+        if not observations.counts[0]:
+            raise ValueError(f"{NO_ANGLE}; pass at least one angle")
+        direction = observations.sample(0).resultant().direction
         return np.float64(window.wrap(window.from_radians(direction))), 1.0
 
 

@@ -111,6 +111,8 @@ def extremes(x: Real) -> tuple[float, float]:
     """Return the least and the greatest element, or NaN if there is one."""
     if type(x) is not np.ndarray:
         return x, x
+    if not x.size:
+        return INF, -INF
     if not x.flags.c_contiguous:
         return x.min(), x.max()
     # argmin starts up several times faster than min.

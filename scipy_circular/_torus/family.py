@@ -32,6 +32,7 @@ class rv_torus(Seeded):
 
     _frozen: Any
     _specification = TorusSpecification
+    _is_copula = False
     # Whether, as a copula, its own parameters cover every sign and offset of a joint law.
     _sets_lags = False
 

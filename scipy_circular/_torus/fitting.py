@@ -88,9 +88,8 @@ def read_rows(
 
     None stands for a propagated NaN.
     """
-    rows = read(
-        data, [window] * (dim or max(count_columns(data), 2)), weights, nan_policy, 3, copula
-    )
+    windows = [window] * (dim or max(count_columns(data), 2))
+    rows = read(data, windows, weights, nan_policy, stacklevel=3, copula=copula)
     if rows.spoiled:
         return None
     columns, mass = np.ascontiguousarray(rows.values.T), rows.counts / rows.counts.max()

@@ -44,6 +44,7 @@ class TorusSpecification(Specification):
         self.family, self.title = family, repr(family) + spelled_out(args, options)
         self.options = dict(zip(names, args, strict=False)) | options
         self.windows = (family._window,) * getattr(family._frozen, "dim", max(dim, 2))
+        self.is_copula = family._is_copula
         self.method = str(options.get("method") or "MLE").upper()
         self.is_maximum = self.method == "MLE" and len(self.windows) <= _MAX_PROFILED_DIM
 

@@ -1,5 +1,6 @@
 import itertools
 
+import mpmath
 import numpy as np
 import pandas as pd
 import pytest
@@ -185,3 +186,40 @@ def test_only_some_slices_start_with_an_outlier(method, weights):
     rows = [None] * 5 if weights is None else np.broadcast_to(weights, a.shape)
     alone = [sc.circcorr(x, y, method, weights=w) for x, y, w in zip(a, b, rows, strict=True)]
     assert_allclose(sc.circcorr(a, b, method, axis=1, weights=weights), alone, rtol=1e-9)
+
+
+def exact_canonical_squares(a, b):
+    with mpmath.workdps(80):
+        rows = [[f(mpmath.mpf(x)) for x in s] for s in (a, b) for f in (mpmath.cos, mpmath.sin)]
+        centred = mpmath.matrix([[x - sum(row) / len(row) for x in row] for row in rows])
+        c = centred * centred.T
+        k = c[:2, :2] ** -1 * c[:2, 2:] * c[2:, 2:] ** -1 * c[2:, :2]
+        return [float(mpmath.re(root)) for root in mpmath.eig(k, right=False)]
+
+
+@pytest.mark.parametrize("width", [1e-2, 1e-5, 1e-7, 1e-10])
+@pytest.mark.parametrize(("apart", "gap"), [(1, 2.0), (1, 0.1), (1, np.pi), (12, 1.0), (29, 3.0)])
+def test_canonical_correlations_of_narrow_clusters(width, apart, gap):
+    rng = np.random.default_rng(0)
+    a = rng.normal(size=30)
+    a, b = 1 + width * a, 4 + width * (a + rng.normal(size=30))
+    a[:apart] += gap
+    b[-apart:] -= gap
+    squares, tolerance = exact_canonical_squares(a, b), 1e-13 + 1e-14 / width
+    assert_allclose(sc.circcorr(a, b, "jupp-mardia"), sum(squares), tolerance)
+    assert_allclose(sc.circcorr(a, b, "johnson-wehrly") ** 2, max(squares), tolerance)
+    assert_allclose(sc.independence_test(a, b, n_resamples=9)[0], 29 * sum(squares), tolerance)
+    wide = rng.normal(size=(2, 30))
+    both = sc.circcorr([a, wide[0]], [b, wide[1]], "jupp-mardia", axis=1)
+    assert_allclose(both, [sum(squares), sum(exact_canonical_squares(*wide))], tolerance)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("share", [0.5, 0.002])
+@pytest.mark.parametrize("gap", [0.01, 1.0, 3.1, np.pi])
+def test_two_angles_written_in_several_turns_are_still_two(dtype, share, gap):
+    rng = np.random.default_rng(0)
+    which, turns = rng.random((2, 3000)) < share, rng.integers(-1, 1, 3000)
+    a, b = (0.7 + gap * which + 2 * np.pi * turns).astype(dtype)
+    expected = np.corrcoef(which)[0, 1] ** 2
+    assert_allclose(sc.circcorr(a, b, "jupp-mardia"), expected, atol=1e3 * np.finfo(dtype).eps)

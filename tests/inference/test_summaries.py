@@ -105,7 +105,7 @@ def test_slices_are_summarised_one_by_one(summary):
     x[0, 1] = x[:, 2] = np.nan
     before = x.copy()
     assert_array_equal(np.isnan(summary(pd.DataFrame(x), axis=0)), [False, True, True, False])
-    with pytest.warns(RuntimeWarning, match="1 of 4 slices no angle is left"):
+    with pytest.warns(RuntimeWarning, match="1 of 4 slices .*no angle is left"):
         result = summary(x, axis=0, nan_policy="omit", keepdims=True)
     assert_allclose(result, [[summary(x[:, 0]), summary(x[1:, 1]), np.nan, summary(x[:, 3])]])
     assert_array_equal(x, before)
@@ -115,12 +115,10 @@ def test_slices_are_summarised_one_by_one(summary):
 @pytest.mark.parametrize(
     ("x", "options", "message"),
     [
-        ([], {}, "empty"),
         ([1, np.inf], {}, "infinite"),
         ([1, np.nan], {"nan_policy": "raise"}, "NaN"),
         ([1, 2], {"nan_policy": "skip"}, "'omit'"),
         ([1, 2], {"weights": [1, 2, 3]}, "one weight for each"),
-        ([1, 2], {"weights": [0, 0]}, "no angle is left"),
         ([1, 2], {"high": 0}, "low < high"),
     ],
 )

@@ -29,7 +29,7 @@ REFUSED = {
     "c1 = 1.5 is too small.*2.0": lambda: sc.torus_copula(EDGE, 1.5),
     "has a pole": lambda: sc.torus_copula(EDGE, 2),
     "limited to 100 angles, not 101": lambda: sc.torus_copula(np.zeros((101, 101)), 1),
-    "limited to 6 angles, not 7": lambda: sc.torus_copula.fit(np.eye(7), method="MLE"),
+    "limited to 6 angles, not 7": lambda: sc.torus_copula.fit(2 * np.eye(7), method="MLE"),
     "uniform marginals": lambda: sc.torus_joint(PAIR, [sc.vonmises(1)] * 2),
     "list of 2 marginals": lambda: sc.torus_joint(COPULA, [sc.vonmises(1)]),
     "frozen continuous law": lambda: sc.torus_joint(COPULA, [sc.vonmises(1), stats.poisson(2)]),

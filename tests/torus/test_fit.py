@@ -134,6 +134,7 @@ def test_no_start_beats_the_mardia_fit(seed, model):
 
 @few_examples
 @given(seeds)
+@pytest.mark.filterwarnings("ignore:.*a copula's")
 def test_no_start_beats_the_trivariate_fits(seed):
     def loglik(hub, total, difference):
         spokes = np.array([total + difference, total - difference]) + 1e-9

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from ..._core.data.observations import NO_ANGLE
 from ..._core.data.sample import Sample
 from ..._core.elementwise import PI, TAU, Real, any_true, remainder, select, where
 
 FINE, NO_DATA, _TOO_FEW, _IDENTICAL, _HALF, _OVERLAP, SPIKE, OVERFLOW, NO_START = range(9)
 _UNBOUNDED = "so the likelihood rises for ever as the law narrows"
 CAUSES = {
-    NO_DATA: "no angle is left once masked, omitted and weightless ones are left out",
+    NO_DATA: NO_ANGLE,
     _TOO_FEW: "there are too few angles (a Cauchy fit needs 3, and the others 2); add data",
     _IDENTICAL: f"the angles are all identical, {_UNBOUNDED}; fix any shape, or add data",
     _HALF: (

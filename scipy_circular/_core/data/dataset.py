@@ -14,7 +14,7 @@ from ..elementwise import Real, extremes
 from ..window import FROM_ZERO, Window
 from .detection import find_grid, find_origin
 from .grid import Grid, checked_resolution
-from .observations import Observations
+from .observations import NO_ANGLE, Observations
 from .screening import FOR_DEGREES, doubt_about_margins, screen
 
 # With p the heaviest cell's share, rounding moves a spread by 0.37 p**2 sqrt(n) standard errors.
@@ -223,12 +223,13 @@ class Data:
     def observations(self, window: Window) -> Observations:
         """Return the angles of one component, with a row for each sample."""
         rows = Observations(self.values[..., 0], window, self.weights, axis=-1)
+        rows.dtype = self.dtype
         if self.half_widths is not None:
             rows.half_widths = self.half_widths[..., 0].reshape(rows.angles.shape)
         return rows
 
 
-def _shape(data: Any) -> tuple[int, ...]:
+def shape_of(data: Any) -> tuple[int, ...]:
     return tuple(data.shape if hasattr(data, "shape") else unmasked(data, "data")[0].shape)
 
 
@@ -236,7 +237,7 @@ def count_columns(data: Any) -> int:
     """Return the number of components of a table; 1 for anything that is not one."""
     if isinstance(data, CensoredData):
         return 1
-    shape = _shape(data.values if isinstance(data, Data) else data)
+    shape = shape_of(data.values if isinstance(data, Data) else data)
     return int(shape[1]) if len(shape) == 2 else 1
 
 
@@ -256,7 +257,7 @@ def read(
         return data
     dim = len(windows)
     if dim > 1:
-        _check_table(_shape(data), weights, dim)
+        _check_table(shape_of(data), weights, dim)
     observed = Observations(
         data, windows[0] or FROM_ZERO, weights, 0 if dim > 1 else None, nan_policy
     )
@@ -265,10 +266,7 @@ def read(
     kept = slice(None) if counts is None or spoiled else counts > 0.0
     values = observed.angles.T[kept].astype(float)
     if not len(values):
-        raise ValueError(
-            "the data are empty: no row is complete and has a positive weight once masked, "
-            "omitted and weightless angles are left out; pass at least one"
-        )
+        raise ValueError(f"{NO_ANGLE}, so no row is complete; pass at least one")
     weighted = weights is not None or spoiled
     counts = counts[kept] if weighted else None  # type: ignore[index]
     if not spoiled:
@@ -290,9 +288,9 @@ def _check_table(shape: tuple[int, ...], weights: Any, dim: int) -> None:
         raise ValueError(
             f"data must have shape (n, {dim}), with one observation a row, but have shape {shape}"
         )
-    if weights is not None and _shape(weights) != shape[:1]:
+    if weights is not None and shape_of(weights) != shape[:1]:
         raise ValueError(
-            f"weights have shape {_shape(weights)} but the data have {shape[0]} rows; "
+            f"weights have shape {shape_of(weights)} but the data have {shape[0]} rows; "
             "give one weight for each row"
         )
 

@@ -28,6 +28,8 @@ _DECIMAL_STEPS = np.outer(10.0 ** np.arange(-6, 7), [1.0, 2.0, 2.5, 5.0]).ravel(
 _COMMONEST, _SHORTLIST = 64, 6
 # The log-likelihood ratio that chance gives the best of the lattices about once in 1000 samples.
 _EVIDENCE = 11.0
+# That which will do for a round lattice that holds every value exactly, most of them in one tie.
+_HINT = 3.0
 # How much fuller than their neighbours a lattice's points must be, and what share that must add.
 _HEAPING, _LEAST_SHARE = 1.6, 0.04
 
@@ -37,6 +39,11 @@ class Lattice(NamedTuple):
 
     step: float
     origin: float
+
+    def starting_near(self, value: float) -> "Lattice":
+        """Count from a value of the data, so that no order depends on where zero is."""
+        places = round((value - self.origin) / self.step)
+        return Lattice(self.step, self.origin + places * self.step)
 
 
 def find_grid(values: Real, counts: Real, period: float, precision: float) -> Lattice | None:
@@ -49,6 +56,7 @@ def find_grid(values: Real, counts: Real, period: float, precision: float) -> La
     values, counts = values.astype(float), counts.astype(float)
     if len(values) < 2 or values[-1] - values[0] < 100.0 * noise:
         return None
+    commonest = float(values[counts.argmax()])
     search = _Search(values, counts, period, noise, noise)
     # Any two whole degrees lie on a coarse lattice, which only their fine one shows to be chance.
     found = search.best(20.0 * noise, search.reach / 360.0) or search.best(search.reach / 360.0)
@@ -59,7 +67,7 @@ def find_grid(values: Real, counts: Real, period: float, precision: float) -> La
         if len(values) < 2:
             break
         found = _Search(values, counts, period, grid.step, noise).best(1.99 * grid.step)
-    return grid
+    return grid and grid.starting_near(commonest)
 
 
 def find_origin(values: Real, counts: Real, step: float) -> float:
@@ -117,7 +125,7 @@ class _Search:
         held, size = hits @ counts, counts.sum()
         evidence = _log_ratio(held - free, size - free, chance)
         for i in np.argsort(-evidence, kind="stable")[:_SHORTLIST]:
-            if evidence[i] < 0.3 * _EVIDENCE:
+            if evidence[i] < _HINT:
                 break
             # Data on a short arc also fit the steps close to the true one, though less well.
             close = (abs(steps / steps[i] - 1.0) < 0.3) & (evidence > 0.5 * evidence[i])
@@ -175,7 +183,7 @@ class _Search:
         strays, total = counts * ~hits, counts.sum()
         stray_share = strays.sum() / total
         places = np.rint((values[hits] - lattice.origin) / step)
-        if np.count_nonzero(np.diff(places)) < (1 if stray_share < 0.02 else 2):
+        if np.count_nonzero(np.diff(places)) < (1 if strays.sum() <= 1.0 + 0.02 * total else 2):
             return False
         below, above = self._neighbours(counts)
         nearby = 0.5 * (below + above)
@@ -190,6 +198,8 @@ class _Search:
         if held <= _HEAPING * expected or held - chance * size < _LEAST_SHARE * size:
             return False
         evidence = _log_ratio(held, size, max(chance, expected / size))
+        if counts.max() >= 10.0 * size and not lattice.origin and misses.max() <= self.noise:
+            return bool(evidence > _HINT)
         return bool(evidence > _EVIDENCE * self._clumping(strays))
 
     def _neighbours(self, counts: Real) -> tuple[Real, Real]:

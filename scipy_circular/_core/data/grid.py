@@ -1,6 +1,5 @@
 """Grids to which data have been rounded."""
 
-import math
 from dataclasses import dataclass
 from numbers import Real as RealNumber
 from typing import Any
@@ -33,7 +32,6 @@ class Grid:
         cells = period / step
         if abs(cells - round(cells)) < 1e-6 * cells:
             step = period / round(cells)
-            origin += step * math.ceil((window.low - origin) / step - 1e-6)
             start = origin - 0.5 * step
         else:
             starts = window.low, 0.0, -0.5 * period

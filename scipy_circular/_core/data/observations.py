@@ -152,8 +152,6 @@ class Observations:
         if doubt := screen(self.angles, self.weights, self.window, self._ends, remedy):
             warnings.warn(doubt, UserWarning, stacklevel=stacklevel + 1)
 
-    warn_if_degrees = screen
-
     def rounding(self, rows: Any) -> Real:
         """Return the radians by which storage may have parted two copies of an angle, by row."""
         angles = self.angles[rows]

@@ -13,12 +13,13 @@ from .detection import find_grid
 
 # Sizes of the usual codes: runs of nines, eights and sevens, and the ends of the integer types.
 _CODES = frozenset(
-    np.float32(
+    np.array(
         [
             *(10.0**n - last for n in range(3, 10) for last in (10, 3, 2, 1, 0.1, 0.01, 0.001)),
             *(9, 9.9, 9.99, 9.999, 99, 99.9, 99.99, 99.999, 9900, 6999, 7999),
             *(777, 7777, 77777, 888, 8888, 88888, 888.8, 32766, 32767, 32768, 65535, 2**31, 2**32),
-        ]
+        ],
+        np.float32,
     ).tolist()
 )
 # Beyond so many turns a float64 holds no direction, so 1e20 and 9.96921e36 need no list.

@@ -160,7 +160,7 @@ class wehrly_johnson_copula_gen(rv_torus):
     """
 
     _frozen = WehrlyJohnson
-    _sets_lags = True
+    _is_copula = _sets_lags = True
 
     def _estimated(self, law: Any, **options: Any) -> list[Parameter]:
         binding = law.binding.dist._specify(1).estimated(law.binding)
@@ -202,7 +202,7 @@ class wehrly_johnson_copula_gen(rv_torus):
         >>> print(binding.mean_resultant_length().round(1), q)
         0.8 -1
         """
-        rows = read_rows(data, 2, self._window, weights, nan_policy)
+        rows = read_rows(data, 2, self._window, weights, nan_policy, copula=True)
         if rows is None:
             return NAN, NAN
         law, q = _fit_binding(rows, binding, fq)

@@ -138,6 +138,7 @@ class torus_copula_gen(rv_torus):
     """
 
     _frozen = TorusCopula
+    _is_copula = True
     _specification = CopulaSpecification
 
     def _estimated(self, law: Any, **_: Any) -> list[Parameter]:
@@ -188,7 +189,7 @@ class torus_copula_gen(rv_torus):
         >>> print(np.diag(rho, 1).round(1), c1)
         [-0.2  0.1 -0.1] 1.0
         """
-        rows = read_rows(data, None, self._window, weights, nan_policy)
+        rows = read_rows(data, None, self._window, weights, nan_policy, copula=True)
         dim = count_columns(data)
         exact = _uses_likelihood(method, dim)
         if rows is None:

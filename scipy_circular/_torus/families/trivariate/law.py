@@ -229,6 +229,7 @@ class trivariate_copula_gen(rv_torus):
     """
 
     _frozen = Trivariate
+    _is_copula = True
     _specification = _Specification
 
     def _estimated(self, law: Any, **_: Any) -> list[Parameter]:
@@ -267,7 +268,7 @@ class trivariate_copula_gen(rv_torus):
         >>> [round(rho, 1) for rho in sc.trivariate_copula.fit(x)]
         [-2.0, -1.0, 0.5]
         """
-        rows = read_rows(data, 3, self._window, weights, nan_policy)
+        rows = read_rows(data, 3, self._window, weights, nan_policy, copula=True)
         return (NAN, NAN, NAN) if rows is None else maximum_likelihood(rows, aligning=False)[0]
 
     def _fit_aligned(self, rows: Rows, **options: Any) -> tuple[Any, Real, Real]:
