@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.correlation import METHODS as METHODS
-from .._core.data.sample import haversine_half_sine
 from .._core.elementwise import NAN, Real
+from .._core.numerics.tangent import haversine_half_sine
 from .circular import on_circle
 
 _NO_DIRECTION = 1e-9
@@ -59,7 +59,7 @@ class PairMoments(NamedTuple):
         for column, is_angle in zip(columns, circular, strict=True):
             if is_angle:
                 mean = (weights * on_circle(column)).sum()
-                features += haversine_half_sine(column, cmath.phase(mean))
+                features += haversine_half_sine(column - cmath.phase(mean))
                 lengths.append(abs(mean))
             else:
                 features += [np.zeros_like(column), column - (weights * column).sum()]

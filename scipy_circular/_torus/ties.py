@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +61,7 @@ def ties(rows: Rows, groups: Real, least: float = 0.0) -> Iterator[Tie]:
                 yield tie
 
 
+@cache
 def _pairs(dim: int, signs: tuple[int, ...]) -> tuple[list[tuple[int, int, int]], Real]:
     """Return each pair of columns with each sign, and the groups of their lags."""
     pairs = [(j, k, sign) for k, j in itertools.combinations(range(dim), 2) for sign in signs]
@@ -67,6 +69,7 @@ def _pairs(dim: int, signs: tuple[int, ...]) -> tuple[list[tuple[int, int, int]]
     return pairs, np.array([[unit[j] - sign * unit[k]] for j, k, sign in pairs])
 
 
+@cache
 def lags_from_first(dim: int, reflecting: bool) -> Real:
     """Return the group of all lags from the first column; for few, also under each reflection."""
     choices = itertools.product((1, -1) if reflecting and dim <= 4 else (1,), repeat=dim - 1)

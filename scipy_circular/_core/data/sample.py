@@ -19,15 +19,13 @@ from ..elementwise import (
     select,
     sqrt,
 )
-from ..numerics.tangent import half_tan
+from ..numerics.tangent import haversine_half_sine
 
 Terms = Callable[..., Sequence[Real]]
 
 # The most values in a batch that is worked on whole.
 BATCH = 2 * BLOCK
 
-# NumPy takes this twice as fast as a float, which it would convert on every call.
-_ONE = np.array(1.0)
 # No rounding of the input accounts for a resultant longer than this.
 SURELY_A_DIRECTION = 1e-4
 
@@ -118,7 +116,7 @@ class Sample(Elementwise):
 
     def versine_sine(self, direction: Real = None) -> tuple[Real, Real]:
         """Average 1 - cos and sin of the angles, measured from `direction` if there is one."""
-        haversine, half_sine = self.means(haversine_half_sine, direction)
+        haversine, half_sine = self.means(_haversine_from, direction)
         return 2.0 * haversine, 2.0 * half_sine
 
     def resultant(self, exact_variance: bool = True) -> Resultant:
@@ -161,10 +159,5 @@ def _is_away(angles: Real, angle: Real, rounding: Real) -> list[Real]:
     return [abs(remainder(angles - angle)) > rounding]
 
 
-def haversine_half_sine(angles: Real, direction: Real) -> tuple[Real, Real]:
-    t = half_tan(angles if direction is None else angles - direction)
-    half_sine = t * t
-    half_sine += _ONE
-    np.divide(t, half_sine, half_sine)
-    t *= half_sine
-    return t, half_sine
+def _haversine_from(angles: Real, direction: Real) -> tuple[Real, Real]:
+    return haversine_half_sine(angles if direction is None else angles - direction)

@@ -19,6 +19,8 @@ _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, DEGREE)).T
 # The mean of each Chebyshev polynomial over its interval.
 _MEANS = np.array([0.0 if n % 2 else 1.0 / (1.0 - n * n) for n in range(DEGREE + 1)])
 _TINY = 1e-290
+# An integral that wants this many panels at once is resolving its integrand's rounding.
+_NOISE_PANELS = 200
 # A density may vary by this factor within a panel, which bounds its relative error there.
 _MAX_RANGE = 100.0
 
@@ -120,9 +122,15 @@ def _headroom(logs: Real) -> Real:
 
 
 @np.errstate(all="ignore")
-def log_integrals(log_integrand: Callable[[Real, Real], Real], breaks: Real) -> Real:
-    """Integrate exp(log_integrand(row, x)) over each row of sorted `breaks`, in logs."""
-    count = len(breaks)
+def log_integrals(
+    log_integrand: Callable[[Real, Real], Real], breaks: Real, tolerance: float | None = None
+) -> Real:
+    """Integrate exp(log_integrand(row, x)) over each row of sorted `breaks`, in logs.
+
+    The default is to rounding, and a noisy integrand is refused. With a relative `tolerance`, the
+    integrand's own noise is accepted as a limit.
+    """
+    count, least = len(breaks), np.log(tolerance or 3.0 * EPS)
     rows = np.repeat(np.arange(count), breaks.shape[1] - 1)
     lefts, rights = breaks[:, :-1].ravel(), breaks[:, 1:].ravel()
     rows, lefts, rights = (array[lefts < rights] for array in (rows, lefts, rights))
@@ -139,9 +147,11 @@ def log_integrals(log_integrand: Callable[[Real, Real], Real], breaks: Real) -> 
         np.logaddexp.at(so_far, rows, pieces)
         # A steep integrand may rise well above its highest node, between two nodes.
         headroom = patch(np.zeros(rows.size), errors > 1e-3, _headroom, logs)
-        negligible = ~(sizes + np.log(errors) + headroom > so_far[rows] - 35.0)
+        negligible = ~(sizes + np.log(errors) + headroom > so_far[rows] + least)
         noisy = (errors < 1e-8) & (errors > 0.7 * previous)
         final = (errors <= rounding + 4.0 * EPS * abs(tops)) | noisy | atomic | negligible
+        if tolerance:
+            final |= np.bincount(rows, ~final)[rows] > _NOISE_PANELS
         np.logaddexp.at(totals, rows[final], pieces[final])
         rows, previous = np.tile(rows[~final], 2), np.tile(errors[~final], 2)
         lefts, rights = _halves(lefts[~final], rights[~final])

@@ -1,11 +1,11 @@
-"""Gauss-Legendre quadrature of many integrals at once."""
+"""Fixed rules of quadrature, for many integrals at once."""
 
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy.special import roots_legendre
+from scipy.special import expit, roots_legendre
 
 from ..blocks import BLOCK
 from ..elementwise import Real, select
@@ -28,6 +28,17 @@ def half_rule(order: int) -> tuple[Real, Real]:
     """Do as `unit_rule` does for a function that is even about 1, which needs fewer nodes."""
     nodes, weights = unit_rule(2 * order)
     return 2.0 * nodes[:order], 2.0 * weights[:order]
+
+
+def tanh_sinh_rule(count: int, reach: float) -> tuple[Real, Real]:
+    """Return nodes and weights on (0, 1/2), which crowd towards a singularity or a tail at 0.
+
+    Their mirror images complete a rule on (0, 1). The last is about exp(-pi sinh(reach)).
+    """
+    t = (np.arange(count) + 0.5) * (reach / count)
+    nodes = expit(-np.pi * np.sinh(t))
+    weights = np.cosh(t) * nodes * (1.0 - nodes)
+    return nodes, 0.5 * weights / weights.sum()
 
 
 @np.errstate(all="ignore")

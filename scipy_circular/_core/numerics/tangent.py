@@ -20,7 +20,6 @@ _REACH = (_NODES // 2 - 1) * _STEP
 _ROUNDER = (1.5 * 2.0**52 + _NODES // 2) * _STEP
 # Within half a step, tan(r/2) is r/2 + _CUBIC r**3 to 1e-16. The excess levels the error.
 _CUBIC = 1.0 / 24.0 + 0.00086 * _STEP**2
-_HALF = np.array(0.5)  # NumPy would convert a float on every call.
 
 
 @cache
@@ -33,7 +32,7 @@ def half_tan(angle: Real) -> Real:
     if type(angle) is float:
         return math.tan(0.5 * angle)
     if angle.size < _WORTH_THE_TABLE or not inside(angle, -_REACH, _REACH):
-        return np.tan(angle * _HALF)
+        return np.tan(np.multiply(angle, 0.5, dtype=float))
     if angle.strides[0] < angle.strides[-1]:  # `take` would lay its result out the other way.
         return half_tan(angle.T).T
     if angle.size > 4 * BLOCK:
@@ -54,26 +53,25 @@ def half_tan(angle: Real) -> Real:
     return result
 
 
-def cos_sin(x: Real) -> tuple[Real, Real]:
-    """Return cosine and sine. NumPy vectorises neither for float64."""
-    if type(x) is float:
-        return math.cos(x), math.sin(x)
-    t = half_tan(x)
-    size, cosine = t * t, 1.0 - t
-    size += 1.0
-    cosine *= 1.0 + t
-    cosine /= size
-    t += t
-    t /= size
-    return cosine, t
+def haversine_half_sine(angle: Real) -> tuple[Real, Real]:
+    """Return (1 - cos)/2 and sin/2, with all their digits near zero."""
+    t = half_tan(angle)
+    half_sine = t / (1.0 + t * t)
+    t *= half_sine
+    return t, half_sine
 
 
 def versine_sine(angle: Real) -> tuple[Real, Real]:
-    """Return 1 - cos and sin, with all their digits near zero."""
-    t = half_tan(angle)
-    sine = t * t
-    sine += 1.0
-    sine = 2.0 / sine
-    sine *= t
-    t *= sine
-    return t, sine
+    """Return 1 - cos and sin, likewise."""
+    versine, sine = haversine_half_sine(angle)
+    versine *= 2.0
+    sine *= 2.0
+    return versine, sine
+
+
+def cos_sin(angle: Real) -> tuple[Real, Real]:
+    """Return cosine and sine. NumPy vectorises neither for float64."""
+    if type(angle) is float:
+        return math.cos(angle), math.sin(angle)
+    versine, sine = versine_sine(angle)
+    return 1.0 - versine, sine

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from ..._core.correlation import covariances, mean_vector
 from ..._core.data.observations import Axis
-from ..._core.data.sample import SURELY_A_DIRECTION, haversine_half_sine
+from ..._core.data.sample import SURELY_A_DIRECTION
 from ..._core.elementwise import Real, any_true, atan2, remainder
+from ..._core.numerics.tangent import haversine_half_sine
 from .slices import Slices
 
 # Longer dot products wake BLAS's threads.
@@ -57,7 +58,7 @@ class Pairs:
                 self._origins = angles[..., :1]
             features = np.empty((5, *angles.shape[1:]))
             features[0] = 1.0
-            features[1::2], features[2::2] = haversine_half_sine(angles, self._origins[:, rows])
+            features[1::2], features[2::2] = haversine_half_sine(angles - self._origins[:, rows])
             if self._centres is not None:
                 features[1:] -= self._centres[:, rows]
             yield part, features

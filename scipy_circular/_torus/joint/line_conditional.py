@@ -12,14 +12,13 @@ from scipy.integrate import quad
 from scipy.stats import rv_continuous
 
 from ..._core.elementwise import INF, TAU, Real, log, remainder
+from ..._core.numerics.quadrature import tanh_sinh_rule
 from .reweighted import Reweighted
 
 # The angle's central intervals cut the levels into pieces, so that no peak is missed.
 _CUTS = np.array([0.3, 0.6, 0.9, 0.99, 1.0 - 1e-4, 1.0 - 1e-8])
-# Half a tanh-sinh rule, which follows a heavy tail to within 1e-290 of a piece's end.
-_STEPS = np.arange(0.05, 6.1, 0.1)
-_NODES = 1.0 / (1.0 + np.exp(np.pi * np.sinh(_STEPS)))
-_WEIGHTS = np.cosh(_STEPS) * _NODES * (1.0 - _NODES)
+# This follows a heavy tail to within 1e-290 of a piece's end.
+_NODES, _WEIGHTS = tanh_sinh_rule(61, 6.1)
 _LAWS_AT_ONCE = 32
 
 

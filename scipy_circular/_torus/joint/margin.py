@@ -10,6 +10,7 @@ from ..._circle.from_scipy import from_scipy
 from ..._circle.frozen import rv_circular_frozen
 from ..._core.checks import real
 from ..._core.elementwise import TAU, Real, remainder
+from ..._core.numerics.quadrature import tanh_sinh_rule
 from .random_variable import as_frozen, variable_gen
 
 
@@ -97,8 +98,6 @@ class Margin:
 
     def nodes(self, count: int) -> tuple[Real, Real, Real]:
         """Return the angles, flat values and weights of a tanh-sinh rule over the levels."""
-        t = np.linspace(0.0, 3.6, count // 2 + 1)[1:] - 3.6 / count
-        tails = 1.0 / (1.0 + np.exp(np.pi * np.sinh(t)))
-        weights = np.tile(np.cosh(t) * tails * (1.0 - tails), 2)
+        tails, weights = tanh_sinh_rule(count // 2, 3.6)
         values = np.concatenate([self.flat.ppf(tails), self.flat.isf(tails)])
-        return self.angle_at(np.concatenate([tails, -tails])), values, weights / weights.sum()
+        return self.angle_at(np.concatenate([tails, -tails])), values, np.tile(weights, 2)
