@@ -4,7 +4,6 @@ import copy
 import itertools
 import math
 import operator
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
@@ -14,13 +13,15 @@ from numpy.typing import ArrayLike
 from .._core.blocks import BLOCK, FLOAT
 from .._core.checks import check_choice, check_integers, real, real_array
 from .._core.data.dataset import Data
-from .._core.elementwise import INF, NAN, TAU, Real, any_true, log, minimum, patch, where
+from .._core.elementwise import INF, NAN, TAU, Real, any_true, minimum, patch, where
 from .._core.likelihood import Likelihood
 from .._core.scipy_private import check_random_state
 from .._core.specification import Residuals, Specification
 from .._core.window import CENTRED, Window
 from . import rosenblatt
 from .correlation import METHODS, PairMoments
+from .numerical.cells import LogDensity
+from .numerical.defaults import Formulas, MarginalFormulas
 from .specification import FixedLaw
 
 
@@ -66,7 +67,7 @@ class Seeded:
         self._random_state = None if seed is None else check_random_state(seed)
 
 
-class rv_torus_frozen(Seeded, ABC):
+class rv_torus_frozen(Seeded, Formulas):
     """A distribution on the torus with its parameters fixed, as made by calling a family.
 
     Points have their components on the last axis, and indices start at 0. Angles, densities and
@@ -87,8 +88,6 @@ class rv_torus_frozen(Seeded, ABC):
     0.6
     """
 
-    dim: int
-    _name: str
     _parameters: tuple[str, ...] = ()
     _home: Window
     _window: Window
@@ -97,38 +96,10 @@ class rv_torus_frozen(Seeded, ABC):
     # Whether every marginal is uniform.
     _is_copula = False
 
-    # A family supplies these, in radians. Columns are floats, or flat arrays of one length.
-
-    @abstractmethod
-    def _density(self, *columns: Real) -> Real: ...
-
-    def _log_density(self, *columns: Real) -> Real:
-        return log(self._density(*columns))
-
-    @abstractmethod
-    def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
-        """Return a column of draws for each component, in any turn; floats if `count` is None."""
-
-    @abstractmethod
-    def _box(self, start: Sequence[Real], width: Sequence[Real]) -> Real:
-        """Return the probabilities of boxes. A side of 2 pi is whole; a tiny one has its digits."""
-
-    @abstractmethod
-    def _marginal(self, kept: tuple[int, ...]) -> Any:
-        """Return the law of some components, or of all in another order, in any window."""
-
-    @abstractmethod
-    def _conditional(self, given: dict[int, Real]) -> Any:
-        """Return the law of the other components, in any window. Arrays come if one is left."""
-
-    @abstractmethod
-    def _moment(self, orders: tuple[int, ...]) -> complex: ...
-
-    @abstractmethod
-    def _mode(self) -> Sequence[float]: ...
-
-    @abstractmethod
-    def _entropy(self) -> float: ...
+    def _of_density(self, name: str, dim: int, log_density: LogDensity, kept: Any = ()) -> Any:
+        law = _Marginal(self, kept) if kept else _Derived()
+        law._name, law.dim, law.function = name, dim, log_density
+        return law
 
     def _correlation(self, method: str, first: int, second: int) -> float:
         def moment(orders: tuple[int, int]) -> complex:
@@ -477,3 +448,22 @@ class rv_torus_frozen(Seeded, ABC):
         2.7749
         """
         return np.float64(self._entropy() + self.dim * math.log(self._window.units_per_radian))
+
+
+class _Derived(rv_torus_frozen):
+    """A numerical conditional or marginal of several angles."""
+
+    _home = _window = CENTRED
+    function: LogDensity
+
+    def __repr__(self) -> str:
+        return f"<{self._name}, of {self.dim} angles in {self._window!r}>"
+
+    @np.errstate(all="ignore")
+    def _log_density(self, *columns: Real) -> Real:
+        logs = self.function(*map(np.ravel, columns))
+        return logs if np.ndim(columns[0]) else logs.item()
+
+
+class _Marginal(MarginalFormulas, _Derived):
+    pass

@@ -12,6 +12,7 @@ from .._core.window import Window
 from .base import Seeded, rv_torus_frozen
 from .fitting import Rows
 from .specification import TorusSpecification
+from .user_family import UserLaws
 
 
 class rv_torus(Seeded):
@@ -21,6 +22,28 @@ class rv_torus(Seeded):
     are the frozen law's, with the parameters after the other arguments. Invalid parameters raise
     `ValueError`. ``family(*family.fit(x))`` is the fitted law.
 
+    To add a family, subclass this with `dim`, `parameters`, and ``_logpdf(self, x, *parameters)``
+    or `_pdf`. There `x` has shape (n, dim), angles are radians in [-pi, pi], each parameter is a
+    float, and the density is normalised. Every other method is then computed numerically.
+    Optional are ``_argcheck(*parameters)``, for joint constraints; ``_fitstart(x)``, which returns
+    one start or a list of them; and ``_rvs(*parameters, size, random_state)``.
+
+    Parameters
+    ----------
+    seed : int, Generator or RandomState, optional
+        The source of draws.
+    name : str, optional
+        What results call a new family. The default is its class's name.
+
+    Attributes
+    ----------
+    dim : int
+        A new family's number of angles.
+    parameters : dict
+        Its parameters in order, each with its kind: "direction", in the window's unit; "length",
+        in [0, 1); "concentration", from 0 up; "correlation", in (-1, 1); "positive"; "real"; or
+        closed bounds ``(low, high)``.
+
     Examples
     --------
     >>> import scipy_circular as sc
@@ -28,6 +51,13 @@ class rv_torus(Seeded):
     True
     >>> print(sc.kato_pewsey.pdf([1, -1], (0.4, -2), (0.3, 0.6), rho=0.55).round(4))
     0.0257
+    >>> import numpy as np
+    >>> class lagged(sc.rv_torus):
+    ...     dim, parameters = 2, {"lag": "direction", "strength": (0, 1)}
+    ...     def _pdf(self, x, lag, strength):
+    ...         return (1 + strength * np.cos(x[:, 1] - x[:, 0] - lag)) / (2 * np.pi) ** 2
+    >>> print(lagged()(lag=1.0, strength=0.8).corr().round(9))
+    0.16
     """
 
     _frozen: Any
@@ -36,7 +66,9 @@ class rv_torus(Seeded):
     # Whether, as a copula, its own parameters cover every sign and offset of a joint law.
     _sets_lags = False
 
-    def __init__(self, seed: Any = None) -> None:
+    def __init__(self, seed: Any = None, *, name: str | None = None) -> None:
+        if not hasattr(self, "_frozen"):
+            self._frozen = UserLaws(self, name or type(self).__name__)
         self.name: str = self._frozen._name
         self._window: Window = self._frozen._home
         self.random_state = seed
@@ -70,7 +102,46 @@ class rv_torus(Seeded):
 
     def _estimated(self, law: Any, **options: Any) -> list[Parameter]:
         """Declare the numbers of a fitted law that `fit` estimates, given its options."""
-        raise NotImplementedError
+        return [p.in_unit(self._window.units_per_radian) for p in self._frozen.free(options)]
+
+    def fit(self, data: Any, *args: Any, **kwds: Any) -> Any:
+        """Estimate the parameters by maximum likelihood.
+
+        The library's families have faster methods, and options, of their own. This one scores 256
+        trial points and climbs from the best 8.
+
+        Parameters
+        ----------
+        data : array_like, shape (n, dim)
+            Angles in the window's unit, in any turn.
+        start : sequence of float, optional
+            Climb from these parameters alone.
+        weights, nan_policy
+            As for `kato_pewsey.fit`.
+        **fixed
+            ``fkappa=2`` holds a parameter called `kappa` at 2.
+
+        Returns
+        -------
+        tuple of float
+
+        Raises
+        ------
+        scipy.stats.FitError
+            If the climb ends at an open bound, or closes in on ties.
+
+        Examples
+        --------
+        >>> import numpy as np, scipy_circular as sc
+        >>> class lagged(sc.rv_torus):
+        ...     dim, parameters = 2, {"lag": "direction", "strength": (0, 1)}
+        ...     def _pdf(self, x, lag, strength):
+        ...         return (1 + strength * np.cos(x[:, 1] - x[:, 0] - lag)) / (2 * np.pi) ** 2
+        >>> x = lagged()(1.0, 0.8).rvs(size=20000, random_state=1)
+        >>> np.round(lagged().fit(x), 1)
+        array([1. , 0.8])
+        """
+        return self._frozen.fit(self._window, data, *args, **kwds)
 
     def _fit_aligned(self, rows: Rows, **options: Any) -> tuple[Any, Real, Real]:
         """Fit a copula to ``signs * angles - offsets``, and return it with the best of both."""

@@ -23,6 +23,7 @@ from ..base import rv_torus_frozen
 from ..circular import arc_from, by_column, in_radians, landmarks, rotated
 from ..family import rv_torus
 from ..fitting import Rows, no_maximum, read_rows
+from ..ties import tolerance
 
 # The closed form of a box is a second difference, which keeps 11 digits down to here.
 _SMALL_BOX = 1e-4
@@ -120,21 +121,24 @@ class WehrlyJohnson(rv_torus_frozen):
         return float(self._lag.entropy() + log(TAU))
 
 
-def _fit_binding(rows: Rows, family: Any, q: int | None) -> tuple[Any, int]:
-    family = from_scipy(family)
-    if not isinstance(family, rv_circular):
-        raise ValueError(f"binding must be a circular family, such as vonmises, not {family!r}")
-    family, (u, v), fits = family.on(-PI, PI), rows.columns, []
+def _fit_binding(rows: Rows, binding: Any = circcauchy, fq: int | None = None) -> tuple[Any, int]:
+    binding = from_scipy(binding)
+    if not isinstance(binding, rv_circular):
+        raise ValueError(f"binding must be a circular family, such as vonmises, not {binding!r}")
+    family, (u, v), fits = binding.on(-PI, PI), rows.columns, []
     weights = rows.weights if np.ptp(rows.weights) else None
-    for sign in (1, -1) if q is None else (_check_sign(q),):
+    for sign in (1, -1) if fq is None else (_check_sign(fq),):
         lags = remainder(v - sign * u)
         try:
-            if family.numargs and abs(remainder(lags - lags[0])).max() < 1e-12:
+            if family.numargs and abs(remainder(lags - lags[0])).max() < tolerance(rows):
                 raise FitError("they are all equal, so one column is a copy of the other")
             law = family(*family.fit(lags, weights=weights))
+            logs = law.logpdf(lags)
+            if rows.weights @ np.exp(logs) * tolerance(rows) > 0.1:
+                raise FitError("most are equal but for rounding, so one column copies the other")
         except FitError as error:
             raise no_maximum(f"for the lags with q={sign}, {error}") from error
-        fits.append((rows.mean(law.logpdf(lags)), law, sign))
+        fits.append((rows.mean(logs), law, sign))
     return max(fits, key=lambda fit: fit[0])[1:]
 
 
@@ -209,8 +213,8 @@ class wehrly_johnson_copula_gen(rv_torus):
         return law.on(*self._window.ends), q
 
     def _fit_aligned(self, rows: Rows, **options: Any) -> tuple[Any, Real, Real]:
-        data = Data(self._window.from_radians(rows.columns.T), (self._window,) * 2, rows.weights)
-        return self(*self.fit(data, **options)), np.ones(2), np.zeros(2)
+        law, q = _fit_binding(rows, **options)
+        return self(law.on(*self._window.ends), q), np.ones(2), np.zeros(2)
 
 
 wehrly_johnson_copula = wehrly_johnson_copula_gen()

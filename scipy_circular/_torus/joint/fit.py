@@ -112,5 +112,8 @@ def fit_in_stages(
         for index, (family, settings) in enumerate(entries)
     ]
     angles = remainder(np.array(list(map(Margin.angle, margins, rows.columns))))
-    fitted, signs, offsets = copula._fit_aligned(Rows(angles, rows.weights), **options)
+    # A marginal's cdf stretches the rounding by its density, which is about 1/(2 scale).
+    sizes = abs(rows.columns).max(axis=1)
+    rounding = np.pi * rows.rounding * max(sizes / [m.scale for m in margins]) / sizes.max()
+    fitted, signs, offsets = copula._fit_aligned(Rows(angles, rows.weights, rounding), **options)
     return fitted, tuple(m.law for m in margins), signs.astype(int), remainder(offsets) + 0.0

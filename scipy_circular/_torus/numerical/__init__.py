@@ -1,0 +1,1 @@
+"""What a law on the torus computes from its log density alone."""
