@@ -117,14 +117,12 @@ def test_a_narrow_second_peak():
     assert_allclose(law.prob(17, 18), 0.1 + 0.9 * sc.wrapnorm.on(0, 24).prob(17, 18, 3, 8), 1e-10)
 
 
-def test_copies_are_the_same_law_or_an_error():
+def test_copies_are_the_same_law():
     normal = stats.Normal(mu=8, sigma=0.1)
     plain, mixed = sc.wrapped(normal), sc.wrapped(stats.Mixture([normal, stats.Normal()]))
     assert pickle.loads(pickle.dumps(plain)).pdf(8) == plain.pdf(8)
     assert copy.deepcopy(mixed).pdf(8) == mixed.pdf(8)
-    if pickle.loads(pickle.dumps(normal)).mean() != 8:  # A fault of some releases of SciPy.
-        with pytest.raises(ValueError, match="lost the parameters"):
-            pickle.loads(pickle.dumps(mixed))
+    assert pickle.loads(pickle.dumps(mixed)).pdf(8) == mixed.pdf(8)
 
 
 @pytest.mark.parametrize("line", [stats.t(3), stats.expon(0, 2), stats.uniform(-1, 8)])

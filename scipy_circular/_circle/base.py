@@ -24,11 +24,12 @@ from .frozen import rv_circular_frozen
 from .numerical.law_array import ListedLaws
 from .rotated import Rotated
 from .scipy_hooks import SciPyHooks
+from .storage import StoredFamily
 
 _STATS = {"m": Rotated.mean, "v": Rotated.var, "s": Rotated.skewness, "k": Rotated.kurtosis}
 
 
-class rv_circular(SciPyHooks):
+class rv_circular(StoredFamily, SciPyHooks):
     """A continuous distribution on the circle, as a `scipy.stats.rv_continuous`.
 
     The support is a fixed window of one turn, and `loc` rotates the law inside it. `scale` is a
@@ -60,9 +61,13 @@ class rv_circular(SciPyHooks):
     _frozen = rv_circular_frozen
 
     def __init__(self, *, a: float = -PI, b: float = PI, **options: Any) -> None:
+        own = set(vars(self))
         self._window = self._home_window = Window.checked(a, b)
         super().__init__(a=self._window.low, b=self._window.high, **options)
         self._shape_names = self.shapes.split(", ") if self.shapes else []
+        self._inherited = frozenset(vars(self).keys() - own | {"_inherited"})
+
+    _set_up = __init__
 
     def __repr__(self) -> str:
         window, home = self._window, self._home_window

@@ -11,6 +11,7 @@ from .._core.elementwise import Real
 from .._core.likelihood import Likelihood
 from .._core.scipy_private import rv_continuous_frozen
 from .._core.specification import Residuals, Specification
+from .._core.storage import remembered
 from .algebra import operations
 from .algebra.mobius import Mobius
 from .broadcasting import cumulative
@@ -18,12 +19,13 @@ from .fitting.likelihood import ArcLikelihood
 from .fitting.probability_transform import residuals
 from .fitting.specification import CircleSpecification
 from .rotated import Rotated
+from .storage import StoredLaw
 
 if TYPE_CHECKING:
     from .base import rv_circular
 
 
-class rv_circular_frozen(rv_continuous_frozen):  # type: ignore[misc]
+class rv_circular_frozen(StoredLaw, rv_continuous_frozen):  # type: ignore[misc]
     """A circular distribution with its parameters fixed, as made by calling a family.
 
     It has the methods of `rv_circular`, without the parameters. It also stands for a random
@@ -57,13 +59,6 @@ class rv_circular_frozen(rv_continuous_frozen):  # type: ignore[misc]
         self.dist = dist._clone()
         self.a, self.b = dist.a, dist.b
         self._bound = dist._bind(args, kwds)
-
-    def __getstate__(self) -> tuple[Any, ...]:
-        return self.dist, self.args, self.kwds
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        dist, args, kwds = state
-        rv_circular_frozen.__init__(self, dist, *args, **kwds)
 
     def _parameters(self) -> list[Real]:
         shapes, loc, scale = self.dist._parse_args(*self.args, **self.kwds)
@@ -165,6 +160,7 @@ class rv_circular_frozen(rv_continuous_frozen):  # type: ignore[misc]
         """Bring angles into the window; see `rv_circular.wrap`."""
         return self._bound.evaluate(Rotated.wrap, x)
 
+    @remembered
     def transform(self, mobius: Mobius) -> "rv_circular_frozen":
         """Return the law of this angle's image under a Möbius map, in the same window.
 
@@ -176,20 +172,25 @@ class rv_circular_frozen(rv_continuous_frozen):  # type: ignore[misc]
         """
         return operations.transform(self, mobius)
 
+    @remembered
     def __add__(self, other: Any) -> "rv_circular_frozen":
         return operations.add(self, other)
 
+    @remembered
     def __sub__(self, other: Any) -> "rv_circular_frozen":
         return operations.subtract(self, other)
 
+    @remembered
     def __mul__(self, n: Any) -> "rv_circular_frozen":
         return operations.multiply(self, n)
 
     __radd__ = __add__
     __rmul__ = __mul__
 
+    @remembered
     def __neg__(self) -> "rv_circular_frozen":
         return operations.multiply(self, -1)
 
+    @remembered
     def __rsub__(self, other: Any) -> "rv_circular_frozen":
         return operations.add(-self, other)

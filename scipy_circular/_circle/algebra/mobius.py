@@ -16,7 +16,10 @@ from ..._core.blocks import apply
 from ..._core.checks import real
 from ..._core.elementwise import INF, TAU, Real, atan, remainder
 from ..._core.numerics.tangent import cos_sin, half_tan
+from ..._core.storage import Stored
 from ..._core.window import CENTRED, Window
+
+_STORED = "rotation", "beta", "source", "contraction", "target"
 
 
 def uniform_half_tangent(rng: Any, size: int | None) -> Real:
@@ -45,7 +48,7 @@ def contraction_slope(angle: Real, k: Real, factor: float = 1.0) -> Real:
     return slope
 
 
-class Mobius:
+class Mobius(Stored):
     """The map ``z -> exp(i rotation) (z + beta) / (conj(beta) z + 1)`` of the unit circle.
 
     It draws angles towards the direction of `beta`, and then rotates them. ``a @ b`` is the map
@@ -88,6 +91,17 @@ class Mobius:
         self._source = cmath.phase(-beta if flipped else beta)
         self._target = remainder(rotation + self._source)
         self._k = 1.0 / k if flipped else k
+
+    def __getstate__(self) -> dict[str, Any]:
+        numbers = self._rotation, self._beta, self._source, self._k, self._target
+        named = dict(zip(_STORED, numbers, strict=True))
+        return super().__getstate__() | named | {"window": self._window.ends}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        own = dict(state)
+        self._rotation, self._beta, self._source, self._k, self._target = map(own.pop, _STORED)
+        self._window = Window(*own.pop("window"))
+        super().__setstate__(own)
 
     @property
     def rotation(self) -> float:

@@ -1,0 +1,211 @@
+"""A pickle holds the public call that rebuilds an object, so moving a file cannot break one.
+
+An exported family and its laws need nothing. Put `@remembered` on a function or method that builds
+other laws, families or `Stored` results; list a named tuple or dataclass in `results.py`.
+"""
+
+import copy
+import sys
+from collections.abc import Callable, Container, Mapping
+from functools import cache, cached_property, partial, wraps
+from importlib import import_module
+from typing import Any, Self, TypeVar, cast
+
+import numpy as np
+from scipy import stats
+
+from .scipy_private import check_random_state, rv_continuous_frozen
+
+_PACKAGE = "scipy_circular"
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+class Call:
+    """A call that is put off until its pickle is loaded. Calls on it, and attributes, are too."""
+
+    def __init__(self, function: Any, /, *args: Any, **kwds: Any) -> None:
+        self._parts = function, args, kwds
+
+    def __call__(self, /, *args: Any, **kwds: Any) -> "Call":
+        return Call(self, *args, **kwds)
+
+    def __getattr__(self, name: str) -> "Call":
+        if name.startswith("_"):
+            raise AttributeError(f"a stored call takes only public names, not {name}")
+        return Call(getattr, self, name)
+
+    def __deepcopy__(self, _: Any) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        function, args, kwds = portable(self._parts)
+        return partial(function, **kwds) if kwds else function, args
+
+
+def exported(name: str, module: str = _PACKAGE) -> Call:
+    """Refer to a module's attribute, whatever file defines it."""
+    return Call(getattr, Call(import_module, module), name)
+
+
+def find_export(matches: Callable[[Any], bool]) -> Call | None:
+    """Refer to the first of our public objects that passes a test, if one does."""
+    package = import_module(_PACKAGE)
+    for name in package.__all__:
+        if matches(getattr(package, name)):
+            return exported(name)
+    return None
+
+
+def exported_family(family: Any) -> Call | None:
+    """Refer to the family of the same class, if we export one."""
+    kind: Any = type(family)
+    return _exported_instance(kind)
+
+
+@cache
+def _exported_instance(kind: type) -> Call | None:
+    return find_export(lambda found: type(found) is kind)
+
+
+def is_ours(value: Any) -> bool:
+    """Tell whether a private module of ours defines a class."""
+    return str(getattr(value, "__module__", "")).startswith("scipy_circular._")
+
+
+def portable(value: Any) -> Any:
+    """Swap our classes, and SciPy's laws, for calls by their public names."""
+    if type(value) in (list, tuple):
+        return type(value)(map(portable, value))
+    if type(value) is dict:
+        return {key: portable(item) for key, item in value.items()}
+    if isinstance(value, Call | Stored):
+        return value
+    if type(value) is stats.Normal:  # SciPy 1.17 unpickles it as the standard normal.
+        return exported("Normal", "scipy.stats")(mu=value.mu, sigma=value.sigma)
+    if hasattr(value, "iccdf") and not isinstance(value, type):
+        variable = copy.copy(value)  # It may be built from a Normal.
+        variable.__dict__ = portable(vars(value))
+        return variable
+    if type(value) is rv_continuous_frozen:
+        family = portable(value.dist)
+        return family(*value.args, **value.kwds) if isinstance(family, Call) else value
+    if isinstance(value, stats.rv_continuous):
+        theirs = getattr(stats, value.name, None)
+        same = type(theirs) is type(value) and own_seed(value) is None
+        return exported(value.name, "scipy.stats") if same else value
+    if isinstance(value, type) and is_ours(value):
+        return find_export(lambda found: found is value) or value
+    return value
+
+
+def own_seed(law: Any) -> Any:
+    """Return an object's source of draws, or None if it follows NumPy's global one."""
+    source = getattr(law, "random_state", None)
+    return None if source is check_random_state(None) else source
+
+
+def own_attributes(instance: Any, inherited: Container[str]) -> dict[str, Any]:
+    """Return what an instance holds beyond some attributes and its caches."""
+    return {
+        name: value
+        for name, value in vars(instance).items()
+        if name not in inherited
+        and not isinstance(getattr(type(instance), name, None), cached_property)
+    }
+
+
+def public(attributes: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in attributes.items() if not name.startswith("_")}
+
+
+class Stored:
+    """An object that pickles as a public call, and then the attributes in `__getstate__`."""
+
+    _made_by: Call | None = None
+
+    def _call(self) -> Call | None:
+        """Return the call that makes a new object like this; None leaves all to its state."""
+        return self._made_by
+
+    def _needs_call(self) -> bool:
+        """Tell whether only the call that made it can rebuild it, and that is not known yet."""
+        return self._made_by is None
+
+    def _remember(self, call: Call) -> None:
+        self._made_by = call
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        call = self._call() or Call(object.__new__, type(self))
+        return *call.__reduce__(), portable(self.__getstate__())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return public(vars(self))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            setattr(self, name, value)
+
+    # Copies do not repeat the call, which may be costly.
+
+    def __copy__(self) -> Self:
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        return other
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        other = memo[id(self)] = object.__new__(type(self))
+        vars(other).update(copy.deepcopy(vars(self), memo))
+        return other
+
+
+def needs_call(result: Any) -> bool:
+    """SciPy's frozen laws leave it to their family, which may be ours."""
+    keeper = result if isinstance(result, Stored) else getattr(result, "dist", None)
+    return isinstance(keeper, Stored) and keeper._needs_call()
+
+
+def remember(result: Any, call: Call) -> None:
+    if isinstance(result, Stored):
+        result._remember(call)
+    else:
+        result.dist._remember(call.dist)
+
+
+def snapshot(value: Any) -> Any:
+    """Copy what the caller could change later: arrays, containers, and a law's parameters."""
+    if type(value) in (list, tuple):
+        return type(value)(map(snapshot, value))
+    if isinstance(value, Mapping):
+        return {key: snapshot(item) for key, item in value.items()}
+    if isinstance(value, rv_continuous_frozen):
+        law = copy.copy(value)
+        law.args, law.kwds = snapshot(value.args), snapshot(value.kwds)
+        return law
+    is_array = hasattr(value, "__array__") and not isinstance(value, np.generic | type)
+    return np.array(value, subok=True) if is_array else value
+
+
+def remembered(function: _Function) -> _Function:
+    """Make a public function or method tell its result how it was called."""
+    is_method = "." in function.__qualname__
+
+    @wraps(function)
+    def recording(*args: Any, **kwds: Any) -> Any:
+        result = function(*args, **kwds)
+        if not needs_call(result):
+            return result
+        given, options = snapshot(args), snapshot(kwds)
+        if is_method:
+            remember(result, Call(getattr, given[0], function.__name__)(*given[1:], **options))
+        else:
+            remember(result, exported(function.__name__)(*given, **options))
+        return result
+
+    return cast("_Function", recording)
+
+
+def publish(module: str, kinds: Any) -> None:
+    """Give a public module's functions or classes its name, since pickle refers to them by it."""
+    for name in sys.modules[module].__all__:
+        if isinstance(found := getattr(sys.modules[module], name), kinds):
+            found.__module__ = module
