@@ -173,3 +173,22 @@ def test_a_pole_that_holds_most_of_the_mass():
 def test_poles_in_any_unit(shapes, high):
     line, x = stats.beta(*shapes), [0.1, 0.9, 0.9999]
     assert_allclose(sc.wrapped(line, high=high).cdf(x), line.cdf(x), atol=1e-11)
+
+
+@pytest.mark.parametrize("window", [(-PI, PI), (0, 24), (0, 360), (-180, 180)])
+@pytest.mark.parametrize("shapes", [(2, 0.1), (0.2, 0.2), (0.05, 3)])
+def test_arcs_that_end_on_a_pole(shapes, window):
+    period = np.ptp(window)
+    for start, length in (0, 0.3), (0.83, 0.41), (-2.2, 0.07):
+        line = stats.beta(*shapes, start * period, length * period)
+        law, (a, b) = sc.wrapped(line, *window), line.support()
+        middle = 0.5 * (a + b)
+        expected = [line.cdf(middle), line.sf(middle), 0]
+        assert_allclose(law.prob([a, middle, b], [middle, b, a]), expected, atol=1e-11)
+        assert np.diff(law.cdf(law.wrap([a, middle]))) % 1 == pytest.approx(expected[0], abs=1e-11)
+
+
+def test_two_poles_that_meet():
+    law = sc.wrapped(stats.arcsine(1, 24), high=24)
+    assert law.prob(1, 13) == pytest.approx(0.5, abs=1e-11)
+    assert law.entropy() == pytest.approx(np.log(6 * PI), abs=1e-9)

@@ -6,7 +6,7 @@ so a heavy tail is never cut off.
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import entr, logsumexp
@@ -30,6 +30,35 @@ _STENCIL = np.arange(-3.0, 4.0)[:, None]
 _LEVELS = np.concatenate([10.0 ** np.arange(-16.0, -1.0), np.linspace(0.02, 0.5, 25)])
 
 
+class _Pole(NamedTuple):
+    """An end of the support where the density is infinite, and the mass within two steps of it.
+
+    An angle at that end is rounded by up to a step, in its change of unit and of turn. The mass is
+    spread over the second step, so that an arc to the end holds all of it.
+    """
+
+    end: float
+    step: float
+    mass: float
+
+    def steps(self, x: Real) -> Real:
+        return (x - self.end) / self.step
+
+
+def _poles(line: Line, period: float) -> list[_Pole]:
+    poles = []
+    for end, inwards, tail in zip(
+        line.law.support(), (1, -1), (line.law.cdf, line.sf), strict=True
+    ):
+        # Zero, in a law that is not shifted, is never rounded.
+        if np.isfinite(end) and (end or line.loc):
+            step = inwards * 2.0 * EPS * (period + abs(end) + abs(line.loc))
+            mass = float(tail(end + 2.0 * step))
+            if mass > 1e-13 and tail(end + 16.0 * step) < 7.5 * mass < 7.5:
+                poles.append(_Pole(float(end), float(step), mass))
+    return poles
+
+
 class Wrapped(TabulatedLaw):
     @np.errstate(all="ignore")
     def __init__(self, line: Line, period: float) -> None:
@@ -42,9 +71,11 @@ class Wrapped(TabulatedLaw):
         median = float(line.median)
         near = line.quantiles(np.array([1e-16, 1e-4, 0.25]))
         near = near[abs(near - median) < 0.02 * period]
-        # A change of unit moves an end by rounding, and a singularity there holds much of the mass.
+        self._poles = _poles(line, period)
+        # A change of unit moves an end by rounding.
         ends = np.outer(ends, [1.0 - 4.0 * EPS, 1.0, 1.0 + 4.0 * EPS]).ravel()
-        marks = np.concatenate([ends, [0.0, median], near, line.peaks(period)])
+        steps = [pole.end + pole.step * np.array([1.0, 2.0]) for pole in self._poles]
+        marks = np.concatenate([ends, *steps, [0.0, median], near, line.peaks(period)])
         marks = remainder(marks, period) * (TAU / period)
         # Quantiles crowd on a pole at zero, more closely than any panel can follow.
         self._landmarks = np.unique(np.where(abs(marks) < UNDERFLOW, 0.0, marks))
@@ -82,6 +113,21 @@ class Wrapped(TabulatedLaw):
     def landmarks(self) -> Real:
         return self._landmarks
 
+    def _pdf(self, x: Real) -> Real:
+        density = self._line.law.pdf(x)
+        for pole in self._poles:
+            steps = pole.steps(x)
+            density = np.where(steps < 2.0, (steps >= 0.0) * pole.mass / abs(pole.step), density)
+        return density
+
+    def _cdf(self, x: Real) -> Real:
+        level = self._line.law.cdf(x)
+        for pole in self._poles:
+            steps = pole.steps(x)
+            part = pole.mass * np.maximum(steps - 1.0, 0.0)
+            level = np.where(steps < 2.0, part if pole.step > 0.0 else 1.0 - part, level)
+        return level
+
     def _over_turns(self, function: Any, angles: Real) -> Real:
         parts = np.array_split(
             angles * (self._period / TAU), 1 + angles.size * self._turns.size // (8 * BLOCK)
@@ -96,7 +142,7 @@ class Wrapped(TabulatedLaw):
 
     def density(self, angles: Real) -> Real:
         def per_turn(x: Real) -> Real:
-            return self._period * self._line.law.pdf(x).sum(axis=0) + self._tails(x)
+            return self._period * self._pdf(x).sum(axis=0) + self._tails(x)
 
         return self._over_turns(per_turn, angles) / TAU
 
@@ -109,12 +155,12 @@ class Wrapped(TabulatedLaw):
         return patch(np.log(density), density < UNDERFLOW, underflowing, angles)
 
     def exact_mass(self, lefts: Real, rights: Real) -> Real:
-        ends = [self._over_turns(lambda x: self._line.law.cdf(x).T, x) for x in (lefts, rights)]
+        ends = [self._over_turns(lambda x: self._cdf(x).T, x) for x in (lefts, rights)]
         tails = self._over_turns(self._tails, 0.5 * (lefts + rights)) * (rights - lefts) / TAU
         return (ends[1] - ends[0]).sum(axis=1) + tails
 
     def entropy(self) -> Real:
-        if self.table.masses[self.table.rough].sum() < 1e-12:
+        if not self._poles and self.table.masses[self.table.rough].sum() < 1e-12:
             return super().entropy()
         # A pole holds mass that floats cannot resolve, which the law's own entropy accounts for.
         # Wrapping takes from that the entropy of the turn given the angle, which has no pole.
@@ -125,7 +171,7 @@ class Wrapped(TabulatedLaw):
 
     def _turn_entropy(self, x: Real) -> Real:
         """Return, at each angle, what wrapping takes from the entropy of the turns in `x`."""
-        terms, tails = self._line.law.pdf(x), self._tails(x) / self._period
+        terms, tails = self._pdf(x), self._tails(x) / self._period
         density = terms.sum(axis=0) + tails
         lost = entr(terms / density).sum(axis=0) + tails / density * np.log(density)
         return np.where((density > 0.0) & (density < INF), lost, 0.0)  # At a pole, no doubt.

@@ -92,7 +92,7 @@ def resolve(
         errors *= widths
         # Beside a singularity away from zero, rounding the nodes spoils smooth panels too.
         singular = (atomic & ~smooth) | (smooth & (errors > 1e-13))
-        singular |= EPS * abs(lefts) * highest > 1e-13
+        singular |= EPS * highest > 1e-13
         if exact_mass is not None and singular.any():
             exact = exact_mass(lefts[singular], rights[singular])
             series[singular, 0] += (exact - masses[singular]) / widths[singular]
