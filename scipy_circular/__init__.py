@@ -32,7 +32,7 @@ from ._torus.families.kato_pewsey.law import kato_pewsey
 from ._torus.families.trivariate.law import trivariate_copula
 from ._torus.families.wehrly_johnson import wehrly_johnson_copula
 from ._torus.family import rv_torus
-from ._torus.joint.law import torus_joint
+from ._torus.joint.family import torus_joint
 
 __all__ = [
     "Comparison",

@@ -135,6 +135,11 @@ class Specification(ABC):
                 result[:] = self.aligned(self.parametrise(self.refit(fitted.law, sample)), fitted)
         return results
 
+    @property
+    def is_tested_as_fitted(self) -> bool:
+        """Whether `refitted_residuals` treats exact data just as `fit` does."""
+        return self.is_maximum
+
     def refitted_residuals(
         self, law: Any, data: Data, samples: Data, rng: np.random.Generator
     ) -> Iterator[Residuals]:

@@ -126,6 +126,10 @@ class rv_torus_frozen(Seeded, Formulas):
     def _specify(self, dim: int, *args: Any, **options: Any) -> Specification:
         return FixedLaw(self, *args, **options)
 
+    def _factors(self) -> Sequence[tuple[Sequence[int], tuple[int, ...]]]:
+        """Return the components of each factor of the density, and its path in the `Layout`."""
+        return [(range(self.dim), ())]
+
     def _likelihood(self, data: Data) -> Likelihood:
         return Likelihood(data)
 

@@ -14,7 +14,7 @@ from .._torus.families.copula.law import torus_copula
 from .._torus.families.kato_pewsey.law import kato_pewsey
 from .._torus.families.trivariate.law import trivariate_copula
 from .._torus.families.wehrly_johnson import wehrly_johnson_copula
-from .._torus.joint.law import torus_joint
+from .._torus.joint.family import torus_joint
 from ._strategies import FAMILIES, Ends, angles, lengths, powers_of_ten, windows
 
 _SIGNS = st.sampled_from([1, -1])

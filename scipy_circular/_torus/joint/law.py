@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from ..._core.checks import finite_numbers
-from ..._core.data.dataset import Data, count_columns
+from ..._core.data.dataset import Data
 from ..._core.elementwise import NAN, TAU, Real, exp
 from ..._core.likelihood import Likelihood
 from ..._core.numerics.cubature import node_counts, settle
@@ -20,26 +20,12 @@ from ..._core.window import CENTRED, FROM_ZERO, Window
 from ..base import rv_torus_frozen
 from ..circular import on_circle
 from ..correlation import PairMoments, lacks_direction
-from ..family import rv_torus
-from ..fitting import read_rows
 from .conditional import component_law
-from .fit import checked_copula, fit_in_stages, marginal_entries
+from .likelihood import JointLikelihood
 from .margin import Margin
-from .specification import JointSpecification
 
 _MAX_MOMENT_DIM = 4
 _NODE_BUDGET = 2.5e6
-
-
-class _BoxLikelihood(Likelihood):
-    """The end of a marginal's support may cut through a cell, which no rule follows well."""
-
-    def terms(self, law: Any) -> Real:
-        centres, half = self.data.values, self.data.half_widths
-        return np.log(law.prob(centres - half, centres + half))
-
-    def refine(self, law: Any) -> bool:
-        return False
 
 
 class Joint(rv_torus_frozen):
@@ -70,8 +56,7 @@ class Joint(rv_torus_frozen):
         return [(margin.low, margin.high) for margin in self._margins]
 
     def _likelihood(self, data: Data) -> Likelihood:
-        boxes = data.half_widths is not None and self.dim <= 3 and data.steps.all()
-        return _BoxLikelihood(data) if boxes else Likelihood(data)
+        return JointLikelihood(data, [kept for kept, _ in self._angles._factors()])
 
     def _uniform_turns(self, rows: Real) -> list[Real]:
         angles = np.transpose(list(map(Margin.angle, self._margins, rows.T)))
@@ -279,107 +264,3 @@ class TorusJoint(Joint):
 
     def _own_entropy(self, index: int) -> float:
         return float(self._margins[index].law.entropy())
-
-
-class torus_joint_gen(rv_torus):
-    """A copula on the torus with any marginals, circular or on the line.
-
-    The copula sees ``signs[j] * 2 pi F_j(x[j]) - offsets[j]``. On the circle, the cdf F_j counts
-    from the marginal's mean direction, so the model does not depend on where zero is. Each
-    component keeps its marginal's window and unit; ``.on(low, high)`` sets those of all the
-    circular ones. See `rv_torus_frozen` for the methods.
-
-    Parameters
-    ----------
-    copula : rv_torus_frozen
-        A law with uniform marginals.
-    marginals : sequence of frozen laws
-        Circular laws, or continuous `scipy.stats` laws on the line. A random variable such as
-        ``scipy.stats.Normal()`` is given the methods of a frozen law.
-    signs : array_like of 1 and -1, optional
-        All 1 by default.
-    offsets : array_like, optional
-        In radians. All 0 by default.
-    seed : int, Generator or RandomState, optional
-        The frozen law's source of draws.
-
-    Examples
-    --------
-    >>> import scipy_circular as sc
-    >>> from scipy import stats
-    >>> copula = sc.wehrly_johnson_copula(sc.circcauchy(0.5, loc=1.0))
-    >>> wind = sc.torus_joint(copula, [sc.vonmises.on(0, 360)(2, 270), stats.weibull_min(2, 0, 8)])
-    >>> wind.conditional({0: [250, 330]}).median().round(1)
-    array([7.7, 7.2])
-    """
-
-    _frozen = TorusJoint
-    _specification = JointSpecification
-    _moves_marginals = False
-
-    @property
-    def _ends(self) -> Any:
-        """The window for the circular marginals, or None to leave each its own."""
-        return self._window.ends if self._moves_marginals else None
-
-    def __repr__(self) -> str:
-        return f"{self.name}.on{self._window!r}" if self._moves_marginals else self.name
-
-    def __call__(self, *args: Any, **kwds: Any) -> Any:
-        """Fix the parameters."""
-        frozen = super().__call__(*args, **kwds)
-        return frozen.on(*self._window.ends) if self._moves_marginals else frozen
-
-    def on(self, low: float, high: float) -> Self:
-        """Return this family with every circular marginal in the window [low, high)."""
-        family = super().on(low, high)
-        family._moves_marginals = True
-        return family
-
-    def fit(
-        self,
-        data: ArrayLike,
-        copula_family: Any,
-        marginal_families: Any,
-        *,
-        weights: ArrayLike | None = None,
-        nan_policy: str = "raise",
-        **options: Any,
-    ) -> tuple[Any, Any, Real, Real]:
-        """Fit each marginal to its column, and then the copula, signs and offsets.
-
-        Parameters
-        ----------
-        data : array_like, shape (n, d)
-            Raw observations, each column in its marginal's unit.
-        copula_family : {wehrly_johnson_copula, trivariate_copula, torus_copula}
-        marginal_families : sequence, or one entry for every column
-            Each entry is a family; or a pair of a family and options of its `fit`, such as
-            ``(scipy.stats.weibull_min, {"floc": 0})``; or a frozen law, to be kept as it is.
-        weights, nan_policy
-            As for `kato_pewsey.fit`.
-        **options
-            For the copula's `fit`: `binding` and `fq`, or `method`.
-
-        Returns
-        -------
-        copula, marginals, signs, offsets
-            The first sign is 1 and the first offset 0.
-
-        Examples
-        --------
-        >>> import scipy_circular as sc
-        >>> x = sc.kato_pewsey((1, -2), (0.5, 0.7), -0.6).rvs(size=20000, random_state=1)
-        >>> law = sc.torus_joint(*sc.torus_joint.fit(x, sc.wehrly_johnson_copula, sc.circcauchy))
-        >>> print(law.copula.q, law.copula.binding.mean_resultant_length().round(1))
-        -1 0.6
-        """
-        dim = max(count_columns(data), 2)
-        rows = read_rows(data, dim, None, weights, nan_policy)
-        if rows is None:
-            return NAN, NAN, np.full(dim, NAN), np.full(dim, NAN)
-        entries = marginal_entries(marginal_families, dim, self._ends)
-        return fit_in_stages(rows, checked_copula(copula_family, dim), entries, options)
-
-
-torus_joint = torus_joint_gen()

@@ -1,64 +1,88 @@
-"""What inference needs of a copula with marginals, each of which speaks for its own part."""
+"""The two fits of a copula with marginals, each of which speaks for its own part."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.stats import rv_continuous
 
-from ..._circle.fitting.options import fixed_parameters
-from ..._core.elementwise import PI, TAU, Real
-from ..._core.layout import Layout, arguments
-from ..._core.parameters import Parameter, choice, direction, positive, unbounded
+from ..._core.data.dataset import Data
+from ..._core.data.screening import unscreened
+from ..._core.elementwise import PI, TAU, Real, remainder
+from ..._core.layout import Layout
+from ..._core.likelihood import Likelihood
+from ..._core.parameters import Parameter, choice, direction
 from ..._core.parametrisation import Chart, Parametrisation
-from ..._core.scipy_private import shape_domains
-from ..specification import TorusSpecification
-from .fit import checked_copula, marginal_entries
+from ..._core.specification import Specification
+from ..._core.window import FROM_ZERO
+from ..fitting import Rows
+from ..rosenblatt import dithered
+from ..specification import FixedLaw, TorusSpecification
+from .ascent import maximum_likelihood, summit
+from .law import TorusJoint
+from .likelihood import locate
 from .margin import Margin
+from .marginals import check_density, fit_marginal
+
+MAX_PARAMETERS = 1000
+# Newton's steps cost the cube of the count. With more, the climb takes a block at a time.
+_AT_ONCE, _BLOCK = 100, 48
+_MAX_SWEEPS, _SWEEP_GAIN = 200, 1e-3
 
 
-def _on_the_line(family: Any, law: Any, options: dict[str, Any]) -> list[Parameter]:
-    """Declare the free parameters of one of SciPy's families."""
-    *shapes, _, scale = arguments(law).items()
-    declared = [
-        positive(name) if domain == (0.0, np.inf) else unbounded(name, max(abs(value), 1.0))
-        for (name, value), domain in zip(shapes, shape_domains(family), strict=True)
-    ]
-    declared += [unbounded("loc", scale[1]), positive("scale")]
-    options = {key: value for key, value in options.items() if key != "method"}
-    held, *rest = fixed_parameters([name for name, _ in shapes], (), options)
-    return [p for p, value in zip(declared, [*held, *rest], strict=True) if value is None]
+class TwoStages(TorusSpecification):
+    """Each marginal is fitted to its column, and then the copula, signs and offsets.
 
+    Attributes
+    ----------
+    has_lags
+        Whether the signs and offsets are estimated.
+    """
 
-class JointSpecification(TorusSpecification):
-    def __init__(self, family: Any, dim: int, *args: Any, **options: Any) -> None:
-        super().__init__(family, dim, *args, **options)
-        own = dict(self.options)
-        dim = len(self.windows)
-        self.entries = marginal_entries(own.pop("marginal_families"), dim, family._ends)
-        self.copula = checked_copula(own.pop("copula_family"), dim)._specify(dim, **own)
-        self.marginals = [
-            entry._specify(1, **settings) if hasattr(entry, "_specify") else None
-            for entry, settings in self.entries
-        ]
-        self.windows = tuple(part.windows[0] if part else None for part in self.marginals)
-        self.is_maximum = False
-        if any(str(settings.get("method")).upper() == "MM" for _, settings in self.entries):
-            self.method = "MM"
+    is_maximum = False
+
+    def __init__(
+        self, title: str, copula: TorusSpecification, marginals: Sequence[Specification]
+    ) -> None:
+        self.title, self.copula, self.marginals = title, copula, marginals
+        self.windows = tuple(part.windows[0] for part in marginals)
+        self.has_lags = not (isinstance(copula, FixedLaw) or copula.family._sets_lags)
+        self.method = "MLE" if all(part.is_maximum for part in marginals) else "MM"
+
+    def for_ranking(self) -> Specification:
+        return WholeLikelihood(self.title, self.copula, self.marginals)
 
     def estimated(self, law: Any) -> Sequence[Parameter]:
         found = [p.within("copula") for p in self.copula.estimated(law.copula)]
-        for j, (family, settings) in enumerate(self.entries):
-            if part := self.marginals[j]:
-                own = part.estimated(law.marginals[j])
-            else:
-                free = isinstance(family, rv_continuous)
-                own = _on_the_line(family, law.marginals[j], settings) if free else []
-            found += [p.within(f"marginals[{j}]") for p in own]
-        if not self.copula.family._sets_lags:
+        for j, (part, marginal) in enumerate(zip(self.marginals, law.marginals, strict=True)):
+            found += [p.within(f"marginals[{j}]") for p in part.estimated(marginal)]
+        if self.has_lags:
             found += [choice(f"signs[{j}]") for j in range(1, law.dim)]
             found += [direction(f"offsets[{j}]") for j in range(1, law.dim)]
         return found
+
+    def first_stage(self, data: Data) -> list[Any]:
+        return [fit_marginal(part, data, j) for j, part in enumerate(self.marginals)]
+
+    @np.errstate(all="ignore")
+    def second_stage(self, marginals: Sequence[Any], data: Data, **changes: Any) -> Any:
+        """Return the joint law with these marginals. Random points stand for rounded rows."""
+        if isinstance(self.copula, FixedLaw):
+            return TorusJoint(FROM_ZERO, self.copula.law, marginals)
+        margins = [Margin(law, 1, 0.0) for law in marginals]
+        data = dithered(data, np.random.default_rng(0), [(m.low, m.high) for m in margins])
+        angles = remainder(np.array(list(map(Margin.angle, margins, data.values.T))))
+        # A marginal's cdf stretches the rounding by its density, which is about 1/(2 scale).
+        sizes = abs(data.values).max(axis=0)
+        rounding = PI * data.rounding * max(sizes / [m.scale for m in margins]) / sizes.max()
+        rows = Rows(angles, data.counts / data.size, rounding)
+        with unscreened():
+            options = self.copula.options | changes
+            copula, signs, offsets = self.copula.family._fit_aligned(rows, **options)
+        return TorusJoint(FROM_ZERO, copula, marginals, signs, remainder(offsets) + 0.0)
+
+    def fit_exact(self, data: Data, **changes: Any) -> Any:
+        return self.second_stage(self.first_stage(data), data, **changes)
 
     def objectives(self, layout: Layout, numbers: list[float], rows: Real) -> dict[str, Real]:
         (copula, own), *rest = layout.shares(numbers)
@@ -77,7 +101,7 @@ class JointSpecification(TorusSpecification):
     def aligned(self, refit: Parametrisation, fitted: Parametrisation) -> Real:
         """Half a turn of an offset, with a change of sign in its couplings, is the same law."""
         values = super().aligned(refit, fitted) + np.zeros(len(fitted.values))
-        if not self.copula.family._sets_lags:
+        if self.has_lags:
             lags = slice(1 - len(self.windows), None)
             flips = np.append(1.0, np.copysign(1.0, np.cos(values[lags] - fitted.values[lags])))
             couplings = np.outer(flips, flips)[np.triu_indices(len(flips), 1)]
@@ -88,3 +112,86 @@ class JointSpecification(TorusSpecification):
     @property
     def quick_options(self) -> dict[str, Any]:
         return self.copula.quick_options
+
+
+class WholeLikelihood(TwoStages):
+    """All the parameters together maximise the likelihood. Tests of fit keep the two stages.
+
+    A copula whose own fit is no plain maximum is left out of the climb. Its fit to the marginals
+    then takes turns with their climb, and the offsets', on the whole likelihood.
+    """
+
+    is_tested_as_fitted = False
+    batch = 10
+    # The labels that a climb moves, if not all.
+    _moving: frozenset[str] | None = None
+
+    def __init__(
+        self, title: str, copula: TorusSpecification, marginals: Sequence[Specification]
+    ) -> None:
+        super().__init__(title, copula, marginals)
+        self.method, self.is_maximum = "MLE", isinstance(copula, FixedLaw) or copula.is_maximum
+
+    def estimated(self, law: Any) -> Sequence[Parameter]:
+        return [p for p in super().estimated(law) if self._moving is None or p.name in self._moving]
+
+    def fit(self, data: Data) -> Any:
+        if data.spoiled:
+            return super().fit(data)
+        law = maximum_likelihood(self, data)
+        for j, (part, marginal) in enumerate(zip(self.marginals, law.marginals, strict=True)):
+            check_density(part, marginal, data, j)
+        return law
+
+    def refit(self, law: Any, sample: Data) -> Any:
+        return summit(self, law, sample).law
+
+    def climb(self, likelihood: Likelihood, law: Any) -> Any:
+        labels = self.parametrise(law).labels
+        if len(labels) > MAX_PARAMETERS and self.is_maximum:
+            raise ValueError(
+                f"the whole likelihood is maximised for up to {MAX_PARAMETERS} parameters, not "
+                f"{len(labels)}; pass two_stage=True"
+            )
+        if not self.is_maximum:
+            labels = [label for label in labels if not label.startswith("copula")]
+        if len(labels) <= _AT_ONCE:
+            return self._climb_on(labels, likelihood, law)
+        height = likelihood.total(law)
+        for sweep in range(_MAX_SWEEPS):
+            for block in _blocks(labels, law, _BLOCK // 2 if sweep % 2 else _BLOCK):
+                law = self._climb_on(block, likelihood, law)
+            before, height = height, likelihood.total(law)
+            if height - before < _SWEEP_GAIN:
+                break
+        return law
+
+    def _climb_on(self, labels: Sequence[str], likelihood: Likelihood, law: Any) -> Any:
+        block = copy.copy(self)
+        block._moving = frozenset(labels)
+        return Specification.climb(block, likelihood, law)
+
+    def objectives(self, layout: Layout, numbers: list[float], rows: Real) -> dict[str, Real]:
+        found = super().objectives(layout, numbers, rows)
+        return {"": found[""], "copula": found["copula"]}
+
+    def cost(self, rows: int) -> int:
+        return 10 * super().cost(rows)
+
+
+def _blocks(labels: Sequence[str], law: Any, first_size: int) -> Iterator[list[str]]:
+    """Group the copula's factors, in their order, with their marginals and offsets.
+
+    The first block's size moves the borders, across which the climb is slow.
+    """
+    layout, block, size = Layout(law), set[str](), first_size
+    for kept, path in law.copula._factors():
+        for j in kept:
+            for part in (0, *path), (1, j):
+                block.update(locate(layout, *part)[0].names)
+            block.add(f"offsets[{j}]")
+            block.intersection_update(labels)
+            if len(block) >= size:
+                yield list(block)
+                block, size = set(), _BLOCK
+    yield list(block)

@@ -1,0 +1,141 @@
+"""The maximum of a joint law's whole likelihood.
+
+A marginal that fits its column badly can bend to suit the copula, in several ways, so the
+likelihood has several maxima. A climb moves only continuous numbers. Between climbs the copula is
+fitted afresh to the marginals, which chooses its signs, hub or tree again.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from scipy.stats import FitError
+
+from ..._core.data.dataset import Data
+from ..._core.likelihood import Likelihood
+from ..._core.parameters import Parameter
+from ..._core.specification import Specification
+from ..families.kato_pewsey.law import kato_pewsey
+from ..fitting import Rows, sampling_noise
+from ..rosenblatt import dithered
+
+# In the whole sample's log-likelihood, where one standard error is worth a half.
+_GAIN = 1e-4
+_MAX_ROUNDS = 50
+_LEVELS = (np.arange(64) + 0.5) / 64
+# A marginal with more numbers fits its column well enough to need no other start.
+_RIGID = 4
+
+
+class Stages(Protocol):
+    """What the search needs of a joint family."""
+
+    marginals: Sequence[Specification]
+
+    def first_stage(self, data: Data) -> list[Any]: ...
+
+    def second_stage(self, marginals: Sequence[Any], data: Data) -> Any: ...
+
+    def climb(self, likelihood: Likelihood, law: Any) -> Any: ...
+
+
+class _Top(NamedTuple):
+    height: float
+    law: Any
+
+
+def _height(top: _Top) -> float:
+    return top.height
+
+
+def maximum_likelihood(stages: Stages, data: Data) -> Any:
+    """Return the highest top that is reached from the two stages, or from a rival start."""
+    marginals = stages.first_stage(data)
+    starts = [stages.second_stage(marginals, data)]
+    points = dithered(data, np.random.default_rng(0), starts[0]._supports())
+    with suppress(FitError):
+        for rival in _rival_marginals(stages.marginals, marginals, points):
+            starts.append(stages.second_stage(rival, data))
+
+    rows = Rows(points.values.T, points.counts / points.size)
+    few = rows.thinned()
+    if len(starts) == 1 or (few is rows and points is data):
+        return max((summit(stages, law, data) for law in starts), key=_height).law
+
+    # Long or rounded data are costly, so only the promising tops of a sample are finished on them.
+    sample = points if few is rows else data.exact(few.columns.T)
+    tops = sorted((summit(stages, law, sample) for law in starts), key=_height, reverse=True)
+    heights = np.array([top.height for top in tops]) / sample.size
+    promising = (np.diff(heights, prepend=np.inf) < -1e-6) & (
+        heights >= heights[0] - sampling_noise(few)
+    )
+    laws = [top.law for top, kept in zip(tops, promising, strict=True) if kept]
+    best = max((summit(stages, law, data) for law in laws), key=_height)
+    for law in starts:
+        if _scored(law, law._likelihood(data)).height > best.height:
+            best = summit(stages, law, data)
+    return best.law
+
+
+def _scored(law: Any, likelihood: Likelihood) -> _Top:
+    likelihood.refine(law)
+    height = likelihood.total(law)
+    return _Top(-np.inf if np.isnan(height) else height, law)
+
+
+def summit(stages: Stages, law: Any, data: Data) -> _Top:
+    """Climb, and fit the copula again, until that gains nothing."""
+    likelihood = law._likelihood(data)
+    best = _scored(law, likelihood)
+    if best.height == -np.inf:
+        return best
+    best = _scored(stages.climb(likelihood, law), likelihood)
+    for _ in range(_MAX_ROUNDS):
+        before = best
+        for marginals in (best.law.marginals, *_reversals(stages.marginals, best.law.marginals)):
+            with suppress(FitError):
+                start = _scored(stages.second_stage(marginals, data), likelihood)
+                if marginals != before.law.marginals or start.height > before.height + _GAIN:
+                    top = _scored(stages.climb(likelihood, start.law), likelihood)
+                    best = max(best, top, key=_height)
+        if not best.height > before.height + _GAIN:
+            break
+    return best
+
+
+def _reversals(parts: Sequence[Specification], laws: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
+    """Turn round each marginal that has become uniform: the way up may lead through the centre."""
+
+    def is_lost(parameter: Parameter, value: float) -> bool:
+        return parameter.scale is not None and parameter.scale.working(np.float64(value)) < 1e-6
+
+    for j, (part, law) in enumerate(zip(parts, laws, strict=True)):
+        fitted = part.parametrise(law)
+        point = fitted.values.copy()
+        for i, others in fitted.lost_with.items():
+            if is_lost(fitted.parameters[i], point[i]):
+                point[others] += [0.5 * fitted.scales[k].period for k in others]
+        if (point != fitted.values).any():
+            yield (*laws[:j], fitted.law_at(point), *laws[j + 1 :])
+
+
+def _rival_marginals(
+    parts: Sequence[Specification], laws: Sequence[Any], points: Data
+) -> Iterator[list[Any]]:
+    """Yield marginals like those of Kato and Pewsey's law, whose search is quick and thorough.
+
+    Cauchy families match them exactly, so that the fit is never below that submodel's.
+    """
+    counts = [len(part.estimated(law)) for part, law in zip(parts, laws, strict=True)]
+    if points.dim > 2 or not all(points.windows) or not any(0 < n <= _RIGID for n in counts):
+        return
+    turns = points.values / points.periods
+    family: Any = kato_pewsey.on(0.0, 1.0)
+    guide = family(*family.fit(Data(turns, (family._window,) * 2, points.weights)))
+    rival = list(laws)
+    for j, (part, period) in enumerate(zip(parts, points.periods, strict=True)):
+        if counts[j] <= _RIGID:
+            quantiles = period * guide.marginal(j).ppf(_LEVELS)
+            rival[j] = part.fit(Data(quantiles[:, None], part.windows))
+    yield rival
