@@ -102,8 +102,21 @@ def test_nearly_all_at_one_compass_point():
     assert grid_of([0, 315], weights=[39, 1]).step == 45
 
 
+def test_a_few_heaps_on_a_narrow_peak():
+    for loc in range(10):
+        assert grid_of(heaped(VM.rvs(20, loc, size=3000, random_state=loc), 0.1)).step == 10
+
+
 def test_a_few_whole_degrees_are_not_a_coarse_grid():
     assert grid_of([10, 50, 130]).step == 1
+
+
+def test_a_grid_that_is_coarse_only_for_a_ridge():
+    pair = sc.kato_pewsey.on(0, 360)
+    x = pair((350, 20), (0.1, 0.1), 0.93).rvs(300, random_state=0)
+    coarse = sc.estimate(pair, rounded(x, 10))
+    assert "rounded to" in str(coarse)
+    assert_allclose(coarse.params.rho, 0.93, atol=2 * coarse.stderr.rho)
 
 
 def test_the_estimate_allows_for_compass_points():

@@ -32,8 +32,8 @@ import numpy as np
 from scipy.stats import FitError
 
 from ..._core.data.observations import Observations
-from ..._core.data.sample import Sample
-from ..._core.elementwise import EPS, INF, NAN, Real, any_true, select, where
+from ..._core.data.sample import Sample, is_balanced
+from ..._core.elementwise import INF, NAN, Real, any_true, select, where
 from ..._core.window import Window
 from .obstacles import CAUSES, FINE, NO_DATA, obstacles
 from .search import Search
@@ -168,7 +168,7 @@ class Fitter:
         if sample.half_widths is None:
             versine, sine = sample.versine_sine()
             length = np.hypot(1.0 - versine, 0.0 if self.fixed_direction else sine)
-            uniform |= faint & (length <= sample.rounding + 4.0 * EPS)
+            uniform |= faint & is_balanced(length, sample.rounding)
         return where(uniform, scale.natural(0.0), shape), where(uniform, 0.0, direction)
 
     def _in_units(self, data: Observations, estimate: Sequence[Real]) -> list[Real]:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -214,11 +215,26 @@ class Data:
         ).merged()
 
     def _is_coarse(self) -> bool:
-        shares = [
-            np.bincount(np.unique(x, return_inverse=True)[1], self.weights).max() / self.size
-            for x in self.values.T[self.steps > 0.0]
-        ]
-        return bool(max(shares) ** 2 * self.size**0.5 > _MATTERS)
+        size, weights = self.size, self.weights
+        shares = (
+            np.bincount(np.unique(cells, return_inverse=True)[1], weights).max() / size
+            for cells in self._projections()
+        )
+        return any(share**2 * size**0.5 > _MATTERS for share in shares)
+
+    def _projections(self) -> Iterator[Real]:
+        """Yield each rounded column, then the cells of the sum and difference of each two angles.
+
+        A grid that is fine for the marginals can be coarse for a ridge between them.
+        """
+        steps, periods = self.steps, self.periods
+        yield from self.values.T[steps > 0.0]
+        angles = [j for j in range(self.dim) if steps[j] and periods[j]]
+        turns = {j: (self.values[:, j] - self.values[0, j]) / periods[j] for j in angles}
+        for j, k in combinations(angles, 2):
+            cells = round(min(periods[j] / steps[j], periods[k] / steps[k]))
+            for sign in 1.0, -1.0:
+                yield np.rint((turns[j] + sign * turns[k]) * cells) % cells
 
     def observations(self, window: Window) -> Observations:
         """Return the angles of one component, with a row for each sample."""

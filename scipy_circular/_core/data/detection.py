@@ -120,10 +120,10 @@ class _Search:
         steps = np.resize(steps, origins.shape)
         counts = self.common_counts
         misses, hits, chance = self._hits(self.common, counts, steps[:, None], origins[:, None])
-        # A single peak lies on any lattice through it, so the commonest value is no evidence.
-        free = counts[0] * hits[:, 0]
-        held, size = hits @ counts, counts.sum()
-        evidence = _log_ratio(held - free, size - free, chance)
+        # A single peak lies on any lattice through it, so the fullest point's cell is no evidence.
+        rest = abs(self.common - self.common[hits.argmax(axis=1), None]) > 0.5 * steps[:, None]
+        evidence = _log_ratio((hits & rest) @ counts, rest @ counts, chance)
+        held = hits @ counts
         for i in np.argsort(-evidence, kind="stable")[:_SHORTLIST]:
             if evidence[i] < _HINT:
                 break

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 import numpy as np
 
 from ..checks import precision
-from ..elementwise import PI, TAU, Real
+from ..elementwise import PI, TAU, Real, remainder
 from ..window import Window
 from .detection import find_grid
 
@@ -25,7 +25,7 @@ _CODES = frozenset(
 # Beyond so many turns a float64 holds no direction, so 1e20 and 9.96921e36 need no list.
 _MOST_TURNS = 1e13
 # How much fuller than its neighbours north must be to hold calms, and by how many errors.
-_SPIKE, _SPIKE_ERRORS = 1.5, 3.3
+_SPIKE, _SPIKE_ERRORS = 1.5, 3.0
 _FEWEST_CALMS = 8
 _GLANCE = 512
 FOR_DEGREES = ".on(0, 360) or low=0, high=360"
@@ -193,9 +193,13 @@ def _is_spike(distinct: Real, counts: Real, period: float, both: bool) -> bool:
     fullest = others[near].max(initial=0)
     if not both:
         return bool(len(others) >= 10 and fullest <= 2 and zeros >= 10 * (fullest + 1))
+    if grid:
+        # Strays between the points of the grid say nothing about the slope.
+        on_grid = abs(remainder(angles - grid.origin, grid.step)) < 0.1 * grid.step
+        others = others[on_grid] if np.count_nonzero(on_grid) >= 2 else others
     # A density that rises towards north goes on rising, and a peak there fills both its halves.
     first, second = others[:2] if others[0] > others[-1] else others[:-3:-1]
-    expected = fullest * np.clip(first / second, 1.0, 4.0) ** 0.5
+    expected = fullest * np.clip(first / second, 1.0, 4.0) ** 0.75
     expected = max(expected, 2.0 * turns * (turns > _SPIKE * fullest))
     north = zeros + turns
     excess = north - expected

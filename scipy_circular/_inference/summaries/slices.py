@@ -10,7 +10,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike
 
 from ..._core.blocks import FLOAT, blockwise
-from ..._core.data.observations import Axis, Observations
+from ..._core.data.observations import NO_ANGLE, Axis, Observations
 from ..._core.data.sample import SURELY_A_DIRECTION, Resultant, Sample, is_balanced
 from ..._core.elementwise import EPS, NAN, Real, any_true, where
 from ..._core.scipy_private import small_sample_warning
@@ -66,13 +66,12 @@ class Slices:
         if data.weights is not None:
             self.weights, self.void = data.weights[rows], self.void | data.spoiled[rows]
             if any_true(empty := self.counts == 0):
-                reason = "no angle is left once masked, omitted and weightless ones are left out"
                 warning: Any = RuntimeWarning
                 omitted = nan_policy == "omit"
                 if omitted or 0 in data.input_shape:  # As SciPy's summaries warn then.
                     several = bool(data.shape)
                     warning = partial(small_sample_warning, omitted=omitted, several=several)
-                self.discard(empty, reason, stacklevel + 1, warning)
+                self.discard(empty, NO_ANGLE, stacklevel + 1, warning)
                 self.weights = np.where(empty[..., None], 1.0, self.weights)
         if keepdims:
             shape = data.input_shape
