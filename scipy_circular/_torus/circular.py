@@ -1,6 +1,5 @@
 """What the torus needs of angles and laws on the circle."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -57,11 +56,6 @@ def arc_from(law: Law, start: Real, width: Real) -> Real:
     """Return the probability of an arc in any turn. Its width keeps digits that its end cannot."""
     start = remainder(start)
     return where(width < TAU, law.arc(start, remainder(start + width), width), 1.0)
-
-
-def by_column(formula: Callable[[Real], Real], *columns: Real) -> Real:
-    """Apply a formula to several columns, in one call if they are arrays."""
-    return map(formula, columns) if type(columns[0]) is float else formula(np.array(columns))
 
 
 def rotated(law: Any, sign: int, angle: Real) -> Any:

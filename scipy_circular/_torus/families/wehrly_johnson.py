@@ -1,7 +1,7 @@
 """Wehrly and Johnson's copula, in which a binding law sets the lag between two uniform angles."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from ..._core.numerics.dilogarithm import real_dilogarithm
 from ..._core.parameters import Parameter, choice
 from ..._core.window import FROM_ZERO, Window
 from ..base import rv_torus_frozen
-from ..circular import arc_from, by_column, in_radians, landmarks, rotated
+from ..circular import arc_from, in_radians, landmarks, rotated
 from ..family import rv_torus
 from ..fitting import Rows, no_maximum, read_rows
 from ..ties import tolerance
@@ -88,7 +88,7 @@ class WehrlyJohnson(rv_torus_frozen):
         if not isinstance(rotated.law, Cauchy):
             return self._box_by_arcs(least, across, up)
         corners = least, least + across, least + up, least + (across + up)
-        a, b, c, d = by_column(partial(real_dilogarithm, rotated.law.xi), *corners)
+        a, b, c, d = (real_dilogarithm(rotated.law.xi, corner) for corner in corners)
         result = (across * up + 2.0 * ((b - a) + (c - d))) * TAU**-2
         return patch(result, result < _SMALL_BOX, self._box_by_arcs, least, across, up)
 
