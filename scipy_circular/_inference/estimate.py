@@ -97,7 +97,9 @@ class Estimate(Tabular):
             return None
         chart = self._model.chart()
         known = ~np.isnan(np.diag(working))
-        steps = np.diag(1e-4 * np.sqrt(np.diag(working)).clip(max=1.0))[known]
+        lengths = 1e-4 * np.sqrt(np.diag(working)).clip(max=1.0)
+        # Very large weights make a standard error smaller than the rounding of the estimate.
+        steps = np.diag(np.maximum(lengths, 1e-9 * abs(chart.top)))[known]
         # A step stops at a bound, which may be nearer than that.
         up, down = chart.inside(chart.top + steps), chart.inside(chart.top - steps)
         change = chart.natural(up) - chart.natural(down)

@@ -23,9 +23,14 @@ from .starts import Starts, direction_starts, grid_starts, guessed_starts
 _LONG = 2500
 # Bins misjudge a mean log-likelihood by much less than this.
 _BIN_ERROR = 1e-4
-# No sound fit has a density this high, per gap to the next angle, for weight 1 elsewhere.
-_SPIKE = 100.0
+# No sound fit is narrower than this part of the gap from its likeliest angle to the next.
+_SPIKE = 0.02
 _UNDERFLOW = -700.0
+
+
+def _blocks(sample: Sample, count: int) -> list[slice]:
+    step = max(1, BLOCK // len(sample.angles))
+    return [slice(first, first + step) for first in range(0, count, step)]
 
 
 class Search:
@@ -84,7 +89,7 @@ class Search:
         tied = self._spikes(sample, samples, tops) if likelihood else np.zeros(samples.size)
         # Many families can put a spike on any one angle, and still have a sound maximum elsewhere.
         best = best_in_group(samples, np.where(tied > 0.0, -INF, heights))
-        points[samples[best]] = tops[best]
+        points[samples[best]] = self._unwound(sample, samples[best], tops[best])
         causes[samples[best]] = np.where(tied[best] > 0.0, SPIKE, FINE)
         causes[samples[tied >= 0.5]] = SPIKE
         if likelihood and (fine := np.flatnonzero(causes == FINE)).size:
@@ -214,17 +219,33 @@ class Search:
             tops[i], heights[i] = point(theta)[0], -loss(theta)
         return samples, tops, heights
 
+    def _unwound(self, sample: Sample, samples: Real, tops: Real) -> Real:
+        """Take whole turns off a shape wherever they change nothing, as for an undeclared angle."""
+        space, rows = self.space, np.arange(len(tops))
+        for axis, scale in enumerate(space.scales[: space.free_shapes]):
+            values = scale.natural(tops[:, axis])
+            if space.parameters[axis].is_bounded or not (abs(values) > PI).any():
+                continue
+            turned, height = tops.copy(), self._height(sample, samples)
+            turned[:, axis] = scale.working(remainder(values))
+            if (same := rows[space.valid(turned)]).size:
+                same = same[abs(height(turned[same], same) - height(tops[same], same)) < 1e-13]
+                tops[same] = turned[same]
+        return tops
+
     # Tops that are no estimates.
 
     def _terms(self, sample: Sample, samples: Real, points: Real) -> tuple[Real, Real, Real]:
         """Return, at each point, the least term, the greatest log density and its place."""
         least, greatest = np.empty((2, len(points)))
         places = np.empty(len(points), dtype=np.intp)
-        for first in range(0, len(points), step := max(1, BLOCK // len(sample.angles))):
-            part = slice(first, first + step)
+        for part in _blocks(sample, len(points)):
             chosen = select(sample, samples[part])
             terms = log_terms(chosen.angles, chosen.half_widths, *self.space.laws(points[part]))
-            least[part], greatest[part] = terms.min(axis=0), terms.max(axis=0)
+            least[part] = terms.min(axis=0)
+            if chosen.half_widths is not None:
+                terms[chosen.half_widths > 0.0] = -INF
+            greatest[part] = terms.max(axis=0)
             places[part] = terms.argmax(axis=0)
         return least, greatest, places
 
@@ -234,13 +255,16 @@ class Search:
         if sample.half_widths is not None and sample.half_widths.all():
             return tied  # Probabilities are bounded.
         _, peaks, places = self._terms(sample, samples, tops)
-        for i in np.flatnonzero(peaks > math.log(_SPIKE / PI)):
-            one = select(sample, samples[i])
-            angle = one.angles[places[i]]
-            gaps = abs(remainder(one.angles - angle))
-            gap, away = gaps[gaps > one.rounding].min(initial=PI), one.weight_away_from(angle)
-            if away == 0.0 or peaks[i] + np.log(gap * away**0.5) > math.log(_SPIKE):
-                tied[i] = 1.0 - away
+        for part in _blocks(sample, len(tops)):
+            chosen = select(sample, samples[part])
+            angles = np.take_along_axis(chosen.angles, places[None, part], axis=0)[0]
+            gaps = abs(remainder(chosen.angles - angles))
+            apart = gaps > chosen.rounding
+            (away,) = chosen.means(lambda apart: [1.0 * apart], of=apart)
+            width = _SPIKE * np.where(apart, gaps, PI).min(axis=0) * np.sqrt(away)
+            law, directions = self.space.laws(tops[part])
+            beside = law.logpdf(angles - directions + np.outer([-1.0, 1.0], width)).max(axis=0)
+            tied[part] = (1.0 - away) * ((beside < peaks[part] - 0.5) | ~apart.any(axis=0))
         return tied
 
     def _overflows(self, sample: Sample, samples: Real, tops: Real) -> Real:

@@ -99,12 +99,14 @@ def grid_starts(space: Space, sample: Sample) -> Starts:
         ranks = column.argsort().argsort()
         parts += [3 * ranks < len(trials), 3 * ranks >= 2 * (len(trials) - 1)]
 
+    # If laws have gaps in their support, the grid is a poor judge of peaks.
+    gaps = np.any((logs == _FLOOR).any(axis=0) & ~((logs > _FLOOR) & (logs < -50.0)).any(axis=0))
     found = []
     step = max(1, _ROOM // (len(turns) * len(trials)))
     for first in range(0, len(shares), step):
         heights = shares[first : first + step] @ logs
         profile = heights.max(axis=2)
-        samples, places = _peaks(profile, _PEAKS, _MARGIN)
+        samples, places = _peaks(profile, *((2 * _PEAKS, INF) if gaps else (_PEAKS, _MARGIN)))
         found.append(np.c_[first + samples, places, heights[samples, places].argmax(axis=1)])
         by_trial, each = heights.max(axis=1), np.arange(len(heights))
         for part in parts[1:]:

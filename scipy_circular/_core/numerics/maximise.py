@@ -200,6 +200,7 @@ class _Climbs:
             starts,
             low,
             high,
+            free=units > 0.0,
             unit=self.longest,
             longest=1.0,
             last_gain=self.last_gain,

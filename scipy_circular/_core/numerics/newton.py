@@ -48,8 +48,8 @@ def ascend(
 ) -> tuple[Real, Real]:
     """Climb from each start, and return the tops and their heights.
 
-    Only the `free` parameters move, by at most `longest` times `unit` in a step. The bounds may
-    have a row for each start. ``confine(points, trials, starts)`` may cut steps short.
+    Only the `free` parameters move, by at most `longest` times `unit` in a step. `free` and both
+    bounds may have a row for each start. ``confine(points, trials, starts)`` may cut steps short.
     A start is given up once it lies more than `hopeless` below the best, and far more than its
     next step promises to gain.
     A step that promises more than `trusted` is shortened, and one that promises less than
@@ -67,6 +67,13 @@ def ascend(
             longest *= 1.2
         moving = free & np.where(gradient > 0.0, points < upper, points > lower)
         step, gain = _uphill(gradient, hessian, moving)
+        early = points + 0.3 * step
+        if (barred := (early > upper) | (early < lower)).any():
+            # A step that a bound cuts so short is no guide to the other axes.
+            to_bound = np.where(barred, np.minimum(np.maximum(early, lower), upper) - points, 0.0)
+            to_bound *= to_bound * gradient > 0.0
+            step, gain = _uphill(gradient, hessian, moving & ~barred)
+            step, gain = step + to_bound, gain + 2.0 * np.vecdot(to_bound, gradient)
         length = abs(step / unit).max(axis=1)
         shrink = damping / np.maximum(np.sqrt(np.maximum(gain / trusted, 1.0)), length / longest)
         trial = np.minimum(np.maximum(points + shrink[:, None] * step, lower), upper)
@@ -83,7 +90,7 @@ def ascend(
                 part[going] for part in (active, points, trial, damping, values, gradient, hessian)
             )
             if np.ndim(lower) == 2:
-                lower, upper = lower[going], upper[going]
+                lower, upper, free = lower[going], upper[going], free[going]
         local = surface(trial, active)
         better = local[0] > values
         if better.all():

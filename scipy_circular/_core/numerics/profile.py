@@ -19,6 +19,8 @@ _NOMINAL = 100.0
 # In `units`, where neither rounding nor the fourth derivative tells.
 _STEP = 0.01
 _FLAT = 1e-7
+# Rounding hides a fall of 1 in a log-likelihood that is larger than this.
+_LARGEST = 1e12
 _MAX_STEPS = 40
 # Newton's own forecast of a gain this small is good to several digits.
 _LAST_GAIN = 2e-4
@@ -55,15 +57,14 @@ class Surface:
             heights = height(nearby)
             self.top, self.peak = nearby[heights.argmax()], float(heights.max())
         self.size = max(_NOMINAL, abs(self.peak)) if abs(self.peak) < INF else _NOMINAL
+        # Such a profile is a parabola, so it is followed for smaller weights and then narrowed.
+        self._excess = max(1.0, self.size / _LARGEST)
 
     def _inside(self, points: Real) -> Real:
         return np.minimum(np.maximum(points, self.low), self.high)
 
     def _height(self, points: Real, _: Real) -> Real:
         return self.height(points)
-
-    def _exists(self, points: Real) -> Real:
-        return self.height(points) > -INF if self.valid is None else self.valid(points)
 
     @cached_property
     def units(self) -> Real:
@@ -85,7 +86,7 @@ class Surface:
     @cached_property
     def _errors(self) -> Real:
         """Roughly the standard error on each axis, with the others held."""
-        shrunk = self.units * (_NOMINAL / self.size) ** 0.5
+        shrunk = self.units * (_NOMINAL * self._excess / self.size) ** 0.5
         return np.where(self.units < self.reach, shrunk, self.reach)
 
     @cached_property
@@ -96,7 +97,7 @@ class Surface:
         """
         first, (top, low, high) = np.zeros(1, np.intp), np.c_[self.top, self.low, self.high].T
         region = Region(self._height, self.valid, self.size / _NOMINAL, 1)
-        information = self._information(region.height, top, low, high)
+        information = self._information(region.height, top, low, high, _STEP)
         if np.isfinite(information).all():
             return self._inverse(information)
 
@@ -106,7 +107,14 @@ class Surface:
             return region.height(chart.points(coordinates, rows), rows)
 
         (origin,) = chart.origins
-        covariance = self._inverse(self._information(height, origin, chart.low[0], chart.high[0]))
+        information, wider = (
+            self._information(height, origin, chart.low[0], chart.high[0], step)
+            for step in (_STEP, 2.0 * _STEP)
+        )
+        # At a corner, the curvature depends on the step, and so there is none.
+        kinked = abs(wider.diagonal()) < 0.75 * abs(information.diagonal())
+        information[kinked] = information[:, kinked] = 0.0
+        covariance = self._inverse(information)
         if not chart.curved[0] or not (known := ~np.isnan(covariance.diagonal())).any():
             return covariance
         steps = np.diag(_STEP * self.units)[known]
@@ -118,12 +126,12 @@ class Surface:
         covariance[pinned] = covariance[:, pinned] = NAN
         return covariance
 
-    def _information(self, height: Any, top: Real, low: Real, high: Real) -> Real:
+    def _information(self, height: Any, top: Real, low: Real, high: Real, step: float) -> Real:
         """Return the nominal information in `units`, with zeros for an axis at a bound."""
         margin = 1e-6 * self.units
-        steps = _STEP * self.units * ((top > low + margin) & (top < high - margin))
+        steps = step * self.units * ((top > low + margin) & (top < high - margin))
         _, _, (hessian,) = derivatives(height, top[None], np.zeros(1, int), steps[None], low, high)
-        return hessian / -(_STEP**2)
+        return hessian / -(step**2)
 
     def _inverse(self, information: Real) -> Real:
         (axes,) = (~(abs(information.diagonal()) < _FLAT)).nonzero()
@@ -142,7 +150,7 @@ class Surface:
             valid=self.valid,
             size=self.size,
             units=self.units * _NOMINAL**0.5,
-            last_gain=max(last_gain, 1e-15 * self.size),
+            last_gain=max(last_gain * self._excess, 1e-15 * self.size),
             **options,
         )
 
@@ -190,7 +198,7 @@ class Surface:
             bound = start + sign * 0.5 * scale.period
         error, heading = unit, np.zeros(len(self.top))
         if (variance := self.covariance.item(axis, axis)) > 0.0:
-            error = min(variance**0.5, max(unit, scale.reach))
+            error = min((variance * self._excess) ** 0.5, max(unit, scale.reach))
             heading = np.where(np.isnan(row := self.covariance[axis]), 0.0, row * (sign / variance))
         ridge = {0.0: (self.top, heading)}
         search = Crossing(-cutoff(axis, start), error, max(sign * (bound - start), 0.0))
@@ -212,9 +220,11 @@ class Surface:
                 best, height = yield guess
             if height > -INF:
                 ridge[distance] = best, (best - self.top) / distance
-            root = (2.0 * max(self.peak - height, 0.0)) ** 0.5
+            root = (2.0 * max(self.peak - height, 0.0) / self._excess) ** 0.5
             search.tell(root - cutoff(axis, best.item(axis)))
-        return bound if search.distance == search.limit else start + sign * search.distance
+        if search.distance == search.limit:
+            return bound
+        return start + sign * search.distance / (self._excess**0.5 if variance > 0.0 else 1.0)
 
     def _furthest_valid(self, good: Real, bad: Real, axis: int) -> Real:
         """Return a valid point, as far on `axis` from `good` towards `bad` as there is one."""
@@ -223,9 +233,15 @@ class Surface:
         moves = np.vstack([np.zeros(len(good)), moves])
         level: Real = np.where(np.arange(len(good)) == axis, bad, good)
 
+        # A valid point has no likelihood if it leaves an observation outside the law's support.
+        cheap = self.valid if self.valid and not self.valid(bad[None]).item() else None
+
+        def exists(points: Real, _: Real = None) -> Real:
+            return cheap(points) if cheap else self.height(points) > -INF
+
         def beside(point: Real) -> Real:
             points = self._inside(point + moves)
-            return points[self._exists(points)]
+            return points[exists(points)]
 
         for point in bad, level:
             if len(found := beside(point)):
@@ -235,8 +251,8 @@ class Surface:
             return np.array([len(beside(point)) > 0 for point in points])
 
         # The test of a whole neighbourhood is costly, so it only brings the last search close.
-        rows, costly = np.zeros(1, np.intp), self.valid is None
+        rows = np.zeros(1, np.intp)
         close = last_inside(has_room, good[None], level[None], rows, 1e-2, costly=True)[0]
         near = beside(close)[:1] if (close != good).any() else good[None]
         far = np.where(np.arange(len(good)) == axis, bad, near)
-        return last_inside(lambda x, _: self._exists(x), near, far, rows, 0.0, costly)[0]
+        return last_inside(exists, near, far, rows, 0.0, costly=not cheap)[0]
