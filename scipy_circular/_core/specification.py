@@ -45,6 +45,8 @@ class Specification(ABC):
         Each component's; None for one on the line.
     is_maximum
         Whether the fit maximises the likelihood, so that its curvature gives standard errors.
+    is_copula
+        Whether the data should have uniform marginals.
     batch
         The most resamples in one task; few where each is costly, so that workers share them.
     """
@@ -52,6 +54,7 @@ class Specification(ABC):
     title: str
     windows: tuple[Window | None, ...]
     is_maximum = True
+    is_copula = False
     batch = 500
     default_resamples = 199
     components_class = Components

@@ -154,7 +154,8 @@ def compare(
     candidates = _candidates(families, data, options)
     windows = next(iter(candidates.values())).windows
     # The data are read once, so that every row of the table has the same likelihood.
-    rows = read(data, windows, weights, nan_policy).rounded(resolution)
+    copulas = all(specification.is_copula for specification in candidates.values())
+    rows = read(data, windows, weights, nan_policy, copula=copulas).rounded(resolution)
     fits: dict[str, Estimate] = {}
     failures: dict[str, str] = {}
     for name, specification in candidates.items():

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import FitError
 
 from .._circle.from_scipy import from_scipy
-from .._core.data.dataset import Data, count_columns, read
+from .._core.data.dataset import Data, count_columns, read, shape_of
 from .._core.elementwise import NAN, Real
 from .._core.parametrisation import Chart
 from .._core.specification import Residuals, Specification
@@ -27,7 +27,7 @@ def specify(family: Any, data: Any, args: Sequence[Any], options: dict[str, Any]
     if options.pop("axis", None) is not None:
         raise ValueError("only estimate takes an axis; pass one sample at a time")
     specification: Specification = family._specify(count_columns(data), *args, **options)
-    shape = getattr(data, "shape", None) or (np.shape(data) if isinstance(data, Sequence) else ())
+    shape = shape_of(data) if hasattr(data, "shape") or isinstance(data, Sequence) else ()
     if len(specification.windows) == 1 and sum(n > 1 for n in shape) > 1:
         raise ValueError(
             f"{family!r} is a law of one angle, but the data have shape {shape}; "
@@ -47,7 +47,7 @@ def fit_model(
     options = dict(options)
     weights, nan_policy = options.pop("weights", None), options.pop("nan_policy", "raise")
     specification = specify(family, data, args, options)
-    rows = read(data, specification.windows, weights, nan_policy, stacklevel=3)
+    rows = read(data, specification.windows, weights, nan_policy, 3, specification.is_copula)
     return Model(specification, rows.rounded(resolution, always=always_round))
 
 

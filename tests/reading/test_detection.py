@@ -80,6 +80,8 @@ def test_columns_on_the_line():
     knots = rounded(speeds, 0.5144)
     assert_allclose(grid_of(knots, 0).step, 0.5144)
     assert_allclose(grid_of(knots.round(1), 0).step, 0.5144, rtol=0.01)
+    for stored in speeds.round(1), knots.round(1):
+        assert grid_of(stored, 0).rounded(np.zeros(1)) == 0
 
 
 @pytest.mark.parametrize("kappa", [0.1, 8, 1e4, 1e12])

@@ -114,6 +114,7 @@ def test_masked_rows_on_the_torus():
     rows = [*x.tolist(), np.ma.masked_equal([1.0, -999.0], -999.0), [np.ma.masked, 2.0]]
     expected = sc.kato_pewsey.fit(x)[2]
     assert_allclose(sc.kato_pewsey.fit(rows)[2], expected)
+    assert_allclose(sc.estimate(sc.kato_pewsey, rows).params.rho, expected)
 
 
 def test_float32_copies_of_an_angle_are_ties():

@@ -172,7 +172,7 @@ RANKS = stats.rankdata(RAW, axis=0) / 201
     ("family", "dim"), [(WJ, 2), (sc.trivariate_copula, 3), (sc.torus_copula, 3)]
 )
 def test_a_copula_needs_uniform_angles(family, dim):
-    for fit in [family.fit]:
+    for fit in family.fit, lambda x: sc.estimate(family, x), lambda x: sc.compare(x, [family]):
         for x, cause in (RAW, "clustered"), (RANKS, "ranks"):
             with pytest.warns(UserWarning, match=f"{cause}.*torus_joint") as caught:
                 fit(x[:, :dim])

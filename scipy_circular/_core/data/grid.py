@@ -1,5 +1,6 @@
 """Grids to which data have been rounded."""
 
+import math
 from dataclasses import dataclass
 from numbers import Real as RealNumber
 from typing import Any
@@ -27,7 +28,9 @@ class Grid:
     def holding(cls, distinct: Real, step: float, origin: float, window: Window | None) -> "Grid":
         """Return the grid for sorted values, in a window or on the line."""
         if window is None:
-            return cls(step, origin, _LINE)
+            # Zero often ends the support, so a point near it must not fall just below it.
+            offset = math.remainder(origin, step)
+            return cls(step, offset if abs(offset) > 0.15 * step else 0.0, _LINE)
         period = window.period
         cells = period / step
         if abs(cells - round(cells)) < 1e-6 * cells:

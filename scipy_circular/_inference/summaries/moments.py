@@ -43,7 +43,13 @@ def circmean(
     Returns
     -------
     float or ndarray
-        In [low, high). It is NaN, with a warning, if the angles balance out to within rounding.
+        In [low, high). It is NaN, with a warning, if there are no angles, or if they balance out
+        to within rounding.
+
+    Raises
+    ------
+    ValueError
+        If the data hold infinities, a fill code such as 999, or a spike of calms.
 
     Examples
     --------
