@@ -17,12 +17,14 @@ from .._core.elementwise import INF, NAN, TAU, Real, any_true, minimum, patch, w
 from .._core.likelihood import Likelihood
 from .._core.scipy_private import check_random_state
 from .._core.specification import Residuals, Specification
+from .._core.storage import remembered
 from .._core.window import CENTRED, Window
 from . import rosenblatt
 from .correlation import METHODS, PairMoments
 from .numerical.cells import LogDensity
 from .numerical.defaults import Formulas, MarginalFormulas
 from .specification import FixedLaw
+from .storage import StoredLaw
 
 
 def _by_columns(formula: Callable[..., Real], points: Real, window: Window = CENTRED) -> Real:
@@ -67,7 +69,7 @@ class Seeded:
         self._random_state = None if seed is None else check_random_state(seed)
 
 
-class rv_torus_frozen(Seeded, Formulas):
+class rv_torus_frozen(StoredLaw, Seeded, Formulas):
     """A distribution on the torus with its parameters fixed, as made by calling a family.
 
     Points have their components on the last axis, and indices start at 0. Angles, densities and
@@ -338,6 +340,7 @@ class rv_torus_frozen(Seeded, Formulas):
             law.random_state = self._random_state
         return law
 
+    @remembered
     def marginal(self, dimensions: int | Sequence[int]) -> Any:
         """Return the frozen law of some components, in the order given.
 
@@ -352,6 +355,7 @@ class rv_torus_frozen(Seeded, Formulas):
         kept = self._indices(dimensions, "dimensions")
         return self if kept == tuple(range(self.dim)) else self._derived(self._marginal(kept))
 
+    @remembered
     def conditional(self, given: Mapping[int, ArrayLike]) -> Any:
         """Return the frozen law of the other components, given ``{index: value, ...}``.
 

@@ -12,10 +12,11 @@ from .._core.window import Window
 from .base import Seeded, rv_torus_frozen
 from .fitting import Rows
 from .specification import TorusSpecification
+from .storage import StoredFamily
 from .user_family import UserLaws
 
 
-class rv_torus(Seeded):
+class rv_torus(StoredFamily, Seeded):
     """A family of distributions on the torus, in the manner of `scipy.stats.vonmises_fisher`.
 
     Calling it with its parameters, and an optional `seed`, gives an `rv_torus_frozen`. Its methods
@@ -72,6 +73,8 @@ class rv_torus(Seeded):
         self.name: str = self._frozen._name
         self._window: Window = self._frozen._home
         self.random_state = seed
+
+    _set_up = __init__
 
     def __repr__(self) -> str:
         at_home = self._window.ends == self._frozen._home.ends

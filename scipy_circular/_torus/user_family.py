@@ -11,6 +11,7 @@ from .._core import parameters as kinds
 from .._core.checks import finite_numbers
 from .._core.elementwise import INF, NAN, Real, remainder
 from .._core.parameters import Parameter
+from .._core.storage import Call
 from .._core.window import CENTRED, Window
 from .base import rv_torus_frozen
 from .fitting import read_rows
@@ -138,6 +139,9 @@ class UserLaw(rv_torus_frozen):
         index = self._parameters.index(name)
         is_angle = self._laws.parameters[index].is_angle
         return self._given[index] * (self._window.period / self._given_period if is_angle else 1.0)
+
+    def _family(self) -> Any:
+        return Call(self._laws.family.on, *self._window.ends)
 
     def _with_arguments(self, *values: Any) -> "UserLaw":
         return self._laws(self._window, *values)

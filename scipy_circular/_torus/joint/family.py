@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from ..._core.data.dataset import count_columns, read
 from ..._core.elementwise import NAN, Real
 from ..._core.specification import spelled_out
+from ..._core.storage import remembered
 from ..base import rv_torus_frozen
 from ..family import rv_torus
 from ..specification import TorusSpecification
@@ -47,6 +48,9 @@ class _joint_gen(rv_torus):
 
     _frozen = TorusJoint
     _moves_marginals = False
+
+    def _is_moved(self) -> bool:
+        return self._moves_marginals
 
     def __repr__(self) -> str:
         return f"{self.name}.on{self._window!r}" if self._moves_marginals else self.name
@@ -189,6 +193,7 @@ class torus_joint_gen(_joint_gen):
     6
     """
 
+    @remembered
     def __call__(self, copula: Any, marginals: Any, *args: Any, **kwds: Any) -> Any:  # type: ignore[override]
         """Fix the parameters, or make a family of families."""
         if not any(map(_is_family, [copula, *(marginals if is_list(marginals) else [marginals])])):

@@ -16,6 +16,7 @@ from ..._core.elementwise import NAN, TAU, Real, exp
 from ..._core.likelihood import Likelihood
 from ..._core.numerics.cubature import node_counts, settle
 from ..._core.numerics.mode import highest_point
+from ..._core.storage import exported
 from ..._core.window import CENTRED, FROM_ZERO, Window
 from ..base import rv_torus_frozen
 from ..circular import on_circle
@@ -228,6 +229,9 @@ class TorusJoint(Joint):
             raise ValueError(f"each sign must be 1 or -1, but signs = {senses}")
         super().__init__(copula, list(map(Margin, marginals, map(int, senses), lags)))
         self._copula = copula
+
+    def _family(self) -> Any:
+        return exported(self._name)  # The marginals have their own windows.
 
     @property
     def copula(self) -> Any:

@@ -13,6 +13,7 @@ from scipy.stats import rv_continuous
 
 from ..._core.elementwise import INF, TAU, Real, log, remainder
 from ..._core.numerics.quadrature import tanh_sinh_rule
+from ..._core.storage import Stored, own_seed
 from .reweighted import Reweighted
 
 # The angle's central intervals cut the levels into pieces, so that no peak is missed.
@@ -26,18 +27,22 @@ def _calling(method: str) -> Any:
     return lambda self, x, *parameters: getattr(self.reweighted, method)(x, *parameters)
 
 
-class conditional_gen(rv_continuous):  # type: ignore[misc]
+class conditional_gen(Stored, rv_continuous):  # type: ignore[misc]
     """The law of a component on the line, given others. Its shapes are those of its angle."""
 
     _logpdf, _cdf, _sf, _ppf, _isf = map(_calling, ("logpdf", "cdf", "sf", "ppf", "isf"))
     _logcdf, _logsf = map(_calling, ("logcdf", "logsf"))
 
-    def __init__(self, reweighted: Reweighted, **options: Any) -> None:
-        self.reweighted = reweighted
+    def __init__(self, reweighted: Reweighted, made_by: Any = None, **options: Any) -> None:
+        self.reweighted, self._made_by = reweighted, made_by
         super().__init__(**options)
 
     def _updated_ctor_param(self) -> dict[str, Any]:
-        return {**super()._updated_ctor_param(), "reweighted": self.reweighted}
+        own = {"reweighted": self.reweighted, "made_by": self._made_by}
+        return {**super()._updated_ctor_param(), **own}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"random_state": own_seed(self)}
 
     def _argcheck(self, *parameters: Real) -> Real:
         return np.isfinite(sum(parameters))
