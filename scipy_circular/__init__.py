@@ -4,7 +4,11 @@ from ._circle.algebra.divergence import kl_divergence
 from ._circle.algebra.mobius import Mobius
 from ._circle.algebra.wrapped import wrapped
 from ._circle.base import rv_circular
+from ._circle.families.cardioid import cardioid
 from ._circle.families.cauchy import circcauchy, wrapcauchy
+from ._circle.families.jones_pewsey import jones_pewsey
+from ._circle.families.kato_jones import kato_jones
+from ._circle.families.sine_skewed import sine_skewed
 from ._circle.families.uniform import circuniform
 from ._circle.families.vonmises import vonmises
 from ._circle.families.wrapnorm import wrapnorm
@@ -39,6 +43,7 @@ __all__ = [
     "Estimate",
     "Mobius",
     "bivariate_vonmises",
+    "cardioid",
     "circcauchy",
     "circcorr",
     "circmean",
@@ -50,6 +55,8 @@ __all__ = [
     "estimate",
     "goodness_of_fit",
     "independence_test",
+    "jones_pewsey",
+    "kato_jones",
     "kato_pewsey",
     "kl_divergence",
     "mean_resultant_length",
@@ -59,6 +66,7 @@ __all__ = [
     "rv_torus",
     "rv_torus_frozen",
     "to_angles",
+    "sine_skewed",
     "torus_copula",
     "torus_joint",
     "trig_moment",

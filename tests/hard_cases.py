@@ -11,9 +11,10 @@ SHAPES = {
 
 def angles(family, shape, loc, rng):
     """Pick angles at the mode, in the flanks, at the antimode, at the seam and anywhere."""
-    low, high = family.support(shape)
+    shapes = np.atleast_1d(shape).tolist()
+    low, high = family.support(*shapes)
     period = high - low
-    spread = min(family.interval(0.6, shape)[1], period / 8)
+    spread = min(abs(family.interval(0.6, *shapes)[1]), period / 8)
     near = period * 10 ** rng.uniform(-15, -1, 4)
     about_loc = [0, *spread * rng.normal(size=2), *spread * rng.uniform(-40, 40, 2), period / 2]
     x = [*family.wrap(loc + np.array([*about_loc, period / 2 + near[0]]))]

@@ -44,8 +44,8 @@ class WrappedNormal:
 
 
 @cache
-def _gauss_rule():
-    return mpmath.calculus.quadrature.GaussLegendre(mp).calc_nodes(4, 200)
+def _gauss_rule(degree=4):
+    return mpmath.calculus.quadrature.GaussLegendre(mp).calc_nodes(degree, 200)
 
 
 class VonMises:
@@ -78,6 +78,8 @@ LAWS = {
 class Exact:
     """One family at given parameters, on a circle whose turn is exactly high - low."""
 
+    relative = RELATIVE
+
     def __init__(self, name, shape, loc, low, high):
         self.parameters = name, shape, loc, low, high
         self.loc, self.low, self.high = map(mp.mpf, (loc, low, high))
@@ -102,8 +104,12 @@ class Exact:
         half, total = self.period / 2, mp.mpf(0)
         for n in range(int(mp.floor((a - self.loc) / half)), int(mp.ceil((b - self.loc) / half))):
             ends = max(a, self.loc + n * half), min(b, self.loc + (n + 1) * half)
-            total += self.law.piece(*sorted(abs(self._centred(x)) for x in ends))
+            total += self._piece(*sorted(abs(self._centred(x)) for x in ends), below=n % 2)
         return total
+
+    def _piece(self, near, far, below):
+        """Integrate between two distances from loc, on one side of it."""
+        return self.law.piece(near, far)
 
     def cdf(self, x):
         return self.integral(self.low, x)
@@ -133,10 +139,13 @@ class Exact:
     def excess(self, method, values, *points):
         """Return the worst error of `values` over its allowance; at most 1 passes."""
         exact = getattr(self, method)(*points)
+        if method == "logpdf" and exact == -mp.inf:  # Four ulps away, the density is not zero.
+            nearby = max(law.logpdf(*points) for law in self.neighbours())
+            return 0 if max(values) <= nearby else math.inf
         if mp.isinf(exact):
             return 0 if all(value == exact for value in values) else math.inf
         error = max(abs(value - exact) if math.isfinite(value) else math.inf for value in values)
-        allowance = RELATIVE * abs(exact) + SMALLEST_NORMAL
+        allowance = self.relative * abs(exact) + SMALLEST_NORMAL
         if error > allowance:
             allowance += sum(
                 abs(getattr(law, method)(*points) - exact) for law in self.neighbours()
@@ -150,13 +159,74 @@ class Exact:
     def brackets(self, method, value, q):
         """Tell whether the true quantile is within the allowance of `value`."""
         tail = "cdf" if method == "ppf" else "sf"
-        reach = RELATIVE * abs(value) + SMALLEST_NORMAL
+        reach = self.relative * abs(value) + SMALLEST_NORMAL
         ends = sorted(getattr(self, tail)(mp.mpf(value) + s) for s in (-reach, reach))
         miss = max(ends[0] - q, q - ends[1]) - ULPS * math.ulp(q)
         if miss <= 0:
             return True
         here = getattr(self, tail)(value)
         return miss <= sum(abs(getattr(law, tail)(value) - here) for law in self.neighbours())
+
+
+class Formula:
+    """A density up to a constant, of any form, integrated on panels that are halved as needed."""
+
+    def __init__(self, density, shapes):
+        self._density = lambda angle: density(angle, *shapes)
+        self._total = self._integral(-mp.pi, 0) + self._integral(0, mp.pi)
+
+    def pdf(self, angle):
+        with mp.extradps(40):
+            return self._density(angle) / self._total
+
+    def piece(self, a, b):
+        return self._integral(a, b) / self._total
+
+    def _rule(self, a, b):
+        half = (b - a) / 2
+        return half * mp.fsum(w * self._density(a + half * (1 + x)) for x, w in _gauss_rule(3))
+
+    @cache  # noqa: B019
+    def _panels(self, a, b):
+        """Return (start, end, integral) for panels on which one rule has 16 digits."""
+        middle = (a + b) / 2
+        whole = self._rule(a, b)
+        if abs(self._rule(a, middle) + self._rule(middle, b) - whole) <= 1e-16 * whole:
+            return [(a, b, whole)]
+        return self._panels(a, middle) + self._panels(middle, b)
+
+    def _integral(self, a, b):
+        side = (mp.mpf(0), +mp.pi) if a + b > 0 else (-mp.pi, mp.mpf(0))
+        return mp.fsum(
+            whole if a <= start and end <= b else self._rule(max(a, start), min(b, end))
+            for start, end, whole in self._panels(*side)
+            if start < b and a < end
+        )
+
+
+_formula = cache(Formula)
+
+
+class ExactRow(Exact):
+    """The same for a row of the table of families, with shapes in the window's unit."""
+
+    def __init__(self, row, shapes, loc, low, high):
+        self.row, self.parameters, self.relative = row, (shapes, loc, low, high), row.tolerance
+        self.loc, self.low, self.high = map(mp.mpf, (loc, low, high))
+        self.period = self.high - self.low
+        self.radians = 2 * mp.pi / self.period
+        units = (self.radians if p.is_angle else 1 for p in row.family._law.parameters)
+        self.law = _formula(row.density, tuple(map(mp.fmul, shapes, units)))
+
+    def _piece(self, near, far, below):
+        return self.law.piece(-far, -near) if below else self.law.piece(near, far)
+
+    def neighbours(self):
+        shapes, loc, *ends = self.parameters
+        yield ExactRow(self.row, shapes, nudged(loc), *ends)
+        for i, shape in enumerate(shapes):
+            moved = (*shapes[:i], nudged(shape, -1 if shape > 0 else 1), *shapes[i + 1 :])
+            yield ExactRow(self.row, moved, loc, *ends)
 
 
 def nudged(x, direction=1):

@@ -8,8 +8,9 @@ import pytest
 
 import scipy_circular as sc
 
+from .families import FAMILIES
 from .hard_cases import SHAPES, angles, levels
-from .oracle import Exact, mp
+from .oracle import RELATIVE, Exact, ExactRow, mp
 
 PI = math.pi
 WINDOWS = [(-PI, PI), (0.0, 2 * PI), (0.0, 360.0), (-6.0, 18.0), (-360.0, 0.0), (1000.0, 1024.0)]
@@ -56,6 +57,47 @@ def test_densities_and_probabilities(name, shape, variant):
     for method in ("pdf", "logpdf", "cdf", "sf", "logcdf", "logsf"):
         for point, values in zip(x, every_route(family, method, shape, loc, x), strict=True):
             assert exact.excess(method, values, point) <= 1, (method, point, exact.parameters)
+
+
+@pytest.mark.parametrize(
+    ("row", "shapes"),
+    [
+        pytest.param(row, shapes, id=f"{row.family.name}{shapes}")
+        for row in FAMILIES
+        if row.density
+        for shapes in (row.shapes, *row.hard)
+    ],
+)
+def test_against_the_textbook_density(row, shapes):
+    rng = np.random.default_rng([SEED, (row.shapes, *row.hard).index(shapes), len(shapes)])
+    low, high = WINDOWS[rng.integers(4)]
+    period, family = high - low, row.family.on(low, high)
+    loc = float(rng.choice([0.0, low + period / 2, *rng.uniform(low, high, 2)]))
+    pairs = zip(family._law.parameters, shapes, strict=True)
+    shapes = tuple(x * period / (2 * PI) if p.is_angle else x for p, x in pairs)
+    exact = ExactRow(row, shapes, loc, low, high)
+
+    def routes(method, *points):
+        function, count = getattr(family, method), len(points[0])
+        found = [
+            [function(*point, *shapes, loc) for point in zip(*points, strict=True)],
+            function(*(np.tile(x, 50) for x in points), *shapes, loc)[:count],
+            function(*points, *(np.full(count, shape) for shape in shapes), loc),
+        ]
+        return zip(*points, np.transpose(found).tolist(), strict=True)
+
+    x = angles(family, shapes, loc, rng)
+    for method in ("pdf", "logpdf", "cdf", "sf", "logcdf", "logsf"):
+        exact.relative = RELATIVE if "pdf" in method else row.tolerance
+        for point, values in routes(method, x):
+            assert exact.excess(method, values, point) <= 1, (method, point, exact.parameters)
+    short = np.add(x[:-3], period * 10 ** rng.uniform(-13, -0.5, len(x) - 3))
+    for *ends, values in routes("prob", x[:-3], short.tolist()):
+        assert exact.excess("prob", values, *ends) <= 1, (ends, exact.parameters)
+    for method in ("ppf", "isf"):
+        for level, values in routes(method, levels(rng)):
+            for value in {min(values), max(values)}:
+                assert exact.brackets(method, value, level), (method, level, exact.parameters)
 
 
 @pytest.mark.parametrize("name", ["vonmises", "wrapnorm"])

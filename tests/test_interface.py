@@ -14,7 +14,7 @@ from scipy import integrate, stats
 
 import scipy_circular as sc
 
-from .families import each_member, each_shaped_member
+from .families import each_member, each_shaped_member, each_symmetric_member
 
 PI = np.pi
 POINTWISE = ["pdf", "logpdf", "cdf", "logcdf", "sf", "logsf", "ppf", "isf"]
@@ -129,7 +129,7 @@ def test_cdf_gains_one_a_turn(family, shapes):
     assert law.prob(350, 20) == pytest.approx(law.cdf(380) - law.cdf(350))
 
 
-@each_member
+@each_symmetric_member
 def test_summaries_use_the_centred_turn(family, shapes):
     law = family.on(0, 6)(*shapes, loc=5.5)
 

@@ -34,7 +34,7 @@ def test_rotation_moves_everything(family, data):
     low, high = law.support()
     turn, a = (data.draw(testing.angles(low, high, turns=2)) for _ in range(2))
     b = a + (high - low) * data.draw(st.floats(0.01, 0.99))
-    turned = law.dist(*law.args, loc=law.mean() + turn)
+    turned = law.dist(*law.args, loc=law.kwds["loc"] + turn)
     assert_allclose(turned.pdf(a + turn), law.pdf(a), rtol=1e-10)
     assert_allclose(turned.prob(a + turn, b + turn), law.prob(a, b), rtol=1e-10)
     assert_allclose(
@@ -52,7 +52,7 @@ def test_change_of_unit(family, data, window, q):
     factor = (window[1] - window[0]) / (high - low)
     a = data.draw(testing.angles(low, high))
     b = a + q * (high - low)
-    scaled = law.dist(*law.args, loc=law.mean() * factor, scale=factor)
+    scaled = law.dist(*law.args, loc=law.kwds["loc"] * factor, scale=factor)
     for other in law.on(*window), scaled, scaled.on(*window):
         assert_allclose(other.pdf(a * factor) * factor, law.pdf(a), rtol=1e-9)
         assert_allclose(other.prob(a * factor, b * factor), law.prob(a, b), rtol=1e-9)

@@ -12,7 +12,7 @@ from scipy.stats import sampling
 
 import scipy_circular as sc
 
-from .families import each_member, each_shaped_member, gap
+from .families import each_member, each_shaped_member, each_symmetric_member, gap
 
 with warnings.catch_warnings(action="ignore", category=pytest.PytestUnknownMarkWarning):
     from scipy.stats.tests import test_continuous_basic as generic
@@ -46,7 +46,7 @@ def test_generic_basics(family, shapes, name):
     generic.test_rvs_scalar(name, shapes)
 
 
-@each_member
+@each_symmetric_member  # The mean direction of a skewed law is not its first moment.
 def test_generic_moments(family, shapes, name):
     generic.test_moments(name, shapes, True, True, True, False)
 
@@ -65,9 +65,10 @@ def test_generic_broadcasting(family, shapes, name):
         generic.test_methods_with_lists(method, name, shapes)
     parameters = [*(shape * np.ones((4, 1, 1)) for shape in shapes), np.zeros(2), np.ones((3, 1))]
     # Rejection takes random numbers in another order for arrays; SciPy exempts such samplers too.
-    shape_only = family is sc.vonmises
+    short, long = (family.rvs(*shapes, size=size, random_state=0) for size in (50, 100))
+    shape_only = not np.allclose(short, long[:50])
     generic.check_rvs_broadcast(
-        family, name, parameters, [4] * len(shapes) + [3, 2], shape_only, "d"
+        family, name, parameters, [4] * bool(shapes) + [3, 2], shape_only, "d"
     )
 
 
@@ -110,12 +111,14 @@ def test_stats_fit(family, shapes, method, tolerance):
 @pytest.mark.parametrize("window", [(-np.pi, np.pi), (-180, 180)])
 def test_make_distribution(family, shapes, window):
     family = family.on(*window)
-    variable = stats.make_distribution(family)(**dict(zip([family.shapes], shapes, strict=False)))
+    named = dict(zip(family._shape_names, shapes, strict=True))
+    variable = stats.make_distribution(family)(**named)
     law, x, q = family(*shapes), np.linspace(*window, 7)[1:-1], [0.1, 0.7]
     assert_allclose(variable.pdf(x), law.pdf(x))
     assert_allclose(variable.logccdf(x), law.logsf(x))
     assert_allclose(variable.icdf(q), law.ppf(q))
-    assert_allclose([variable.variance(), variable.entropy()], [law.var(), law.entropy()])
+    first, second = (law.expect(lambda x, n=n: x**n, *window) for n in (1, 2))
+    assert_allclose([variable.variance(), variable.entropy()], [second - first**2, law.entropy()])
     assert stats.kstest(variable.sample(500, rng=np.random.default_rng(0)), law.cdf).pvalue > 0.01
 
 

@@ -31,7 +31,7 @@ from .numerical.elements import (
     one_law_at_a_time,
     require_few_laws,
 )
-from .numerical.inversion import invert_cumulative
+from .numerical.inversion import invert_cumulative, refine_quantile
 from .numerical.table import Table, tabulate
 from .seam import Seam
 
@@ -165,11 +165,18 @@ class Law(Elementwise):
         """Invert `cumulative`, for 0 < q < 1."""
         if type(self).arc is not Law.arc:
             return invert_cumulative(self, q, seam, upper)
-        return self._table_quantile(-q if upper else q, seam.start, seam.mean, seam.edge(upper))
+        return self.table_quantile(q, seam, upper)
+
+    def table_quantile(self, q: Real, seam: Seam, upper: bool) -> Real:
+        edge = seam.edge(upper)
+        position = self._advance(-q if upper else q, seam.start, seam.mean, edge)
+        # The table works in angles from `loc`, which are too coarse beside an edge at zero.
+        beside_zero = abs(position) + abs(edge) < 1e-3
+        return patch(position, beside_zero, refine_quantile, self, q, seam, upper, position)
 
     @one_law_at_a_time
     @on_flat_arrays
-    def _table_quantile(self, mass: Real, start: Real, origin: Real, edge: Real) -> Real:
+    def _advance(self, mass: Real, start: Real, origin: Real, edge: Real) -> Real:
         end, width = self.table.advance(start, mass)
         return (origin + TAU * np.rint((edge + width - origin - end) / TAU)) + end
 

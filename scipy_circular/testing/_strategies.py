@@ -9,13 +9,17 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from .._circle.algebra.mobius import Mobius
+from .._circle.base import rv_circular
 from .._circle.families.cauchy import circcauchy, wrapcauchy
 from .._circle.families.uniform import circuniform
 from .._circle.families.vonmises import vonmises
 from .._circle.families.wrapnorm import wrapnorm
 from .._circle.frozen import rv_circular_frozen
+from .._circle.law import LawFactory
+from .._core import scales
 from .._core.checks import check_choice
 from .._core.elementwise import PI, TAU
+from .._core.parameters import Parameter
 from .._core.window import Window
 
 Ends = tuple[float, float]
@@ -142,13 +146,44 @@ def mobius_maps(*, extreme: bool = False) -> st.SearchStrategy[Mobius]:
     return st.builds(Mobius, angles(turns=2), betas)
 
 
-def _shapes(name: str, extreme: bool, period: float) -> list[st.SearchStrategy[float]]:
-    if name == "vonmises":
-        return [st.floats(0.0, 50.0) | powers_of_ten(*(-12, 10) if extreme else (-2, 1))]
-    if name == "wrapnorm":
-        sigmas = powers_of_ten(*(-8, 2) if extreme else (-1, math.log10(4.0)))
-        return [sigmas.map(lambda sigma: sigma * (period / TAU))]
-    return [] if name == "circuniform" else [lengths(0.95, 13 if extreme else None)]
+def _values(parameter: Parameter, extreme: bool) -> st.SearchStrategy[float]:
+    """Draw one shape in radians, over the range that suits its kind."""
+    scale = parameter.scale
+    assert scale is not None
+    if scale is scales.LENGTH:
+        return lengths(0.95, 13 if extreme else None)
+    if scale is scales.KAPPA:
+        return st.floats(0.0, 50.0) | powers_of_ten(*(-12, 10) if extreme else (-2, 1))
+    if scale is scales.SIGMA:
+        return powers_of_ten(*(-8, 2) if extreme else (-1, math.log10(4.0)))
+    if scale.period:
+        return angles(turns=0)
+    reach, share = (8.0 * scale.reach, 1.0) if extreme else (2.0 * scale.reach, 0.95)
+    middle = min(max(0.0, scale.low), scale.high)
+    sides = (max(scale.low - middle, -reach), min(scale.high - middle, reach))
+    steps = st.floats(*sides).map(lambda step: float(scale.natural(middle + share * step)))
+    return steps.filter(parameter.allows)
+
+
+def _shapes(law: LawFactory, extreme: bool) -> st.SearchStrategy[list[float]]:
+    """Draw shapes that meet the joint constraints, and do not together make too high a peak."""
+
+    @np.errstate(all="ignore")
+    def usable(shapes: list[float]) -> bool:
+        if not law.valid(*shapes):
+            return False
+        one = law(*shapes)
+        return bool(one.pdf(one.landmarks()).max() <= (1e13 if extreme else 6.5))
+
+    def drawn_in(shapes: list[float]) -> list[float] | None:
+        for share in 0.8 ** np.arange(60):
+            nearer = [float(share * shape) for shape in shapes]
+            if usable(nearer):
+                return nearer
+        return None
+
+    drawn = st.tuples(*(_values(parameter, extreme) for parameter in law.parameters))
+    return drawn.map(list).map(drawn_in).filter(lambda shapes: shapes is not None)  # type: ignore[return-value]
 
 
 def circular_laws(
@@ -159,10 +194,12 @@ def circular_laws(
     Parameters
     ----------
     family : rv_circular or str, optional
-        One of the five families, or its name. The default draws from all.
+        Any circular family, whose declared parameters set the ranges. The default draws from
+        circuniform, circcauchy, wrapcauchy, vonmises and wrapnorm, which may be given by name.
     extreme : bool, optional
         Moderate laws have xi <= 0.95, kappa <= 50 and sigma from 0.1 to 4 radians. Extreme ones
-        reach xi = 1 - 1e-13, kappa = 1e10 and sigma = 1e-8.
+        reach xi = 1 - 1e-13, kappa = 1e10 and sigma = 1e-8. Shapes that together break a
+        constraint, or make a peak higher than those, are drawn in towards zero.
     window : (float, float), optional
         The default draws from `windows`.
 
@@ -173,13 +210,17 @@ def circular_laws(
     >>> find(circular_laws("vonmises"), lambda dist: True)
     vonmises(kappa=0.0, loc=0.0)
     """
-    names = list(FAMILIES) if family is None else [getattr(family, "name", family)]
-    check_choice("family", names[0], FAMILIES)
+    if family is None or isinstance(family, rv_circular):
+        families = list(FAMILIES.values()) if family is None else [family]
+    else:
+        check_choice("family", name := getattr(family, "name", family), FAMILIES)
+        families = [FAMILIES[name]]
 
     @st.composite
     def laws(draw: st.DrawFn) -> Any:
-        name, (low, high) = draw(st.sampled_from(names)), window or draw(windows())
-        shapes = [draw(shape) for shape in _shapes(name, extreme, high - low)]
-        return FAMILIES[name].on(low, high)(*shapes, loc=draw(angles(low, high, turns=1)))
+        chosen, (low, high) = draw(st.sampled_from(families)), window or draw(windows())
+        declared = zip(chosen._law.parameters, draw(_shapes(chosen._law, extreme)), strict=True)
+        shapes = [x * ((high - low) / TAU) if p.is_angle else x for p, x in declared]
+        return chosen.on(low, high)(*shapes, loc=draw(angles(low, high, turns=1)))
 
     return laws()

@@ -10,6 +10,7 @@ from ..._core.elementwise import (
     PI,
     Real,
     branch,
+    clip,
     minimum,
     patch,
     reciprocal,
@@ -36,9 +37,14 @@ def invert_cumulative(law: "Law", q: Real, seam: Seam, upper: bool) -> Real:
 
 
 def _from_edge(law: "Law", q: Real, seam: Seam, upper: bool) -> Real:
-    x = _first_guess(law, q, seam, upper)
+    return refine_quantile(law, q, seam, upper, _first_guess(law, q, seam, upper))
+
+
+def refine_quantile(law: "Law", q: Real, seam: Seam, upper: bool, x: Real) -> Real:
+    """Find the quantile from a guess `x`."""
     bracket = seam.window.bottom, seam.window.top
-    return _refine(law, q, seam, upper, x, law.pdf(seam.angle(x)), *bracket, INF, INF)
+    x = clip(x, *bracket)
+    return _newton(law, q, seam, upper, x, law.pdf(seam.angle(x)), *bracket, INF, INF)
 
 
 def _first_guess(law: "Law", q: Real, seam: Seam, upper: bool) -> Real:
@@ -54,7 +60,7 @@ def _first_guess(law: "Law", q: Real, seam: Seam, upper: bool) -> Real:
     return np.interp(q, levels, np.concatenate([[edge], grid, [seam.edge(not upper)]]))
 
 
-def _refine(
+def _newton(
     law: "Law",
     q: Real,
     seam: Seam,
@@ -78,4 +84,4 @@ def _refine(
     # A short Newton step errs by less than its length times the density's change along it.
     exact = trusted & (abs(excess) < 1e-3 * q) & (abs(new_density - density) * step < EPS * q)
     going = where(exact, False, (aim > low) & (aim < high) & (step > 0.0))
-    return patch(aim, going, _refine, law, q, seam, upper, aim, new_density, low, high, step, last)
+    return patch(aim, going, _newton, law, q, seam, upper, aim, new_density, low, high, step, last)

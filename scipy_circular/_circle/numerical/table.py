@@ -89,6 +89,7 @@ class Table:
 
     def locate(self, angles: Real) -> tuple[Real, Real]:
         """Return each angle's panel, and its distance from that panel's start."""
+        angles = angles.clip(-PI, PI)  # In some units, half a turn converts to a hair more.
         panel = self._cell_panels.take(
             ((angles + PI) * (_CELLS / TAU)).astype(np.intp), mode="clip"
         )

@@ -15,8 +15,9 @@ from ..._core.data.sample import Sample
 from ..._core.elementwise import PI, TAU, Real, patch, remainder
 from ..._core.parameters import Parameter, of_any_size, positive
 from ..law import Law
+from .elements import on_flat_arrays
 from .law_array import LawArray
-from .tabulated import TabulatedLaw, on_flat_arrays
+from .tabulated import TabulatedLaw
 
 # While a user's hook runs, the hooks that it calls are in radians too, and not the window's unit.
 IN_USER_HOOK = ContextVar("in_user_hook", default=False)
@@ -33,6 +34,7 @@ class CustomFamily:
     def __init__(self, distribution: Any, hooks: Collection[str]) -> None:
         self._distribution, self.hooks = distribution, hooks
         self.constraint = "shapes that pass its _argcheck" if "_argcheck" in hooks else ""
+        self.symmetric = getattr(distribution, "symmetric", False)
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
@@ -109,10 +111,6 @@ class _UserLaw(TabulatedLaw):
     def __init__(self, family: CustomFamily, shapes: tuple[float, ...]) -> None:
         self.family, self.shapes = family, shapes
 
-    def landmarks(self) -> Real:
-        # With nothing known, look closely at `loc`, where a peak is most likely to be.
-        return np.array([-1e-6, 0.0, 1e-6])
-
     def density(self, angles: Real) -> Real:
         return self.family.density(False, angles, *self.shapes)
 
@@ -157,6 +155,8 @@ class _UserLaw(TabulatedLaw):
         mass = np.where(turns > 0.0, above[0] + below[1] + (turns - 1.0), mass + turns)
         size = np.where(turns > 0.0, above_size[0] + below_size[1], size)
         return patch(mass, mass < _CANCELLED * abs(size), super().arc, start, end, width)
+
+    quantile = TabulatedLaw.table_quantile
 
     def _advance(self, mass: Real, start: Real, origin: Real, edge: Real) -> Real:
         advance = self._own_advance if "_ppf" in self.family.hooks else super()._advance
