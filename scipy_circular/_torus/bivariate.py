@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from .._core.checks import finite_numbers
 from .._core.elementwise import Real
+from .._core.storage import Call, exported
 from .._core.window import Window
 from .base import rv_torus_frozen
 
@@ -19,6 +20,11 @@ class BivariateLaw(rv_torus_frozen):
         self._given_mu = finite_numbers("mu", mu, (2,))
         self._given_period = window.period
         self._mu = [window.periodic(angle) for angle in self._given_mu]
+
+    def _call(self) -> Call:
+        """Give `mu` in its first unit, where it has not been rounded."""
+        family = exported(self._name).on(0.0, self._given_period)
+        return family(**self._arguments() | {"mu": self._given_mu}).on(*self._window.ends)
 
     @property
     def mu(self) -> Real:

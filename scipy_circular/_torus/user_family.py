@@ -140,8 +140,9 @@ class UserLaw(rv_torus_frozen):
         is_angle = self._laws.parameters[index].is_angle
         return self._given[index] * (self._window.period / self._given_period if is_angle else 1.0)
 
-    def _family(self) -> Any:
-        return Call(self._laws.family.on, *self._window.ends)
+    def _call(self) -> Call:
+        family = Call(self._laws.family.on, 0.0, self._given_period)
+        return family(*self._given).on(*self._window.ends)
 
     def _with_arguments(self, *values: Any) -> "UserLaw":
         return self._laws(self._window, *values)
