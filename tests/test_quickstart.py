@@ -156,8 +156,8 @@ def test_undeclared_codes_and_calms_name_the_option(tmp_path, capsys):
     station = STATIONS / "preamble.txt", "--column", "direction", "--missing"
     with pytest.raises(ValueError, match="--missing 990$"):
         load(*station, "0")
-    load(*station, "990")
-    assert "22 rows hold 0. For calms, add --missing 0" in capsys.readouterr().out
-    pd.DataFrame({"wind": [0] * 60 + [*range(10, 361, 10)]}).to_csv(tmp_path / "calms.csv")
     with pytest.raises(ValueError, match="calms.*--missing 0$"):
-        load(tmp_path / "calms.csv")
+        load(*station, "990")
+    pd.DataFrame({"wind": [0] * 3 + [*range(10, 361, 10)]}).to_csv(tmp_path / "calms.csv")
+    load(tmp_path / "calms.csv")
+    assert "3 rows hold 0. For calms, add --missing 0" in capsys.readouterr().out

@@ -53,7 +53,9 @@ def test_every_function_refuses_codes_and_calms(function):
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize("code", [990, 999, 999.9, -999, -9999, 99999, -32768, 1e20, 9.96921e36])
+@pytest.mark.parametrize(
+    "code", [990, 999, 999.9, -999, -9999, 99999, -32768, -9.99e8, 1e15, 1e20, 9.96921e36]
+)
 @pytest.mark.parametrize(("low", "high"), [(0, 360), (-180, 180), (0, 24), (-np.pi, np.pi), (0, 1)])
 def test_codes_in_any_window(code, low, high, dtype):
     x = np.append(low + (high - low) * np.array([0.1, 0.2, 0.9]), code).astype(dtype)
@@ -128,6 +130,12 @@ def test_calms_and_their_remedies(x):
         VM.fit(sc.to_angles(x, high=360, missing=0), nan_policy="omit"), VM.fit(x[x > 0])
     )
     assert_allclose(sc.circvar(sc.wrap(x, 0, 360), 360), stats.circvar(x, 360))
+
+
+def test_calms_in_a_short_record_of_northerly_wind():
+    points = [0, 22.5, 45, 67.5, 112.5, 225, 270, 292.5, 315, 337.5, 360]
+    with pytest.raises(ValueError, match="22 of the 152 values are exactly 0"):
+        VM.fit(np.repeat(points, [22, 17, 6, 3, 1, 1, 9, 12, 27, 25, 29]))
 
 
 def test_zeros_far_from_all_other_angles_get_a_warning():

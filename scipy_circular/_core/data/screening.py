@@ -16,7 +16,9 @@ _CODES = frozenset(
     np.array(
         [
             *(10.0**n - last for n in range(3, 10) for last in (10, 3, 2, 1, 0.1, 0.01, 0.001)),
-            *(9, 9.9, 9.99, 9.999, 99, 99.9, 99.99, 99.999, 9900, 6999, 7999),
+            *(nines * 10.0**n for n in range(3, 16) for nines in (9.9, 9.99, 9.999)),
+            *(10.0**n for n in range(9, 20)),
+            *(9, 9.9, 9.99, 9.999, 99, 99.9, 99.99, 99.999, 6999, 7999),
             *(777, 7777, 77777, 888, 8888, 88888, 888.8, 32766, 32767, 32768, 65535, 2**31, 2**32),
         ],
         np.float32,
@@ -25,7 +27,7 @@ _CODES = frozenset(
 # Beyond so many turns a float64 holds no direction, so 1e20 and 9.96921e36 need no list.
 _MOST_TURNS = 1e13
 # How much fuller than its neighbours north must be to hold calms, and by how many errors.
-_SPIKE, _SPIKE_ERRORS = 1.5, 3.0
+_SPIKE, _SPIKE_ERRORS = 1.5, 2.75
 _FEWEST_CALMS = 8
 _GLANCE = 512
 FOR_DEGREES = ".on(0, 360) or low=0, high=360"
@@ -79,7 +81,7 @@ def glance(values: Real) -> Real:
 def _is_code(value: float, period: float) -> bool:
     if abs(value) > _MOST_TURNS * period:
         return True
-    return not 0.0 < value < 90.0 and abs(value) < 1e10 and float(np.float32(abs(value))) in _CODES
+    return not 0.0 < value < 90.0 and abs(value) < 1e30 and float(np.float32(abs(value))) in _CODES
 
 
 def _refuse_codes(
