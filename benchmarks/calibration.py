@@ -106,6 +106,16 @@ def cases() -> Iterator[Case]:
         for statistic in ("watson", "kuiper") if family.name == "vonmises" else ("watson",):
             trial = partial(misfit, fit, statistic)
             yield Case(f"{statistic} test, {family.name}", law, trial, SIZE, tested)
+    for family, shapes in [
+        (sc.cardioid, (0.3,)),
+        (sc.kato_jones, (0.5, 0.6, 25.0)),
+        (sc.jones_pewsey, (1.5, -0.5)),
+        (sc.sine_skewed(sc.circcauchy), (0.6, 0.5)),
+    ]:
+        law = family.on(0, 360)(*shapes, 0.0)
+        yield Case(
+            f"interval, {family.name}", law, partial(covers, law, (law.dist,)), COVERAGE, 150
+        )
     yield Case("rayleigh_test", degrees("circuniform")(), preference, SIZE, 10_000)
     for name, xi in ("uniform", 0.0), ("concentrated", 0.8):
         law = degrees("kato_pewsey")((0, 0), (xi, xi), 0.0)
