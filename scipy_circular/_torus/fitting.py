@@ -1,6 +1,7 @@
 """Users' data on the torus, checked and laid out for fitting."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,12 @@ from .._core.window import Window
 _SEARCH_ROWS = 2000
 _GLANCE = 256
 _GOLDEN = 0.5 * (5.0**0.5 - 1.0)
+
+
+@cache
+def _levels(count: int) -> Real:
+    # An irrational step cannot fall in with a cycle in the data.
+    return np.sort(np.arange(1, count + 1) * _GOLDEN % 1.0)
 
 
 class Rows(NamedTuple):
@@ -61,9 +68,7 @@ class Rows(NamedTuple):
 
     def resampled(self, count: int = _SEARCH_ROWS) -> "Rows":
         """Return a fixed, evenly spread resample with equal weights."""
-        # An irrational step cannot fall in with a cycle in the data.
-        levels = np.sort(np.arange(1, count + 1) * _GOLDEN % 1.0)
-        chosen = np.searchsorted(np.cumsum(self.weights), levels)
+        chosen = np.searchsorted(np.cumsum(self.weights), _levels(count))
         return Rows(self.columns[:, chosen], np.full(count, 1.0 / count), self.rounding)
 
     def merged(self) -> "Rows":
@@ -83,13 +88,14 @@ def read_rows(
     weights: Any,
     nan_policy: str,
     copula: bool = False,
+    stacklevel: int = 3,
 ) -> Rows | None:
     """Read data of shape (n, dim), and convert them to radians if there is a window.
 
     None stands for a propagated NaN.
     """
     windows = [window] * (dim or max(count_columns(data), 2))
-    rows = read(data, windows, weights, nan_policy, stacklevel=3, copula=copula)
+    rows = read(data, windows, weights, nan_policy, stacklevel=stacklevel, copula=copula)
     if rows.spoiled:
         return None
     columns, mass = np.ascontiguousarray(rows.values.T), rows.counts / rows.counts.max()

@@ -110,7 +110,7 @@ class UserLaws:
         pairs = zip(self.parameters, map(fixed.get, options), strict=True)
         held = [NAN if value is None else self.checked(p, value) for p, value in pairs]
         guesses = [] if start is None else [self(window, *start)._values]
-        rows = read_rows(data, self.dim, window, weights, nan_policy)
+        rows = read_rows(data, self.dim, window, weights, nan_policy, stacklevel=4)
         if rows is None:
             return (NAN,) * len(held)
         if hasattr(self.family, "_fitstart") and not guesses:

@@ -10,6 +10,8 @@ from scipy.stats import FitError
 import scipy_circular as sc
 
 TAU = 2 * np.pi
+# The same raw angles serve every family, and ties would cluster uniform ones anyway.
+pytestmark = pytest.mark.filterwarnings("ignore:the angles of column . are clustered")
 
 
 def sample(dim, size=500):

@@ -4,13 +4,11 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from scipy.optimize.elementwise import find_root
 
 from ..._circle.base import numerical_gen
 from ..._circle.law import Law
 from ..._circle.numerical.elements import equal_elements
 from ..._circle.numerical.tabulated import DensityLaw
-from ..._circle.seam import Seam
 from ..._core.blocks import BLOCK
 from ..._core.elementwise import INF, PI, TAU, Real, remainder
 from ..._core.numerics.adaptive import integrate_arcs, ladder
@@ -108,17 +106,6 @@ class _Conditionals(Law):
 
     def arc(self, start: Real, end: Real, width: Real) -> Real:
         return self.circles.integrals(self.index, start, width)
-
-    def quantile(self, q: Real, seam: Seam, upper: bool) -> Real:
-        def excess(width: Real, index: Real, start: Real, q: Real) -> Real:
-            mass = self.circles.integrals(index.astype(np.intp), start - upper * width, width)
-            return np.where(width < TAU, mass, 1.0) - q
-
-        tolerances = {"xrtol": 1e-12, "xatol": 0.0}
-        width = find_root(
-            excess, (0.0, TAU), args=(self.index, seam.start, q), tolerances=tolerances
-        ).x
-        return seam.edge(upper) + (-width if upper else width)
 
     def centre(self) -> Real:
         peaks = self.circles.peaks[self.index]
