@@ -1,5 +1,8 @@
 """Probability on the circle and the torus, as drop-in `scipy.stats` distributions."""
 
+from types import FunctionType as _FunctionType
+
+from . import results
 from ._circle.algebra.divergence import kl_divergence
 from ._circle.algebra.mobius import Mobius
 from ._circle.algebra.wrapped import wrapped
@@ -14,6 +17,7 @@ from ._circle.families.vonmises import vonmises
 from ._circle.families.wrapnorm import wrapnorm
 from ._circle.frozen import rv_circular_frozen
 from ._core.data.conversion import to_angles
+from ._core.storage import publish as _publish
 from ._core.window import wrap
 from ._inference.compare import Comparison, compare
 from ._inference.estimate import Estimate, estimate
@@ -29,6 +33,7 @@ from ._inference.summaries.moments import (
 from ._inference.tests.goodness import goodness_of_fit
 from ._inference.tests.independence import independence_test
 from ._inference.tests.rayleigh import rayleigh_test
+from ._migration import load_pickle
 from ._torus.base import rv_torus_frozen
 from ._torus.families.bivariate_vonmises.law import bivariate_vonmises
 from ._torus.families.copula.law import torus_copula
@@ -59,8 +64,10 @@ __all__ = [
     "kato_jones",
     "kato_pewsey",
     "kl_divergence",
+    "load_pickle",
     "mean_resultant_length",
     "rayleigh_test",
+    "results",
     "rv_circular",
     "rv_circular_frozen",
     "rv_torus",
@@ -78,3 +85,6 @@ __all__ = [
     "wrapnorm",
     "wrapped",
 ]
+
+# Classes keep their modules, where `inspect` and `doctest` look for their source.
+_publish(__name__, _FunctionType)

@@ -10,6 +10,7 @@ from scipy.stats import CensoredData, FitError
 from .._core.checks import check_choice
 from .._core.data.dataset import read
 from .._core.specification import Specification, spelled_out
+from .._core.storage import Call, Stored
 from .estimate import Estimate, describe_data, nan_notes
 from .model import Model, specify
 from .tables import Table, Tabular, number
@@ -28,7 +29,7 @@ class Ranked(NamedTuple):
     estimate: Estimate
 
 
-class Comparison(Tabular):
+class Comparison(Stored, Tabular):
     """Fitted families from best to worst, as returned by `compare`. It prints as a table.
 
     It is a sequence of named tuples with the fields `name`, `n_params`, `loglik`, `aic`, `bic`,
@@ -64,6 +65,10 @@ class Comparison(Tabular):
                 ranked, deltas.tolist(), weights.tolist(), strict=True
             )
         ]
+
+    def _call(self) -> Call:
+        fits = {row.name: row.estimate for row in self._rows}
+        return Call(Comparison, fits, self.failures, self.criterion)
 
     @property
     def best(self) -> Estimate:
@@ -151,27 +156,34 @@ def compare(
     """
     check_choice("criterion", criterion, ("aic", "bic"))
     weights, nan_policy = options.pop("weights", None), options.pop("nan_policy", "raise")
-    candidates = _candidates(families, data, options)
+    candidates, calls = _candidates(families, data, options)
     windows = next(iter(candidates.values())).windows
     # The data are read once, so that every row of the table has the same likelihood.
     copulas = all(specification.is_copula for specification in candidates.values())
     rows = read(data, windows, weights, nan_policy, copula=copulas).rounded(resolution)
+    shared = {"weights": weights, "resolution": resolution}
     fits: dict[str, Estimate] = {}
     failures: dict[str, str] = {}
     for name, specification in candidates.items():
         try:
-            fits[name] = Estimate(Model(specification, rows), data, weights)
+            family, args, own = calls[name]
+            fits[name] = Estimate(
+                Model(specification, rows), family, data, args, own | shared, ranked=True
+            )
         except FitError as error:
             failures[name] = str(error)
     return Comparison(fits, failures, criterion)
 
 
-def _candidates(families: Any, data: Any, options: dict[str, Any]) -> dict[str, Specification]:
-    """Name each family and settle its options. All must have the same units."""
+def _candidates(
+    families: Any, data: Any, options: dict[str, Any]
+) -> tuple[dict[str, Specification], dict[str, Any]]:
+    """Name each family, and return its specification and its call. All must have the same units."""
     if not isinstance(families, Iterable) or isinstance(families, str):
         raise TypeError(f"families must be a list or a dict of families, not {families!r}")
     named = families.items() if isinstance(families, Mapping) else ((None, f) for f in families)
     found: dict[str, Specification] = {}
+    calls = {}
     for given, entry in named:
         family, args, own = _parts(entry)
         if shared := {"weights", "nan_policy", "resolution"} & set(own):
@@ -181,6 +193,7 @@ def _candidates(families: Any, data: Any, options: dict[str, Any]) -> dict[str, 
         while name in found:
             name += "'"
         found[name] = specify(family, data, args, options | own).for_ranking()
+        calls[name] = family, args, options | own
     if not found:
         raise ValueError("families is empty; pass at least one family")
     turns = {
@@ -194,4 +207,4 @@ def _candidates(families: Any, data: Any, options: dict[str, Any]) -> dict[str, 
                 f"{first} has turns of {expected} and {name} of {periods}; put every family "
                 "in the data's unit with .on(low, high)"
             )
-    return found
+    return found, calls

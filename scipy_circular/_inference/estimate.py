@@ -15,6 +15,7 @@ from .._core.checks import check_choice, real_array
 from .._core.data.observations import Axis, Observations
 from .._core.elementwise import NAN, Real
 from .._core.records import Interval, record
+from .._core.storage import Stored, snapshot
 from .._core.window import CENTRED
 from . import intervals
 from .model import Model, fit_model
@@ -34,7 +35,7 @@ def _private_copy(values: Any) -> Any:
     return real_array(values, "data").astype(float)
 
 
-class Estimate(Tabular):
+class Estimate(Stored, Tabular):
     """A fitted law with its uncertainty, as returned by `estimate`. It prints as a table.
 
     Attributes
@@ -66,7 +67,20 @@ class Estimate(Tabular):
     1.6 6.5 2
     """
 
-    def __init__(self, model: Model, data: Any, weights: Any) -> None:
+    def __init__(
+        self,
+        model: Model,
+        family: Any,
+        data: Any,
+        args: tuple[Any, ...],
+        options: dict[str, Any],
+        ranked: bool = False,
+    ) -> None:
+        """Keep a model with the arguments of `estimate` that give it, which a pickle holds."""
+        options = dict(options)
+        weights = options.pop("weights", None)
+        self._arguments = snapshot({"family": family, "args": args, "options": options})
+        self._arguments["ranked"] = ranked  # Whether `compare` made it, which may fit otherwise.
         self._model = model
         layout = model.fitted.layout
         self.params = record(layout.fields, (part.value for part in layout.parts))
@@ -79,6 +93,36 @@ class Estimate(Tabular):
         self.loglik = model.loglik
         self.aic = 2.0 * self.n_params - 2.0 * self.loglik
         self.bic = self.n_params * math.log(max(self.n_obs, 1)) - 2.0 * self.loglik
+
+    def __getstate__(self) -> dict[str, Any]:
+        rows = self._model.data
+        # `data` has NaN for what was masked, and has lost the dtype that grids are judged by.
+        gaps = {"nan_policy": "propagate" if rows.spoiled else "omit"}
+        call = self._arguments | {"options": self._arguments["options"] | gaps}
+        return super().__getstate__() | {"estimate": call | {"dtype": np.dtype(rows.dtype).str}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Read the data again, and take the stored law as their fit."""
+        own = dict(state)
+        call, data = own.pop("estimate"), own["data"]
+        family, args = call["family"], call["args"]
+        options = call["options"] | {"weights": own["weights"]}
+        if np.dtype(call["dtype"]).kind == "f" and not isinstance(data, CensoredData):
+            data = data.astype(call["dtype"], copy=False)
+        rest, rounded = dict(options), own["resolution"] is not None
+        with warnings.catch_warnings(action="ignore"):  # They were given when it was fitted.
+            model = fit_model(
+                family,
+                data,
+                args,
+                rest.pop("resolution"),
+                rest,
+                rounded,
+                own["dist"],
+                call["ranked"],
+            )
+        Estimate.__init__(self, model, family, data, args, options, call["ranked"])
+        vars(self).update(own)
 
     @property
     def _has_uncertainty(self) -> bool:
@@ -332,7 +376,7 @@ def estimate(
     """
     if axis is None:
         model = fit_model(family, data, args, resolution, options)
-        return Estimate(model, data, options.get("weights"))
+        return Estimate(model, family, data, args, options | {"resolution": resolution})
     if not hasattr(getattr(family, "dist", family), "_law"):
         raise ValueError("only a family on the circle takes an axis; pass one sample at a time")
     weights = options.pop("weights", None)

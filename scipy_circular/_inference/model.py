@@ -43,12 +43,15 @@ def fit_model(
     resolution: Any,
     options: dict[str, Any],
     always_round: bool = False,
+    law: Any = None,
+    ranked: bool = False,
 ) -> "Model":
     options = dict(options)
     weights, nan_policy = options.pop("weights", None), options.pop("nan_policy", "raise")
     specification = specify(family, data, args, options)
+    specification = specification.for_ranking() if ranked else specification
     rows = read(data, specification.windows, weights, nan_policy, 3, specification.is_copula)
-    return Model(specification, rows.rounded(resolution, always=always_round))
+    return Model(specification, rows.rounded(resolution, always=always_round), law)
 
 
 class Model:

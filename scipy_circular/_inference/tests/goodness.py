@@ -86,7 +86,7 @@ def goodness_of_fit(
     """
     check_choice("statistic", statistic, STATISTICS)
     model = fit_model(family, data, args, resolution, options, always_round=True)
-    fit = Estimate(model, data, options.get("weights"))
+    fit = Estimate(model, family, data, args, options | {"resolution": resolution})
     if np.isnan(model.loglik):
         return GoodnessOfFitResult(NAN, NAN, fit.resolution, fit, np.empty(0))
     if fit.weights is not None and np.any(fit.weights % 1.0):

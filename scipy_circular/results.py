@@ -1,0 +1,10 @@
+"""The types of the small results, for `isinstance`, annotations and pickles."""
+
+from ._core.records import Interval, SignificanceResult, record
+from ._core.storage import publish
+from ._inference.compare import Ranked
+from ._inference.tests.goodness import GoodnessOfFitResult
+
+__all__ = ["GoodnessOfFitResult", "Interval", "Ranked", "SignificanceResult", "record"]
+
+publish(__name__, object)

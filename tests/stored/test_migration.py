@@ -1,0 +1,69 @@
+"""What release 0.1.1 stored opens whole. `write.py` wrote the files, with that release."""
+
+import io
+import json
+import pickle
+import zipfile
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import scipy_circular as sc
+
+from .objects import OBJECTS, numbers
+from .test_pickles import assert_same, private_names
+
+with zipfile.ZipFile(Path(__file__).with_name("0.1.1.zip")) as archive:
+    EXPECTED = json.loads(archive.read("numbers.json"))
+    FILES = [archive.read(f"protocol {protocol}.pickle") for protocol in range(6)]
+
+
+# Intervals are computed on demand, and Wald's for a SciPy law's positive shape are now on the log
+# scale. They must be those of the same fit today.
+joint = EXPECTED["of a joint law"]["intervals"]["marginals"][1]
+joint["s"] = numbers(OBJECTS["of a joint law"]().confidence_interval().marginals[1].s)
+
+
+@cache
+def loaded():
+    return {k: v for stored in FILES for k, v in sc.load_pickle(io.BytesIO(stored)).items()}
+
+
+@pytest.mark.parametrize("name", OBJECTS)
+def test_old_objects_give_their_numbers_and_can_be_stored_again(name):
+    old = loaded()[name]
+    # Errors and intervals come from differences and searches; all else is evaluated.
+    assert_same(numbers(old), EXPECTED[name], 1e-9, searched=1e-4)
+    stored = pickle.dumps(old)
+    assert not private_names(stored)
+    assert_same(numbers(sc.load_pickle(io.BytesIO(stored))), numbers(old), 1e-9)
+
+
+@pytest.mark.parametrize("name", ["rv_circular_frozen", "a sum", "rv_torus_frozen", "rv_circular"])
+def test_old_objects_keep_their_random_state(name):
+    state = pickle.loads(pickle.dumps(loaded()[name].random_state))
+    assert state.random() == OBJECTS[name]().random_state.random()
+
+
+def test_an_old_estimate_stays_exact_on_a_coarse_grid():
+    old = loaded()["taken as exact"]
+    assert old.resolution is None
+    assert sc.estimate(old.dist.dist, old.data).resolution == 30
+
+
+@pytest.mark.parametrize("stored", FILES, ids=range(6))
+def test_plain_pickle_refuses_an_old_file(stored):
+    with pytest.raises((ImportError, AttributeError)):
+        pickle.loads(stored)
+
+
+def test_paths_and_streams(tmp_path):
+    path = tmp_path / "laws.pickle"
+    path.write_bytes(FILES[4] + pickle.dumps(sc.vonmises(2.0)))
+    assert list(sc.load_pickle(path)) == list(sc.load_pickle(str(path))) == list(OBJECTS)[4::6]
+    with path.open("rb") as file:
+        sc.load_pickle(file)
+        assert repr(sc.load_pickle(file)) == "vonmises(kappa=2.0, loc=0)"
+    with pytest.raises(TypeError, match="BytesIO"):
+        sc.load_pickle(FILES[4])
