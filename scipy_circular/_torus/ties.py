@@ -2,11 +2,12 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import iqr
 
 from .._core.elementwise import TAU, Real, remainder
 from .fitting import Rows, no_maximum
@@ -19,6 +20,8 @@ _DOUBT = 0.2
 _CUT = np.euler_gamma
 # Sums of weights are rounded, and exactly a half or a quarter can still have a maximum.
 _EXCESS = 1e-12
+# A spike bends the mean log density by so much, over this part of a column's spread.
+_SPIKE, _FINEST = 0.02, 1e-7
 REMEDY = "leave out such rows if they are calms or codes, or else give estimate their resolution"
 
 
@@ -121,3 +124,21 @@ def refuse_tied_lags(rows: Rows, aligning: bool, anywhere: bool) -> None:
 
 def tied_lags(tie: Tie) -> Exception:
     return no_maximum(f"{tie.weight:.0%} of the rows have the same lags between columns; {REMEDY}")
+
+
+@np.errstate(all="ignore")
+def refuse_spike(
+    log_density: Callable[[Real], Real], values: Real, weights: Real, rounding: Real
+) -> None:
+    """Raise if a fitted law tells rows apart that the data, or a climb on them, cannot.
+
+    This serves any family. A climb with no end stalls on a spike that is narrower than the input's
+    rounding, or than a minute part of a column's spread.
+    """
+    spreads = np.array([iqr(np.unique(column)) for column in values.T])
+    steps, logs = np.maximum(rounding, _FINEST * spreads), log_density(values)
+    for axis in np.eye(len(spreads)):
+        # A step each way cancels the slope, and leaves the curvature.
+        bends = log_density(values + steps * axis) + log_density(values - steps * axis) - 2.0 * logs
+        if np.average(np.where(np.isfinite(bends), bends, 0.0), weights=weights) < -_SPIKE:
+            raise no_maximum(f"the law closes in on tied rows or a copied column; {REMEDY}")

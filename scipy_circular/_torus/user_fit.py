@@ -10,14 +10,12 @@ from .._core.elementwise import TAU, Real, remainder
 from .._core.numerics.cubature import integrate, settle, torus_levels
 from .._core.numerics.maximise import box, maximise
 from .fitting import Rows, no_maximum, search
-from .ties import REMEDY, tolerance
+from .ties import REMEDY, refuse_spike
 
 # So many points are scored, and the best of them climbed from.
 _TRIALS, _CLIMBS = 256, 8
 # Trials lie within this of 0 on a working scale: a length up to 0.9, a concentration up to 4.
 _TRIAL_REACH = 1.5
-# Narrower than this, in radians, a formula in cosines has no digits left.
-_FINEST = 1e-7
 # A top is none if a step this long, on the working scales, gains so much for each row.
 _STRIDE, _RISE = 0.02, 1e-4
 
@@ -94,10 +92,8 @@ class UserFit:
         for p, scale, z in zip(self.parameters, self.scales, top.tolist(), strict=True):
             if (z <= scale.low and not p.closed[0]) or (z >= scale.high and not p.closed[1]):
                 raise no_maximum(f"{p.name} runs to the end of {p.domain}; add rows, or {REMEDY}")
-        nudges = max(tolerance(rows), _FINEST) * np.eye(self.laws.dim + 1, self.laws.dim, -1)
-        moved = (rows._replace(columns=rows.columns + nudge[:, None]) for nudge in nudges)
-        if not np.ptp([self.heights(nudged, top[None]) for nudged in moved]) < 0.01:
-            raise no_maximum(f"the law closes in on tied rows or a copied column; {REMEDY}")
+        log_density = partial(self.laws.log_density, values=self.values(top[None])[0])
+        refuse_spike(log_density, rows.columns.T, rows.weights, rows.rounding)
 
     def refuse_stall(self, rows: Rows, top: Real) -> None:
         """An endless climb stops where the density's rounding hides the slope from short steps."""

@@ -126,3 +126,10 @@ def test_merging_compass_points_leaves_the_fit_as_it_is(family, dim):
     apart = x + np.random.default_rng(2).normal(0, 1e-9, x.shape)
     fitted, unmerged = (family(*family.fit(rows)) for rows in (x, apart))
     assert_allclose(fitted.logpdf(x).sum(), unmerged.logpdf(x).sum(), atol=1e-3)
+
+
+@pytest.mark.parametrize("counts", [(200,), (90, 90, 90)])
+def test_the_whole_likelihood_of_a_joint_law(counts):
+    family = sc.torus_joint(sc.wehrly_johnson_copula, [sc.circcauchy] * 2)
+    with pytest.raises(FitError, match="closes in on tied rows"):
+        family.fit(with_ties(2, *counts))

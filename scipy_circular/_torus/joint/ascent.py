@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from scipy.stats import FitError
 
+from ..._core.checks import precision
 from ..._core.data.dataset import Data
 from ..._core.likelihood import Likelihood
 from ..._core.parameters import Parameter
@@ -19,6 +20,7 @@ from ..._core.specification import Specification
 from ..families.kato_pewsey.law import kato_pewsey
 from ..fitting import Rows, sampling_noise
 from ..rosenblatt import dithered
+from ..ties import refuse_spike
 
 # In the whole sample's log-likelihood, where one standard error is worth a half.
 _GAIN = 1e-4
@@ -92,13 +94,18 @@ def summit(stages: Stages, law: Any, data: Data) -> _Top:
         return best
     best = _scored(stages.climb(likelihood, law), likelihood)
     for _ in range(_MAX_ROUNDS):
+        if data.half_widths is None:
+            rounding = 2.0 * precision(data.dtype) * abs(data.values)
+            refuse_spike(best.law.logpdf, data.values, data.weights, rounding)
         before = best
-        for marginals in (best.law.marginals, *_reversals(stages.marginals, best.law.marginals)):
+        # If the copula has no maximum under these marginals, the whole law has none.
+        start = _scored(stages.second_stage(best.law.marginals, data), likelihood)
+        if start.height > before.height + _GAIN:
+            best = max(best, _scored(stages.climb(likelihood, start.law), likelihood), key=_height)
+        for marginals in _reversals(stages.marginals, before.law.marginals):
             with suppress(FitError):
-                start = _scored(stages.second_stage(marginals, data), likelihood)
-                if marginals != before.law.marginals or start.height > before.height + _GAIN:
-                    top = _scored(stages.climb(likelihood, start.law), likelihood)
-                    best = max(best, top, key=_height)
+                top = stages.climb(likelihood, stages.second_stage(marginals, data))
+                best = max(best, _scored(top, likelihood), key=_height)
         if not best.height > before.height + _GAIN:
             break
     return best
