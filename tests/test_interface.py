@@ -242,8 +242,11 @@ def test_a_masked_fill_value_never_counts():
 
 
 def test_a_code_for_missing_values_does_not_hide_degrees():
+    x = np.array([10, 350, 200, 95, 310, -999])
+    with pytest.raises(ValueError, match="-999"):
+        sc.vonmises.fit(x)
     with pytest.warns(UserWarning, match="look like degrees"):
-        sc.vonmises.fit([10, 350, 200, 95, 310, -999])
+        sc.vonmises.fit(np.ma.masked_equal(x, -999))
 
 
 def test_expect_over_an_arc():

@@ -113,6 +113,7 @@ def test_missed_lags_among_four_angles_are_rejected():
         (sc.wehrly_johnson_copula, {"binding": sc.circuniform}, 0),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*are clustered, but a copula")
 def test_free_parameters_are_counted(family, options, count):
     result = sc.estimate(family, KATO.rvs(100, random_state=3), **options)
     assert result.n_params == count
