@@ -94,7 +94,7 @@ class Joint(rv_torus_frozen):
         return self._box(lower, list(map(Margin.mass, self._margins, lower, upper)))
 
     def _cumulative(self, *columns: Real) -> Real:
-        masses = [m.law.cdf(x) for m, x in zip(self._margins, columns, strict=True)]
+        masses = list(map(Margin.cumulative, self._margins, columns))
         return self._box([margin.low for margin in self._margins], masses)
 
     def _in_own_window(self, law: Any) -> Any:

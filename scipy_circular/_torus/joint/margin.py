@@ -8,6 +8,7 @@ from scipy.stats import rv_continuous
 
 from ..._circle.from_scipy import from_scipy
 from ..._circle.frozen import rv_circular_frozen
+from ..._circle.rotated import Rotated
 from ..._core.checks import real
 from ..._core.elementwise import TAU, Real, remainder
 from ..._core.numerics.quadrature import tanh_sinh_rule
@@ -83,6 +84,10 @@ class Margin:
         """Return the start and span of the copula's arc for a side with this probability."""
         span = TAU * real(mass)
         return real(self.angle(lower)) - span * (self.sign < 0), span
+
+    def cumulative(self, x: Real) -> Real:
+        """Return the cdf, which on the torus counts whole turns with no warning."""
+        return self.law._bound.evaluate(Rotated.cdf, x) if self.circular else self.law.cdf(x)
 
     def mass(self, lower: Real, upper: Real) -> Real:
         law = self.law
