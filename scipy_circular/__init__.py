@@ -38,6 +38,7 @@ from ._torus.base import rv_torus_frozen
 from ._torus.families.bivariate_vonmises.law import bivariate_vonmises
 from ._torus.families.copula.law import torus_copula
 from ._torus.families.kato_pewsey.law import kato_pewsey
+from ._torus.families.tree.law import tree_copula
 from ._torus.families.trivariate.law import trivariate_copula
 from ._torus.families.wehrly_johnson import wehrly_johnson_copula
 from ._torus.family import rv_torus
@@ -77,6 +78,7 @@ __all__ = [
     "torus_copula",
     "torus_joint",
     "trig_moment",
+    "tree_copula",
     "trivariate_copula",
     "vonmises",
     "wehrly_johnson_copula",

@@ -12,6 +12,7 @@ from .._torus.base import rv_torus_frozen
 from .._torus.families.bivariate_vonmises.law import bivariate_vonmises
 from .._torus.families.copula.law import torus_copula
 from .._torus.families.kato_pewsey.law import kato_pewsey
+from .._torus.families.tree.law import tree_copula
 from .._torus.families.trivariate.law import trivariate_copula
 from .._torus.families.wehrly_johnson import wehrly_johnson_copula
 from .._torus.joint.family import torus_joint
@@ -22,7 +23,12 @@ _ON_THE_LINE = st.one_of(
     st.builds(stats.norm, st.floats(-10.0, 10.0), powers_of_ten(-1, 1)),
     st.builds(stats.weibull_min, st.floats(1.0, 4.0), scale=powers_of_ten(-1, 1)),
 )
-_COPULA_DIMS = {"wehrly_johnson_copula": [2], "trivariate_copula": [3], "torus_copula": range(2, 7)}
+_COPULA_DIMS = {
+    "wehrly_johnson_copula": [2],
+    "trivariate_copula": [3],
+    "torus_copula": range(2, 7),
+    "tree_copula": range(2, 7),
+}
 _DIMS = {"kato_pewsey": [2], "bivariate_vonmises": [2], **_COPULA_DIMS, "torus_joint": range(2, 7)}
 _USUAL_DIMS = (2, 3, 4)
 
@@ -86,6 +92,13 @@ class _Builder:
         reach = self.draw(lengths(0.7, 2 if self.extreme else None))
         return torus_copula.on(*self.window)(rho * (reach / (bound or 1.0)), 1.0)
 
+    def tree_copula(self, dim: int) -> Any:
+        # Each angle hangs from an earlier one, in a random order of them all.
+        order = self.draw(st.permutations(range(dim)))
+        edges = [(order[self.draw(st.integers(0, k - 1))], order[k]) for k in range(1, dim)]
+        pairs = [self.wehrly_johnson_copula(2) for _ in edges]
+        return tree_copula.on(*self.window)(edges, pairs)
+
     def torus_joint(self, dim: int) -> Any:
         name = self.draw(st.sampled_from([n for n, dims in _COPULA_DIMS.items() if dim in dims]))
         copula, marginals = getattr(self, name)(dim), [self.circular()]
@@ -110,7 +123,7 @@ def torus_laws(
     Parameters
     ----------
     family : rv_torus or str, optional
-        One of the six families, or its name. The default draws from all that can have `dim`.
+        One of the families, or its name. The default draws from all that can have `dim`.
     dim : int, optional
         The number of components, from 2 to 6. The default draws from 2 to 4.
     extreme : bool, optional

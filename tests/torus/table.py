@@ -38,6 +38,15 @@ def torus_copulas(draw, dim):
     return sc.torus_copula(rho + rho.T, 0.01 + 2 * abs(rho).sum() * draw(st.floats(1.3, 3)))
 
 
+@st.composite
+def trees(draw, edges, lags=bindings):
+    """Each edge runs either way."""
+    pairs = [sc.wehrly_johnson_copula(draw(lags), draw(signs)) for _ in edges]
+    return sc.tree_copula([edge[:: draw(signs)] for edge in edges], pairs)
+
+
+cauchy_lags = st.builds(sc.circcauchy, st.floats(0, 0.3), angles)
+STAR = [(0, 1), (1, 2), (1, 3)]
 COPULAS = {
     "torus_copula 2": torus_copulas(2),
     "torus_copula 3": torus_copulas(3),
@@ -62,6 +71,14 @@ def joints(copulas):
 
 
 LAWS = {
+    "tree 3": trees([(0, 2), (2, 1)]),
+    "tree 4": trees(STAR, cauchy_lags),
+    "leaves of a tree": trees(STAR, cauchy_lags).map(lambda law: law.marginal([3, 0, 2])),
+    "conditional of a tree": st.builds(
+        lambda law, u: law.conditional({0: u[0], 5: u[1]}).marginal([2, 1]),
+        trees([*STAR, (3, 4), (4, 5)], cauchy_lags),
+        pairs,
+    ),
     "joint 2": joints(COPULAS["wehrly_johnson"]),
     "joint 3": joints(COPULAS["trivariate"]),
     "conditional of a joint": st.builds(

@@ -106,6 +106,19 @@ class Data:
         """Return other rows in the same windows, which need no checks and are not rounded."""
         return Data(values, self.windows, weights, names=self.names)
 
+    def of_columns(self, kept: Sequence[int]) -> "Data":
+        """Return some components, with all the rows."""
+        places = list(kept)
+        rounded = self.half_widths is not None and self.steps[places].any()
+        return replace(
+            self,
+            values=self.values[..., places],
+            windows=tuple(self.windows[j] for j in places),
+            half_widths=self.half_widths[..., places] if rounded else None,
+            grids=self.grids and tuple(self.grids[j] for j in places),
+            names=self.names and tuple(self.names[j] for j in places),
+        )
+
     def samples(self) -> Iterator["Data"]:
         """Yield each sample of a batch."""
         for i, values in enumerate(self.values):

@@ -6,7 +6,7 @@ give its sides exactly, even where a support ends inside a cell, and Gauss's rul
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from ..._core.elementwise import INF, TAU, Real
 from ..._core.layout import Layout
 from ..._core.likelihood import Likelihood, cell_rule
 from ..._core.parametrisation import Parametrisation
+from ..parts import Versions, distinct, locate
 from .margin import Margin
 
 _ROWS_AT_ONCE, _NODES_AT_ONCE = 8192, 32_768
@@ -62,36 +63,6 @@ def _rule(order: int, rounded: tuple[bool, ...]) -> tuple[Real, Real]:
     """Return nodes in a unit box about zero, and their weights."""
     offsets, weights = cell_rule(np.zeros((1, len(rounded))), np.array(rounded, float), order)
     return offsets[:, 0], weights
-
-
-def _distinct(numbers: Real) -> tuple[Real, Real]:
-    """Return the first place of each distinct row, and which of them each row is."""
-    rows = np.ascontiguousarray(numbers)
-    keys = rows.view(f"V{rows[0].nbytes}")[:, 0] if rows.size else np.zeros(len(rows))
-    return np.unique(keys, return_index=True, return_inverse=True)[1:]
-
-
-def locate(layout: Layout, *path: int) -> tuple[Layout, Real]:
-    """Return a nested part of a layout, and the places of its numbers."""
-    start = 0
-    for step in path:
-        start += sum(len(part.numbers) for part in layout.parts[:step])
-        layout = layout.parts[step]
-    return layout, np.arange(start, start + len(layout.numbers))
-
-
-class _Versions:
-    """The distinct laws that one part of a layout is, among rows of numbers; None if invalid."""
-
-    def __init__(self, part: Layout, places: Real, numbers: Real, make: Callable[..., Any]) -> None:
-        self.places = places
-        firsts, self.which = _distinct(numbers[:, places])
-        self.laws: list[Any] = []
-        for own in numbers[firsts[:, None], places].tolist():
-            try:
-                self.laws.append(make(part.rebuilt(own)))
-            except ValueError:  # The family alone knows its parameter space.
-                self.laws.append(None)
 
 
 def _in_radians(copula: Any) -> Any:
@@ -173,9 +144,9 @@ class JointLikelihood(Likelihood):
         if not len(points):
             return heights
         upright = partial(Margin, sign=1, offset=0.0)
-        margins = [_Versions(*locate(layout, 1, j), numbers, upright) for j in range(self.data.dim)]
+        margins = [Versions(*locate(layout, 1, j), numbers, upright) for j in range(self.data.dim)]
         factors = [
-            (kept, _Versions(*locate(layout, 0, *path), numbers, _in_radians))
+            (kept, Versions(*locate(layout, 0, *path), numbers, _in_radians))
             for kept, path in fitted.law.copula._factors()
         ]
         signs, offsets = fitted.law.signs, numbers[:, locate(layout, 3)[1]]
@@ -185,7 +156,7 @@ class JointLikelihood(Likelihood):
                 heights += (side.logs @ counts)[margin.which]
             for kept, versions in factors:
                 keys = np.column_stack([versions.which, *(margins[j].which for j in kept)])
-                firsts, which = _distinct(np.hstack([keys, offsets[:, kept]]))
+                firsts, which = distinct(np.hstack([keys, offsets[:, kept]]))
                 totals = np.full(len(firsts), -INF)
                 for factor, group in self._groups(versions, firsts, counts.size):
                     at = firsts[group]
@@ -199,7 +170,7 @@ class JointLikelihood(Likelihood):
                 heights += totals[which]
         return np.where(np.isnan(heights), -INF, heights)
 
-    def _groups(self, versions: _Versions, points: Real, rows: int) -> list[tuple[Any, Real]]:
+    def _groups(self, versions: Versions, points: Real, rows: int) -> list[tuple[Any, Real]]:
         """Split points into groups that share a valid factor, and whose nodes fit the cache."""
         step = 1 + _NODES_AT_ONCE // (rows * int(self.order**self._widest))
         which, groups = versions.which[points], []

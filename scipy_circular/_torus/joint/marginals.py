@@ -1,7 +1,6 @@
 """The marginal families of a joint law, and the first stage of its fit: each to its own column."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -83,24 +82,11 @@ def specify_marginal(entry: Any, ends: Any, free_loc: bool) -> Specification:
     return part
 
 
-def _column(data: Data, index: int) -> Data:
-    kept = slice(index, index + 1)
-    rounded = data.half_widths is not None and data.steps[index] > 0.0
-    column = replace(
-        data,
-        values=data.values[:, kept],
-        windows=data.windows[kept],
-        half_widths=data.half_widths[:, kept] if rounded else None,
-        grids=data.grids[kept] if rounded else (),
-        names=data.names and data.names[kept],
-    )
-    return column.merged() if rounded else column
-
-
 def fit_marginal(part: Specification, data: Data, index: int) -> Any:
+    column = data.of_columns([index])
     try:
         with unscreened():
-            law = part.fit(_column(data, index))
+            law = part.fit(column if column.half_widths is None else column.merged())
     except (FitError, FitDataError) as error:
         raise FitError(f"the marginal of column {index} cannot be fitted: {error}") from error
     check_density(part, law, data, index)

@@ -16,11 +16,11 @@ from ..._core.parametrisation import Chart, Parametrisation
 from ..._core.specification import Specification
 from ..._core.window import FROM_ZERO
 from ..fitting import Rows
+from ..parts import locate
 from ..rosenblatt import dithered
 from ..specification import FixedLaw, TorusSpecification
 from .ascent import maximum_likelihood, summit
 from .law import TorusJoint
-from .likelihood import locate
 from .margin import Margin
 from .marginals import check_density, fit_marginal
 
@@ -97,6 +97,9 @@ class TwoStages(TorusSpecification):
 
     def information_point(self, chart: Chart, size: float) -> Real:
         return self.copula.information_point(chart, size)  # The copula's axes come first.
+
+    def cost(self, rows: int) -> int:
+        return self.copula.cost(rows)
 
     def aligned(self, refit: Parametrisation, fitted: Parametrisation) -> Real:
         """Half a turn of an offset, with a change of sign in its couplings, is the same law."""

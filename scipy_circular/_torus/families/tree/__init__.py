@@ -1,0 +1,1 @@
+"""Copulas with a Wehrly-Johnson pair on each edge of a tree."""
