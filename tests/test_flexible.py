@@ -151,6 +151,21 @@ def test_fits_to_wind(family, log_likelihood, estimates, real_data):
     assert_allclose(fitted[:-1], estimates, atol=5e-6)
 
 
+@pytest.mark.parametrize("law", [LAWS[1], sc.vonmises(3, loc=1)], ids=["inside", "on the edge"])
+@pytest.mark.parametrize("size", [200, 4000])
+def test_kato_jones_own_fit_agrees_with_the_search(law, size):
+    x, weights = law.rvs(size, random_state=0), np.arange(size) % 3
+    searched = np.ravel(sc.kato_jones.fit([x, x], axis=1, weights=weights))[::2]
+    assert_allclose(sc.kato_jones.fit(x, weights=weights), searched, atol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_narrow_jones_pewsey_fit_beats_its_special_cases(seed):
+    x = sc.vonmises.rvs(1e4, loc=2, size=200, random_state=seed)
+    family, losses = sc.jones_pewsey, [f.nnlf(f.fit(x), x) for f in (sc.vonmises, sc.circcauchy)]
+    assert family.nnlf(family.fit(x), x) <= min(losses) + 1e-9
+
+
 @each_law
 def test_grouped_counts_in_exact_proportion_give_the_truth(law):
     law, starts = law.on(0, 360), np.arange(15, 375, 30)

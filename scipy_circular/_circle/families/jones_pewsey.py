@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..._core.data.sample import Sample
 from ..._core.elementwise import (
     Real,
     clip,
@@ -20,6 +21,7 @@ from ..._core.elementwise import (
     minimum,
     where,
 )
+from ..._core.numerics import bessel
 from ..._core.numerics.adaptive import ladder
 from ..._core.numerics.quadrature import gauss
 from ..._core.numerics.tangent import cos_sin, half_tan
@@ -112,6 +114,17 @@ class JonesPewsey(Law):
 
     def mode(self) -> Real:
         return 0.0
+
+    @classmethod
+    def starts(cls, sample: Sample) -> list[tuple[Real, ...]]:
+        """Start with the von Mises fit's curvature at the peak, and with ever heavier tails.
+
+        For a narrow law these lie far apart, along a ridge on which kappa psi changes little.
+        """
+        direction, length, variance = sample.resultant()
+        kappa = bessel.invert_first_ratio(length, variance)
+        heavier = [(np.log1p(2.0 * kappa * p) / (2.0 * p), -p, direction) for p in (0.02, 0.3)]
+        return [(kappa, 0.0, direction), *heavier]
 
 
 class jones_pewsey_gen(rv_circular):

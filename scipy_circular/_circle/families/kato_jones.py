@@ -4,6 +4,7 @@ Its density is a ratio of two sinusoids. Each is written as its least value and 
 since the textbook cosine forms cancel where the law is narrow or its density touches zero.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -25,14 +26,23 @@ from ..._core.elementwise import (
     where,
 )
 from ..._core.numerics.adaptive import ladder
+from ..._core.numerics.newton import Surface, ascend
 from ..._core.numerics.quadrature import gauss
 from ..._core.numerics.tangent import cos_sin, half_tan, versine_sine
 from ..._core.parameters import direction, resultant_length
 from ..algebra.closure import Closure, Member
 from ..algebra.operand import Operand
 from ..base import rv_circular
+from ..fitting.reduction import binned, merged
+from ..fitting.space import Space
+from ..fitting.starts import grid_starts
 from ..law import Law
 from .cauchy import Cauchy
+
+# Fewer angles than the first invite spikes. With more than the second, climbs begin in bins.
+_FEWEST, _MOST = 30, 2500
+# The bound on the size of w leaves room for the rounding of the shapes.
+_BOX = np.array([0.999, np.inf, 1.0 - 1e-12, np.inf])
 
 
 class KatoJonesClosure(Closure):
@@ -147,6 +157,68 @@ class KatoJones(Law):
         w = ((cosine + 1j * sine) / gamma - gamma) / (1.0 - gamma)
         b = gamma + (1.0 - gamma) * w / maximum(abs(w) / 0.9, 1.0)
         return [(gamma, abs(b), np.angle(b), mean)]
+
+    @classmethod
+    def maximum_likelihood(cls, sample: Sample, fixed_direction: bool) -> Sequence[Real] | None:
+        """Climb in gamma, loc and w, where b = gamma + (1 - gamma) w and the bounds are a box."""
+        if fixed_direction or sample.angles.ndim > 1 or len(sample.angles) < _FEWEST:
+            return None
+        batch, space = sample.as_batch(), Space(cls, [None] * 4)
+        stages = [binned(merged(batch)), batch] if len(sample.angles) > _MOST else [batch]
+        gamma, rho, lam, loc = space.natural(grid_starts(space, stages[0])[1])
+        w = (rho * np.exp(1j * lam) - gamma) / (1.0 - gamma)
+        tops = np.column_stack([gamma, loc, abs(w), np.angle(w) + loc]).clip(-_BOX, _BOX)
+        for stage in stages:
+            tops, heights = ascend(_surface(stage), tops, -_BOX, _BOX, longest=0.5)
+            gamma, loc, size, turn = tops.T
+            b = gamma + (1.0 - gamma) * size * np.exp(1j * (turn - loc))
+            # The search knows how to tell a spike from a narrow law, and handles the uniform one.
+            if not ((gamma > 1e-3) & (abs(b) < 0.99) & np.isfinite(heights)).all():
+                return None
+            tops = tops[[best := heights.argmax()]]
+        return gamma[best], abs(b[best]), np.angle(b[best]), remainder(float(loc[best]))
+
+
+def _surface(sample: Sample) -> Surface:
+    """Return the mean log-likelihood in gamma, loc, and the size and direction of w exp(i loc).
+
+    With z = exp(i angle), 2 pi times the density is 1 + 2 Re(first/(z - pole)). Here `first` is
+    the first moment, and `pole` is b exp(i loc).
+    """
+    cosine, sine = cos_sin(sample.angles[:, 0])
+    z = cosine + 1j * sine
+    weights = np.full(z.size, 1.0 / z.size) if sample.weights is None else sample.weights[:, 0]
+
+    def surface(points: Real, _: Real) -> tuple[Real, Real, Real]:
+        gamma, loc, size, turn = points.T
+        mean, side, zero = np.exp(1j * loc), np.exp(1j * turn), 0.0 * gamma
+        first, offset = gamma * mean, (1.0 - gamma) * size * side
+        u = 1.0 / (z - (first + offset)[:, None])
+        term = 2.0 * first[:, None] * u
+        density = 1.0 + term.real
+        # Each angle's complex slopes by the first moment and the pole, and theirs by the point.
+        slopes = np.stack([np.full_like(term, 2.0), term], axis=1) * (u / density)[:, None]
+        chain = np.array(
+            [
+                [mean, 1j * first, zero, zero],
+                [mean - size * side, 1j * first, (1.0 - gamma) * side, 1j * offset],
+            ]
+        ).transpose(2, 1, 0)
+        scores = np.ascontiguousarray((chain @ slopes).real)
+        by_first, by_pole = (slopes @ weights).T
+        bends = chain @ (slopes @ (u * weights)[..., None])
+        # Half of the Hessian's second-order terms; its transpose holds the rest.
+        half = (bends * chain[:, None, :, 1]).real
+        half[:, 0, 1] += (1j * mean * (by_first + by_pole)).real
+        half[:, 1, 1] -= 0.5 * (first * (by_first + by_pole)).real
+        half[:, 0, 2] -= (side * by_pole).real
+        half[:, 0, 3] -= (1j * size * side * by_pole).real
+        half[:, 2, 3] += (1j * (1.0 - gamma) * side * by_pole).real
+        half[:, 3, 3] -= 0.5 * (offset * by_pole).real
+        hessian = half + half.mT - (scores * weights) @ scores.mT
+        return np.log(density) @ weights, scores @ weights, hessian
+
+    return surface
 
 
 class kato_jones_gen(rv_circular):

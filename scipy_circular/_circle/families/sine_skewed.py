@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, ClassVar
 
+from ..._core.data.sample import Sample
 from ..._core.elementwise import Real, copysign, log, where
 from ..._core.numerics.tangent import half_tan
 from ..._core.parameters import between
@@ -61,6 +62,11 @@ class SineSkewed(Law):
     def trig_moment(self, order: Real) -> Real:
         below, at, above = (self._base.trig_moment(abs(order + k)).real for k in (-1.0, 0.0, 1.0))
         return at + 0.5j * self.skew * (below - above)
+
+    @classmethod
+    def starts(cls, sample: Sample) -> list[tuple[Real, ...]]:
+        own = cls.unskewed.starts(sample) if hasattr(cls.unskewed, "starts") else []
+        return [(*shapes, 0.0, direction) for *shapes, direction in own]
 
 
 @cache
