@@ -3,6 +3,7 @@
 Run as ``python -m benchmarks.record``. With ``--only`` the page is left as it is.
 """
 
+import importlib
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -54,7 +55,7 @@ def main() -> None:
     parser.add_argument("--scale", action="store_true", help="also record growth and import")
     options = parser.parse_args()
     limit_memory()
-    files = list(row_files())
+    files = list(map(importlib.import_module, row_files()))
     results = report(result for file in files for result in measure_all(file.rows, options))
     if options.only:
         return

@@ -37,16 +37,16 @@ def own_times(options: argparse.Namespace) -> Iterator[tuple[str, float]]:
     # `python -m` puts this checkout first on the path, so the package is imported only now.
     sys.path[:0] = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
     print("Timing", importlib.import_module("scipy_circular").__path__[0], file=sys.stderr)
-    sources = [file.rows for file in row_files()]
-    sources.append(importlib.import_module(f"{__package__}.cases").long_calls)
+    sources = {**dict.fromkeys(row_files(), "rows"), f"{__package__}.cases": "long_calls"}
     budget, fewest = options.effort
-    for rows in sources:
+    for module, function in sources.items():
         try:
+            rows = getattr(importlib.import_module(module), function)
             for row in chosen(rows, options.seed, options.only):
                 if row.peer is None or (row.goal or 0) >= GOAL:
                     yield row.work, *seconds(uncached(row.ours), effort=(budget / 4, fewest + 1))
         except (AttributeError, TypeError) as error:  # An older version lacks a name or an option.
-            print(f"Left out the rest of {rows.__module__}: {error}", file=sys.stderr)
+            print(f"Left out the rest of {module}: {error}", file=sys.stderr)
 
 
 def times_of(source: Path, options: argparse.Namespace, only: list[str]) -> dict[str, float]:

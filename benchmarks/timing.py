@@ -6,7 +6,6 @@ names in its list `HEADLINES`, if it has one, go into docs/speed.md.
 
 import argparse
 import functools
-import importlib
 import itertools
 import math
 import platform
@@ -16,7 +15,6 @@ import timeit
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -177,11 +175,10 @@ def chosen(rows: Rows, seed: int, only: Sequence[str] = ()) -> Iterator[Row]:
             rng.bit_generator.state = state
 
 
-def row_files() -> Iterator[ModuleType]:
-    """Import each file of this folder that has rows."""
-    for path in sorted(Path(__file__).parent.glob("*.py")):
-        if "\ndef rows(" in path.read_text("utf-8"):
-            yield importlib.import_module(f"{__package__}.{path.stem}")
+def row_files() -> list[str]:
+    """Return the name of each module of this folder that has rows."""
+    paths = sorted(Path(__file__).parent.glob("*.py"))
+    return [f"{__package__}.{p.stem}" for p in paths if "\ndef rows(" in p.read_text("utf-8")]
 
 
 def option_parser(description: str | None) -> argparse.ArgumentParser:

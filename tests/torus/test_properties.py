@@ -99,6 +99,7 @@ def test_permuting_the_components_permutes_the_law(law, low, high, rng):
     assert_allclose(law.marginal(order).pdf(x[:, order]), law.pdf(x), 1e-9)
 
 
+@pytest.mark.filterwarnings("ignore:.* lies outside the window")  # The last check does so.
 @for_every_law
 def test_probabilities_match_quadrature(law, low, high, rng):
     period = high - low
