@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Container, Mapping
 from functools import cache, cached_property, partial, wraps
 from importlib import import_module
+from inspect import signature
 from typing import Any, Self, TypeVar, cast
 
 import numpy as np
@@ -80,15 +81,12 @@ def portable(value: Any) -> Any:
         return {key: portable(item) for key, item in value.items()}
     if isinstance(value, Call | Stored):
         return value
-    if type(value) is stats.Normal:  # SciPy 1.17 unpickles it as the standard normal.
-        return exported("Normal", "scipy.stats")(mu=value.mu, sigma=value.sigma)
     if hasattr(value, "iccdf") and not isinstance(value, type):
-        variable = copy.copy(value)  # It may be built from a Normal.
-        variable.__dict__ = portable(vars(value))
-        return variable
+        return _portable_variable(value)
     if type(value) is rv_continuous_frozen:
         family = portable(value.dist)
-        return family(*value.args, **value.kwds) if isinstance(family, Call) else value
+        is_named = isinstance(family, Call | Stored)
+        return Call(family, *value.args, **value.kwds) if is_named else value
     if isinstance(value, stats.rv_continuous):
         theirs = getattr(stats, value.name, None)
         same = type(theirs) is type(value) and own_seed(value) is None
@@ -96,6 +94,18 @@ def portable(value: Any) -> Any:
     if isinstance(value, type) and is_ours(value):
         return find_export(lambda found: found is value) or value
     return value
+
+
+def _portable_variable(variable: Any) -> Any:
+    """SciPy's own pickles of these last for one release, and 1.17's lose a Normal's parameters."""
+    kind = stats.Normal if isinstance(variable, stats.Normal) else type(variable)
+    if getattr(stats, kind.__name__, None) is kind:
+        names = [name for name in signature(kind.__init__).parameters if hasattr(variable, name)]
+        given = {name: getattr(variable, name) for name in names}
+        return exported(kind.__name__, "scipy.stats")(**given)
+    other = copy.copy(variable)  # Such as a truncated one, which holds another.
+    other.__dict__ = portable(vars(variable))
+    return other
 
 
 def own_seed(law: Any) -> Any:

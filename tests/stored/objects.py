@@ -123,7 +123,6 @@ OBJECTS = {
     "images": lambda: peaked(0.5, [0, 1, 3]).transform(sc.Mobius(0.4, -0.6)),
     "a wrapped law": lambda: sc.wrapped(stats.expon(22, 3), 0, 24),
     "a wrapped Normal": lambda: sc.wrapped(stats.Normal(mu=8, sigma=0.5)),
-    "a wrapped variable": lambda: sc.wrapped(stats.Uniform(a=1, b=9)),
     "a wrapped law, doubled": lambda: 2 * sc.wrapped(stats.laplace(3, 2), 0, 24).on(0, 360),
     # Laws on the torus.
     "rv_torus_frozen": lambda: sc.kato_pewsey.on(0, 360)((350, 20), (0.5, 0.6), -0.7, seed=2),
@@ -141,8 +140,6 @@ OBJECTS = {
         copula().marginal([0, 1, 3]).conditional({2: [0.5, 1.0], 0: 2.0})
     ),
     "a joint law": lambda: wind().on(0, 24),
-    "a joint law with a variable": lambda: wind(stats.Uniform(a=1, b=9)),
-    "its variable": lambda: wind(stats.Uniform(a=1, b=9)).marginal(1),
     "directions given speeds": lambda: wind().conditional({1: [4.0, 9.0]}),
     "speeds given directions": lambda: wind().conditional({0: [250, 330]}),
     "a direction given a speed, doubled": lambda: 2 * wind().conditional({1: 4.0}),
@@ -190,6 +187,13 @@ OBJECTS = {
     # The rest.
     "functions": lambda: [sc.circmean, sc.vonmises(2).pdf],
     "containers": lambda: {"a": [Station("x", degrees(2))], "b": (sc.Mobius(1.0), {3: peaked})},
+}
+
+# These hold the private state of SciPy's random variables, which only the same SciPy can read.
+WITH_VARIABLES = {
+    "a wrapped variable": lambda: sc.wrapped(stats.Uniform(a=1, b=9)),
+    "a joint law with a variable": lambda: wind(stats.Uniform(a=1, b=9)),
+    "its variable": lambda: wind(stats.Uniform(a=1, b=9)).marginal(1),
 }
 
 

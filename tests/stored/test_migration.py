@@ -8,15 +8,17 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+import scipy
 
 import scipy_circular as sc
 
-from .objects import OBJECTS, numbers
+from .objects import OBJECTS, WITH_VARIABLES, numbers
 from .test_pickles import assert_same, private_names
 
 with zipfile.ZipFile(Path(__file__).with_name("0.1.1.zip")) as archive:
     EXPECTED = json.loads(archive.read("numbers.json"))
     FILES = [archive.read(f"protocol {protocol}.pickle") for protocol in range(6)]
+    VARIABLES = archive.read("SciPy 1.17.1.pickle")
 
 
 # Intervals are computed on demand, and Wald's for a SciPy law's positive shape are now on the log
@@ -38,6 +40,12 @@ def test_old_objects_give_their_numbers_and_can_be_stored_again(name):
     stored = pickle.dumps(old)
     assert not private_names(stored)
     assert_same(numbers(sc.load_pickle(io.BytesIO(stored))), numbers(old), 1e-9)
+
+
+@pytest.mark.skipif(not scipy.__version__.startswith("1.17."), reason="SciPy 1.17 stored them")
+def test_old_laws_of_scipys_random_variables():
+    expected = {name: EXPECTED[name] for name in WITH_VARIABLES}
+    assert_same(numbers(sc.load_pickle(io.BytesIO(VARIABLES))), expected, 1e-9)
 
 
 @pytest.mark.parametrize("name", ["rv_circular_frozen", "a sum", "rv_torus_frozen", "rv_circular"])

@@ -17,6 +17,7 @@ from .objects import (
     PAIRS,
     ROUNDED,
     WIND,
+    WITH_VARIABLES,
     degrees,
     numbers,
     seeded,
@@ -43,7 +44,9 @@ MARGINALS = [sc.vonmises, (stats.lognorm, {"floc": 0})]
 normals = stats.Mixture([stats.Normal(mu=8, sigma=0.5), stats.Normal()])
 
 # A row for every kind of object. That of a public class or family has its name.
-TABLE = OBJECTS | {
+TABLE = {
+    **OBJECTS,
+    **WITH_VARIABLES,
     "cardioid": lambda: [sc.cardioid, sc.cardioid(0.3) + sc.vonmises(2)],
     "kato_jones": lambda: [sc.kato_jones, 2 * sc.kato_jones.on(0, 360)(0.4, 0.3, 40)],
     "jones_pewsey": lambda: [sc.jones_pewsey, sc.jones_pewsey([1, 2], -0.5)],
@@ -57,6 +60,7 @@ TABLE = OBJECTS | {
     "a sum with SciPy's law": lambda: sc.vonmises(2) + stats.vonmises(3, 1),
     "wrapped": lambda: sc.wrapped(stats.gamma(2, scale=3), high=24),
     "wrapped Normals": lambda: sc.wrapped(normals),
+    "a truncated Normal": lambda: sc.wrapped(stats.truncate(stats.Normal(mu=8, sigma=2), 5, 9)),
     "a joint law with Normals": lambda: wind(normals),
     "a conditional on the line, refrozen": lambda: wind().conditional({0: 250}).dist(2.0, 0.5),
     "rv_torus": lambda: seeded(lagged.on(0, 360)),
@@ -119,6 +123,13 @@ def test_every_public_class_family_and_combiner_has_a_row():
         is_combiner = hasattr(found, "__wrapped__") and found.__code__.co_name == "recording"
         if is_combiner or isinstance(found, type | sc.rv_circular | sc.rv_torus):
             assert name in TABLE, f"add a row for {name} to TABLE"
+
+
+@pytest.mark.parametrize(
+    "name", ["wrapped", "wrapped Normals", "a joint law", "a joint law with a variable"]
+)
+def test_scipys_named_laws_are_stored_by_their_public_names_too(name):
+    assert b"scipy.stats._" not in pickle.dumps(TABLE[name]())
 
 
 def test_public_functions_are_stored_by_their_public_names():

@@ -10,6 +10,8 @@ import zipfile
 from importlib import import_module
 from pathlib import Path
 
+import scipy
+
 HERE = Path(__file__).parent
 
 
@@ -17,12 +19,14 @@ def write(release):
     import_module("scipy_circular")  # The installed one, before the project's root is on the path.
     sys.path.insert(0, str(HERE.parents[1]))
     objects = import_module("tests.stored.objects")
-    names, expected = list(objects.OBJECTS), {}
+    makers, expected = objects.OBJECTS | objects.WITH_VARIABLES, {}
+    # Each protocol takes a sixth of the objects.
+    files = [(f"protocol {n}", n, list(objects.OBJECTS)[n::6]) for n in range(6)]
+    files.append((f"SciPy {scipy.__version__}", 4, objects.WITH_VARIABLES))
     with zipfile.ZipFile(HERE / f"{release}.zip", "w", zipfile.ZIP_LZMA) as archive:
-        for protocol in range(6):  # Each takes a sixth of the objects.
-            share = {name: objects.OBJECTS[name]() for name in names[protocol::6]}
-            stored = pickle.dumps(share, protocol)
-            archive.writestr(f"protocol {protocol}.pickle", stored)
+        for title, protocol, chosen in files:
+            stored = pickle.dumps({name: makers[name]() for name in chosen}, protocol)
+            archive.writestr(f"{title}.pickle", stored)
             expected |= objects.numbers(pickle.loads(stored))
         archive.writestr("numbers.json", json.dumps(expected))
 
