@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Container, Mapping
 from functools import cache, cached_property, partial, wraps
 from importlib import import_module
-from inspect import signature
+from inspect import ismethod, signature
 from typing import Any, Self, TypeVar, cast
 
 import numpy as np
@@ -105,6 +105,9 @@ def _portable_variable(variable: Any) -> Any:
         return exported(kind.__name__, "scipy.stats")(**given)
     other = copy.copy(variable)  # Such as a truncated one, which holds another.
     other.__dict__ = portable(vars(variable))
+    for held in vars(other).values():
+        if type(held) is dict and any(map(ismethod, held.values())):
+            held.clear()  # A cache of methods, which are bound to the original.
     return other
 
 

@@ -13,6 +13,7 @@ from scipy.stats import CensoredData, FitError
 
 from .._core.checks import check_choice, real_array
 from .._core.data.observations import Axis, Observations
+from .._core.data.screening import unscreened
 from .._core.elementwise import NAN, Real
 from .._core.records import Interval, record
 from .._core.storage import Stored, snapshot
@@ -110,7 +111,7 @@ class Estimate(Stored, Tabular):
         if np.dtype(call["dtype"]).kind == "f" and not isinstance(data, CensoredData):
             data = data.astype(call["dtype"], copy=False)
         rest, rounded = dict(options), own["resolution"] is not None
-        with warnings.catch_warnings(action="ignore"):  # They were given when it was fitted.
+        with unscreened():  # What was accepted once must open, whatever is refused today.
             model = fit_model(
                 family,
                 data,

@@ -196,6 +196,9 @@ WITH_VARIABLES = {
     "its variable": lambda: wind(stats.Uniform(a=1, b=9)).marginal(1),
 }
 
+# Later releases refuse these data, but must open what was made from them.
+REFUSED = {"a fill code": lambda: sc.estimate(degrees, [*ROUNDED, 999.0], resolution=0)}
+
 
 def family_numbers(family):
     if isinstance(family, sc.rv_torus):

@@ -18,6 +18,7 @@ from .test_pickles import assert_same, private_names
 with zipfile.ZipFile(Path(__file__).with_name("0.1.1.zip")) as archive:
     EXPECTED = json.loads(archive.read("numbers.json"))
     FILES = [archive.read(f"protocol {protocol}.pickle") for protocol in range(6)]
+    REFUSED = archive.read("refused.pickle")
     VARIABLES = archive.read("SciPy 1.17.1.pickle")
 
 
@@ -52,6 +53,13 @@ def test_old_laws_of_scipys_random_variables():
 def test_old_objects_keep_their_random_state(name):
     state = pickle.loads(pickle.dumps(loaded()[name].random_state))
     assert state.random() == OBJECTS[name]().random_state.random()
+
+
+def test_an_old_estimate_opens_though_its_data_are_refused_today():
+    old = sc.load_pickle(io.BytesIO(REFUSED))["a fill code"]
+    with pytest.raises(ValueError, match="fill code"):
+        sc.estimate(old.dist.dist, old.data)
+    assert_same(numbers(pickle.loads(pickle.dumps(old))), EXPECTED["a fill code"], 1e-9, 1e-4)
 
 
 def test_an_old_estimate_stays_exact_on_a_coarse_grid():

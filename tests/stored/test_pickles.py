@@ -61,6 +61,7 @@ TABLE = {
     "wrapped": lambda: sc.wrapped(stats.gamma(2, scale=3), high=24),
     "wrapped Normals": lambda: sc.wrapped(normals),
     "a truncated Normal": lambda: sc.wrapped(stats.truncate(stats.Normal(mu=8, sigma=2), 5, 9)),
+    "a scaled Normal": lambda: sc.wrapped(2 * stats.Normal(mu=8, sigma=0.3) + 1),
     "a joint law with Normals": lambda: wind(normals),
     "a conditional on the line, refrozen": lambda: wind().conditional({0: 250}).dist(2.0, 0.5),
     "rv_torus": lambda: seeded(lagged.on(0, 360)),

@@ -19,10 +19,11 @@ def write(release):
     import_module("scipy_circular")  # The installed one, before the project's root is on the path.
     sys.path.insert(0, str(HERE.parents[1]))
     objects = import_module("tests.stored.objects")
-    makers, expected = objects.OBJECTS | objects.WITH_VARIABLES, {}
+    makers, expected = objects.OBJECTS | objects.WITH_VARIABLES | objects.REFUSED, {}
     # Each protocol takes a sixth of the objects.
     files = [(f"protocol {n}", n, list(objects.OBJECTS)[n::6]) for n in range(6)]
     files.append((f"SciPy {scipy.__version__}", 4, objects.WITH_VARIABLES))
+    files.append(("refused", 4, objects.REFUSED))
     with zipfile.ZipFile(HERE / f"{release}.zip", "w", zipfile.ZIP_LZMA) as archive:
         for title, protocol, chosen in files:
             stored = pickle.dumps({name: makers[name]() for name in chosen}, protocol)
