@@ -34,6 +34,8 @@ from ._inference.tests.goodness import goodness_of_fit
 from ._inference.tests.independence import independence_test
 from ._inference.tests.rayleigh import rayleigh_test
 from ._migration import load_pickle
+from ._models.mixture.family import mixture
+from ._models.product import product
 from ._torus.base import rv_torus_frozen
 from ._torus.families.bivariate_vonmises.law import bivariate_vonmises
 from ._torus.families.copula.law import torus_copula
@@ -67,6 +69,8 @@ __all__ = [
     "kl_divergence",
     "load_pickle",
     "mean_resultant_length",
+    "mixture",
+    "product",
     "rayleigh_test",
     "results",
     "rv_circular",

@@ -11,18 +11,28 @@ import numpy as np
 from .records import record
 
 
+def flat_arguments(law: Any) -> list[Any]:
+    """Return the shapes, `loc` and `scale` of a frozen `rv_continuous`."""
+    shapes, loc, scale = law.dist._parse_args(*law.args, **law.kwds)
+    return [*shapes, loc, scale]
+
+
 def arguments(law: Any) -> dict[str, Any]:
     """Return a law's parameters by name. One that is not laid out as SciPy's has `_arguments`."""
     if hasattr(law, "_arguments"):
         return law._arguments()  # type: ignore[no-any-return]
-    shapes, loc, scale = law.dist._parse_args(*law.args, **law.kwds)
     names = (law.dist.shapes or "").replace(",", " ").split()
-    return dict(zip([*names, "loc", "scale"], [*shapes, loc, scale], strict=True))
+    return dict(zip([*names, "loc", "scale"], flat_arguments(law), strict=True))
 
 
 def with_arguments(law: Any, values: list[Any]) -> Any:
     """Return the law of the same family with other parameters."""
-    return law._with_arguments(*values) if hasattr(law, "_arguments") else law.dist(*values)
+    if hasattr(law, "_arguments"):
+        return law._with_arguments(*values)
+    other = law.dist(*values)
+    if np.isnan(other.support()[0]).any():
+        raise ValueError(f"{values} are not valid parameters of {law.dist.name}")
+    return other
 
 
 class Layout:

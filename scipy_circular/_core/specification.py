@@ -96,6 +96,10 @@ class Specification(ABC):
         build = partial(self.components_class, Coordinates(self.parametrise(law)))
         return build(data) if data.half_widths is None else GroupedComponents(build, data)
 
+    def notes(self, law: Any) -> list[str]:
+        """Return what a reader of this fit should know, such as that it lies on a margin."""
+        return []
+
     # Uncertainty.
 
     @property

@@ -45,7 +45,10 @@ def in_sequence(law: Any, rows: Real) -> list[Real]:
         for j in range(1, law.dim)
     ]
     columns = zip(laws, rows.T, strict=True)
-    turns = [one.cdf(one.wrap(x)) - one.cdf(one.wrap(one.mean())) for one, x in columns]
+    turns = [
+        one.cdf(one.wrap(x)) - one.cdf(one.wrap(one.mean())) if hasattr(one, "wrap") else one.cdf(x)
+        for one, x in columns
+    ]
     pairs = itertools.combinations(turns, 2)
     return turns + [u + sign * v for u, v in pairs for sign in (1.0, -1.0)]
 

@@ -54,6 +54,13 @@ TABLE = {
     "a skewed sum": lambda: (
         -sc.sine_skewed(degrees(2, 30), 0.3).on(0, 24) - sc.vonmises(2).on(0, 24)
     ),
+    "mixture": lambda: [
+        sc.mixture([degrees(2, 30), sc.circcauchy.on(0, 360)(0.5, 200)], weights=[0.3, 0.7]) + 40,
+        sc.mixture([sc.product(degrees(2, 30), stats.gamma(3))] * 2),
+        sc.mixture([stats.norm(), stats.gamma(3)]),
+        sc.estimate(sc.mixture(degrees), ROUNDED),
+    ],
+    "product": lambda: sc.estimate(sc.product(sc.vonmises, stats.gamma), WIND),
     "centred": lambda: degrees.centred()(2, 350),
     "a user's family, centred": lambda: OBJECTS["rv_circular"]().centred(),
     "a sum, centred": lambda: (degrees(2, 30) + degrees(3)).centred(),

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import FitError
 
-from ..._circle.base import rv_circular
 from ..._circle.families.cauchy import Cauchy, circcauchy
 from ..._circle.families.uniform import circuniform
 from ..._circle.from_scipy import from_scipy
@@ -18,7 +17,7 @@ from ..._core.elementwise import NAN, PI, TAU, Real, log, maximum, minimum, patc
 from ..._core.numerics.adaptive import integrate_arcs
 from ..._core.numerics.dilogarithm import real_dilogarithm
 from ..._core.parameters import Parameter, choice
-from ..._core.window import FROM_ZERO, Window
+from ..._core.window import CENTRED, FROM_ZERO, Window
 from ..base import rv_torus_frozen
 from ..circular import arc_from, in_radians, landmarks, rotated
 from ..family import rv_torus
@@ -121,18 +120,25 @@ class WehrlyJohnson(rv_torus_frozen):
         return float(self._lag.entropy() + log(TAU))
 
 
+def _is_of_one_angle(family: Any) -> bool:
+    return [window is not None for window in family._specify(1).windows] == [True]
+
+
 def _fit_binding(rows: Rows, binding: Any = circcauchy, fq: int | None = None) -> tuple[Any, int]:
     binding = from_scipy(binding)
-    if not isinstance(binding, rv_circular):
+    if not (hasattr(binding, "_specify") and callable(binding) and _is_of_one_angle(binding)):
         raise ValueError(f"binding must be a circular family, such as vonmises, not {binding!r}")
     family, (u, v), fits = binding.on(-PI, PI), rows.columns, []
-    weights = rows.weights if np.ptp(rows.weights) else None
+    # In counts, since a family may choose its size by them.
+    counts = rows.weights * rows.effective_size if np.ptp(rows.weights) else None
     for sign in (1, -1) if fq is None else (_check_sign(fq),):
         lags = remainder(v - sign * u)
         try:
-            if family.numargs and abs(remainder(lags - lags[0])).max() < tolerance(rows):
+            if getattr(family, "numargs", 1) and abs(remainder(lags - lags[0])).max() < tolerance(
+                rows
+            ):
                 raise FitError("they are all equal, so one column is a copy of the other")
-            law = family(*family.fit(lags, weights=weights))
+            law = family._specify(1).fit(Data(lags[:, None], (CENTRED,), counts))
             logs = law.logpdf(lags)
             if rows.weights @ np.exp(logs) * tolerance(rows) > 0.1:
                 raise FitError("most are equal but for rounding, so one column copies the other")
@@ -167,7 +173,8 @@ class wehrly_johnson_copula_gen(rv_torus):
     _is_copula = _sets_lags = True
 
     def _estimated(self, law: Any, **options: Any) -> list[Parameter]:
-        binding = law.binding.dist._specify(1).estimated(law.binding)
+        family = from_scipy(options.get("binding", circcauchy)).on(*law.binding.support())
+        binding = family._specify(1).estimated(law.binding)
         return [p.within("binding") for p in binding] + [choice("q")] * (options.get("fq") is None)
 
     def fit(

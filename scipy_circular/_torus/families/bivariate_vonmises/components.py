@@ -11,7 +11,7 @@ from ...._core.elementwise import Real
 from ...._core.numerics.tangent import cos_sin
 from ...._core.parametrisation import Coordinates
 from ...._core.scales import KAPPA
-from .exponent import TO_FEATURES, trapezoid_rule
+from .exponent import TO_FEATURES, concentration, trapezoid_rule
 
 # Narrower laws would need so many nodes that they held up all the others.
 _NARROWEST = float(KAPPA.working(1e7))
@@ -28,6 +28,14 @@ def _rotations(angles: Real) -> Real:
     return np.array([[one, zero, zero], [zero, cosine, sine], [zero, -sine, cosine]]).transpose(
         2, 0, 1
     )
+
+
+def _log_normalisers(thetas: Real) -> Real:
+    """Laws of about one concentration share a rule, since the narrowest sets its size."""
+    classes, found = np.log(concentration(thetas) + 16.0) // 2.0, np.empty(len(thetas))
+    for members in classes == np.unique(classes)[:, None]:
+        found[members] = trapezoid_rule(thetas[members]).log_total
+    return found
 
 
 class MardiaComponents(Components):
@@ -59,7 +67,7 @@ class MardiaComponents(Components):
         _, firsts, places = np.unique(
             numbers[2:].T @ np.sqrt([2.0, 3.0, 5.0, 7.0, 11.0, 13.0]), True, True
         )
-        log_totals = trapezoid_rule(TO_FEATURES.T @ exponent[firsts] @ TO_FEATURES).log_total
+        log_totals = _log_normalisers(TO_FEATURES.T @ exponent[firsts] @ TO_FEATURES)
         exponent[:, 0, 0] = -log_totals[places] - 2.0 * np.log(self.window.units_per_radian)
         first, second = (_rotations(self.window.to_radians(mu)) for mu in numbers[:2])
         return (first.mT @ exponent @ second).reshape(-1, 9)
@@ -67,6 +75,6 @@ class MardiaComponents(Components):
     def start(self, points: Real, weights: Real) -> Real:
         sums, points = self.collect(weights).reshape(-1, 3, 3), np.zeros(points.shape)
         for j, marginal in enumerate((sums[:, :, 0], sums[:, 0])):
-            concentration, direction = moment_fit(*marginal.T)
-            points[:, j], points[:, 2 + j] = self.window.from_radians(direction), concentration
+            points[:, 2 + j], direction = moment_fit(*marginal.T)
+            points[:, j] = self.window.from_radians(direction)
         return self.improve(points.clip(self.low, self.high), weights)

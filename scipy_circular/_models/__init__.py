@@ -1,0 +1,1 @@
+"""Models that are built by combining families and laws."""

@@ -1,0 +1,123 @@
+"""What every frozen mixture has, wherever its components live."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import softmax
+
+from ..._core.data.dataset import Data
+from ..._core.elementwise import Real
+from ..._core.likelihood import Likelihood
+from ..._core.line import likelihood_of
+from ..combined import shown
+
+
+@np.errstate(divide="ignore")
+def log_total(weights: Real, logs: Sequence[Real]) -> Real:
+    """Return the log of a weighted sum, given the logs of its terms."""
+    terms = np.array(np.broadcast_arrays(*map(np.add, map(np.log, weights), logs)))
+    peak = terms.max(axis=0).clip(-1e300, 1e300)
+    terms -= peak
+    return peak + np.log(np.exp(terms, out=terms).sum(axis=0))
+
+
+def draw_labels(rng: Any, weights: Real, count: int) -> Real:
+    """Draw the component of each of `count` elements, whose weights may differ."""
+    levels, labels, below = rng.random(count), np.zeros(count, dtype=np.intp), 0.0
+    for weight in weights[:-1]:
+        below = below + weight
+        labels += levels >= below
+    return labels
+
+
+class MixtureLaw:
+    """A frozen mixture.
+
+    Attributes
+    ----------
+    components : tuple
+        The frozen law of each.
+    weights : ndarray
+        Their probabilities, on the first axis.
+    path : tuple or None
+        If a fit chose the size: `k`, `loglik` and `bic` for each size that it tried.
+    """
+
+    path: tuple[Any, ...] | None = None
+
+    @property
+    def components(self) -> tuple[Any, ...]:
+        raise NotImplementedError
+
+    @property
+    def weights(self) -> Real:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        laws = ", ".join(map(shown, self.components))
+        return f"mixture([{laws}], weights={self.weights.tolist()})"
+
+    def _arguments(self) -> dict[str, Any]:
+        return {"components": self.components, "weights": self.weights}
+
+    def _likelihood(self, data: Data) -> Likelihood:
+        return Likelihood(data) if data.half_widths is None else _CellLikelihood(data, self)
+
+    @np.errstate(all="ignore")
+    def responsibilities(self, x: ArrayLike) -> Real:
+        """Return the probability of each component given `x`, on a new last axis.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> wind = sc.mixture([sc.vonmises.on(0, 360)(2, loc) for loc in (50, 230)])
+        >>> wind.responsibilities([60, 140]).round(2)
+        array([[0.98, 0.02],
+               [0.5 , 0.5 ]])
+        """
+        pairs = zip(self.weights, self.components, strict=True)
+        logs = [np.log(weight) + np.ma.filled(law.logpdf(x), np.nan) for weight, law in pairs]
+        return softmax(np.stack(np.broadcast_arrays(*logs), axis=-1), axis=-1)
+
+    def classify(self, x: ArrayLike) -> Real:
+        """Return the index of the likeliest component given `x`; -1 where `x` is missing.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> wind = sc.mixture([sc.vonmises.on(0, 360)(2, loc) for loc in (50, 230)])
+        >>> wind.classify([60, 200, float("nan")])
+        array([ 0,  1, -1])
+        """
+        shares = self.responsibilities(x)
+        return np.where(np.isnan(shares[..., 0]), -1, shares.argmax(axis=-1))[()]
+
+
+class _CellLikelihood(Likelihood):
+    """Each component finds its own probabilities of the cells."""
+
+    def __init__(self, data: Data, near: MixtureLaw) -> None:
+        super().__init__(data)
+        # A component needs a fine rule only in the cells where it counts.
+        with np.errstate(all="ignore"):
+            rough = [likelihood_of(law, data).terms(law) for law in near.components]
+            shares = np.nan_to_num(softmax(np.log(near.weights)[:, None] + rough, axis=0))
+        self._parts = [
+            likelihood_of(law, replace(data, weights=own * data.counts + 1e-100))
+            for law, own in zip(near.components, shares, strict=True)
+        ]
+
+    @property
+    def size(self) -> int:
+        return sum(part.size for part in self._parts)
+
+    def terms(self, law: Any) -> Real:
+        pairs = zip(self._parts, law.components, strict=True)
+        return log_total(law.weights, [own.terms(part) for own, part in pairs])
+
+    def refine(self, law: Any) -> bool:
+        pairs = zip(self._parts, law.components, strict=True)
+        return sum(own.refine(part) for own, part in pairs) > 0

@@ -1,0 +1,149 @@
+"""The public function `mixture`, and the families that it returns."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..._core.checks import real_array
+from ..._core.line import specify, split_entry
+from ..._core.specification import Specification
+from ..._core.storage import Call, exported
+from ..combined import (
+    CombinedFamily,
+    as_part,
+    dim_of,
+    is_law,
+    moved,
+    same_units,
+    shown,
+    windows_of,
+)
+from .frozen import mixed
+from .specification import MAX_COMPONENTS, MixtureSpecification, Progress
+
+
+class MixtureFamily(CombinedFamily):
+    """A family of mixtures, as returned by `mixture`. `entries` is a family or a list."""
+
+    def __init__(self, entries: Any, k: int | None) -> None:
+        self._entries, self._k = entries, k
+        self._specify(1)
+
+    def _call(self) -> Call:
+        return exported("mixture")(self._entries, self._k)
+
+    def _text(self, brief: bool) -> str:
+        if isinstance(self._entries, list):
+            return f"mixture([{', '.join(shown(entry, brief) for entry in self._entries)}])"
+        return f"mixture({shown(self._entries, brief)}{f', {self._k}' if self._k else ''})"
+
+    def __call__(self, components: Sequence[Any], weights: ArrayLike | None = None) -> Any:
+        """Fix the parameters, which are the components' frozen laws and their weights."""
+        return mixture(list(components), weights=weights)
+
+    def on(self, low: float, high: float) -> Self:
+        if not isinstance(self._entries, list):
+            return type(self)(moved(self._entries, low, high), self._k)
+        same = {id(entry): moved(entry, low, high) for entry in self._entries}
+        return type(self)([same[id(entry)] for entry in self._entries], None)
+
+    def _specify(self, dim: int, progress: Progress | None = None, **options: Any) -> Specification:
+        listed = isinstance(self._entries, list)
+        entries = self._entries if listed else [self._entries] * (self._k or 1)
+        # Components of one family share a specification, which lets them be fitted together.
+        parts = {}
+        for entry in entries:
+            family, own = split_entry(entry)
+            if id(entry) not in parts:
+                parts[id(entry)] = specify((family, options | own), dim)
+        chosen = not (listed or self._k)
+        return MixtureSpecification(repr(self), [parts[id(e)] for e in entries], chosen, progress)
+
+
+def _frozen(laws: list[Any], weights: ArrayLike | None) -> Any:
+    shares = np.ones(len(laws)) / len(laws) if weights is None else real_array(weights, "weights")
+    if shares.shape[:1] != (len(laws),) or (shares.ndim > 1 and dim_of(laws[0]) > 1):
+        raise ValueError(
+            f"give one weight for each of the {len(laws)} laws, not shape {shares.shape}"
+        )
+    if not (np.all(shares >= 0.0) and np.allclose(shares.sum(axis=0), 1.0, rtol=0.0, atol=1e-6)):
+        raise ValueError(
+            f"weights must be at least 0 and add up to 1, not {shares.tolist()}; divide them by "
+            "their sum"
+        )
+    for law in laws:
+        if not same_units(windows_of(laws[0]), windows_of(law)):
+            raise ValueError(
+                f"{shown(laws[0])} and {shown(law)} differ in their components or their units; "
+                "convert one with .on(low, high), or wrap a law on the line with wrapped()"
+            )
+        if dim_of(law) == 1 and np.isnan(law.support()[0]).any():
+            raise ValueError(
+                f"{shown(law)} has invalid parameters; each component needs valid ones"
+            )
+    first = next(filter(None, windows_of(laws[0])), None)
+    if first and all(w is None or w.ends == first.ends for w in windows_of(laws[0])):
+        laws = [law if dim_of(law) == 1 else law.on(*first.ends) for law in laws]
+    total = shares.sum(axis=0, dtype=float)
+    return mixed(laws, shares / np.where(abs(total - 1.0) < 1e-14, 1.0, total))
+
+
+def mixture(components: Any, k: int | None = None, *, weights: ArrayLike | None = None) -> Any:
+    """Mix families into a family, or frozen laws into a frozen law.
+
+    Parameters
+    ----------
+    components : family, list of families, or list of frozen laws
+        On the circle, the torus, a sphere or the line, or products of those; all in one unit. Pair
+        a family with a dict to pass options to its fit.
+    k : int, optional
+        For one family, the number of components. By default a fit chooses it by BIC.
+    weights : array_like, optional
+        For frozen laws, their probabilities. They are equal by default.
+
+    Returns
+    -------
+    family or frozen law
+        A law has all the methods of its components' kind, and `components`, `weights`,
+        `responsibilities(x)` and `classify(x)`. A fit is deterministic, returns the best maximum
+        that is not a spike, and puts each family's components in order of falling weight.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> degrees = sc.vonmises.on(0, 360)
+    >>> wind = sc.mixture([degrees(4, 50), degrees(2, 230)], weights=[0.4, 0.6])
+    >>> print(wind.prob(195, 255).round(3))
+    0.304
+    >>> fit = sc.estimate(sc.mixture(degrees), wind.rvs(5000, random_state=1))
+    >>> print(fit.dist.weights.round(1), fit.dist.components[0].mean().round(-1))
+    [0.6 0.4] 230.0
+    """
+    listed = isinstance(components, list | tuple) and split_entry(components)[0] is components
+    if not listed:
+        entry = as_part(components)
+        if is_law(entry) or weights is not None:
+            raise TypeError(
+                "mixture takes a family and a size, or a list of laws and their weights: "
+                "mixture(vonmises, 2) or mixture([vonmises(2), vonmises(2, 3)], weights=[0.4, 0.6])"
+            )
+        if k is not None and not (isinstance(k, Integral) and 1 <= k <= MAX_COMPONENTS):
+            raise ValueError(
+                f"k must be None or a whole number from 1 to {MAX_COMPONENTS}, not {k!r}"
+            )
+        return MixtureFamily(entry, None if k is None else int(k))
+    if k is not None or not 1 <= len(components) <= MAX_COMPONENTS:
+        raise ValueError(
+            f"a list needs 1 to {MAX_COMPONENTS} components and takes no k, but it has "
+            f"{len(components)} and k={k!r}; pass weights by keyword"
+        )
+    converted = {id(entry): as_part(entry) for entry in components}
+    entries = [converted[id(entry)] for entry in components]
+    if all(map(is_law, entries)):
+        return _frozen(entries, weights)
+    if weights is not None:
+        raise ValueError("a fit estimates the weights of families; weights= is for frozen laws")
+    return MixtureFamily(entries, None)

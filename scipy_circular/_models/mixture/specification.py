@@ -1,0 +1,236 @@
+"""Fitting a mixture: the search on a few rows, its finish on all, and the choice of a size."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.stats import FitError
+
+from ..._core.components import Components
+from ..._core.data.dataset import Data
+from ..._core.elementwise import NAN, Real
+from ..._core.parameters import Parameter, Tie
+from ..._core.parametrisation import Chart, Coordinates
+from ..._core.records import record
+from ..._core.scales import PROBABILITY
+from ..._core.specification import Specification
+from ..combined import same_units
+from .frozen import mixed
+from .search import EXACT, ROUGH, Search, climb
+from .surface import MixtureSurface
+
+MAX_COMPONENTS = 100
+# The most rows that a search works on, for one column and for more.
+_SEARCH_ROWS = (400, 3000)
+_BINS = 96
+# Rows in a block, so that the scores of all parameters stay within a few megabytes.
+_BLOCK = 8192
+# So many sizes in a row may fail to lower BIC before the path ends, for one column and for more.
+_PATIENCE = (2, 3)
+
+Progress = Callable[..., Iterable[Any]]
+
+
+def _remainder_of_one(others: Real) -> Real:
+    return 1.0 - others.sum(axis=-1)
+
+
+def _rows(data: Data, index: Any, weights: Real = None) -> Data:
+    cells = None if data.half_widths is None else data.half_widths[index]
+    counts = data.counts[index] if weights is None else weights
+    return replace(data, values=data.values[index], weights=counts, half_widths=cells)
+
+
+def _reduced(data: Data) -> Data:
+    """Return a few rows that stand for merged data: bins of one column, or else a sample."""
+    if len(data.values) <= _SEARCH_ROWS[data.dim > 1]:
+        return data
+    counts, totals = data.counts, np.cumsum(data.counts)
+    if data.dim > 1:
+        # The rows are in order, so evenly spaced ranks make a stratified sample.
+        levels = (np.arange(_SEARCH_ROWS[1]) + 0.5) * (data.size / _SEARCH_ROWS[1])
+        rows, repeats = np.unique(totals.searchsorted(levels), return_counts=True)
+        return _rows(data, rows, repeats * (data.size / _SEARCH_ROWS[1]))
+    # Bins of equal weight follow a peak, and those of equal width a tail.
+    x, levels = data.values[:, 0], np.arange(_BINS) / _BINS
+    cuts = totals.searchsorted(levels * data.size), x.searchsorted(x[0] + levels * (x[-1] - x[0]))
+    firsts = np.union1d(*cuts)
+    weights = np.add.reduceat(counts, firsts)
+    return data.exact((np.add.reduceat(x * counts, firsts) / weights)[:, None], weights)
+
+
+class _Families:
+    """Each family's components on some rows, a block at a time, given one law of the family."""
+
+    def __init__(self, examples: dict[Specification, Any], data: Data) -> None:
+        blocks = [_rows(data, slice(i, i + _BLOCK)) for i in range(0, len(data.values), _BLOCK)]
+        self.shares = [block.counts / data.size for block in blocks]
+        self.kinds: list[dict[Specification, Components]] = [
+            {part: part.components(law, block) for part, law in examples.items()}
+            for block in blocks
+        ]
+
+    def surfaces(self, parts: Sequence[Specification]) -> list[MixtureSurface]:
+        pairs = zip(self.kinds, self.shares, strict=True)
+        return [MixtureSurface([own[part] for part in parts], shares) for own, shares in pairs]
+
+
+class MixtureSpecification(Specification):
+    """`parts` has each component's family; if the size is `chosen`, just the one."""
+
+    batch = 10
+
+    def __init__(
+        self, title: str, parts: Sequence[Specification], chosen: bool, progress: Progress | None
+    ) -> None:
+        self.title, self.parts, self.chosen, self.progress = title, parts, chosen, progress
+        self.windows = parts[0].windows
+        for part in parts:
+            if not same_units(self.windows, part.windows):
+                raise ValueError(
+                    f"{parts[0].title} and {part.title} differ in their components or their "
+                    "units; put every family in the data's unit with .on(low, high)"
+                )
+
+    def _parts_of(self, law: Any) -> Sequence[Specification]:
+        return [self.parts[0]] * len(law.weights) if self.chosen else self.parts
+
+    def estimated(self, law: Any) -> list[Parameter]:
+        count, tie = len(law.weights), Tie("weights", _remainder_of_one)
+        weights = [
+            Parameter(f"weights[{j}]", 0.0, 1.0, scale=PROBABILITY, tie=tie) for j in range(count)
+        ]
+        pairs = enumerate(zip(self._parts_of(law), law.components, strict=True))
+        own = [p.within(f"components[{j}]") for j, (part, x) in pairs for p in part.estimated(x)]
+        return weights * (count > 1) + own
+
+    def _merged(self, data: Data) -> Data:
+        if data.spoiled:
+            raise ValueError("a mixture cannot propagate NaN; pass nan_policy='omit'")
+        if data.censored:
+            raise ValueError("a mixture takes no CensoredData; pass the angles, with resolution=")
+        window = data.windows[0] if data.dim == 1 and data.half_widths is None else None
+        return (replace(data, values=window.wrap(data.values)) if window else data).merged()
+
+    @np.errstate(all="ignore")
+    def fit(self, data: Data) -> Any:
+        data = self._merged(data)
+        few = _reduced(data)
+        examples = {part: part.fit(few) for part in dict.fromkeys(self.parts)}
+        rough = _Families(examples, few)
+        exact = rough if few is data else _Families(examples, data)
+        # A background, which has few parameters, comes before the peaks that stand on it.
+        order = sorted(range(len(self.parts)), key=lambda j: rough.kinds[0][self.parts[j]].size)
+        queue = [self.parts[j] for j in order] * (MAX_COMPONENTS if self.chosen else 1)
+        sizes = np.cumsum([rough.kinds[0][part].size + 1 for part in queue]) - 1
+        most = int(np.count_nonzero(sizes < len(data.values) * data.dim))
+        if not most or (most < len(queue) and not self.chosen):
+            raise FitError(
+                f"{len(data.values)} distinct row(s) are too few for the "
+                f"{sizes[0 if self.chosen else -1]} parameters of {self.title}; lower k"
+            )
+        search, tops, path = Search(rough.kinds[0][queue[0]], few, data.size), {}, []
+        for k in self._sizes(most):
+            if k > 1:
+                search.grow(rough.kinds[0][queue[k - 1]])
+            if self.chosen or k == most:
+                search.reconsider()
+                starts = search.tops[: 1 if len(data.values) > _BLOCK else None]
+                tolerance = ROUGH if self.chosen else EXACT
+                tops[k], height = search.finish(exact.surfaces(queue[:k]), starts, tolerance)
+                loglik = float(data.size * height)
+                bic = float(sizes[k - 1] * math.log(data.size) - 2.0 * loglik)
+                path.append(record(("k", "loglik", "bic"), (k, loglik, bic)))
+                best = min(path, key=lambda step: step.bic).k
+                if k - best >= _PATIENCE[data.dim > 1]:
+                    break
+        surfaces, top = exact.surfaces(queue[:best]), tops[best]
+        if self.chosen:
+            top, _ = search.finish(surfaces, top[None], EXACT)
+        laws, weights = _parts_at(surfaces[0], top)
+        # Each family's components go from the heaviest to the lightest, in the places it was given.
+        places = [self.parts[0]] * best if self.chosen else self.parts
+        ranked = sorted(range(best), key=lambda j: -weights[j])
+        members = {part: iter([j for j in ranked if queue[j] is part]) for part in examples}
+        chosen = [next(members[part]) for part in places]
+        law = mixed([laws[j] for j in chosen], weights[chosen])
+        law.path = tuple(path) if self.chosen else None
+        return law
+
+    def _sizes(self, most: int) -> Iterable[int]:
+        sizes = iter(range(1, most + 1))
+        if self.progress is None:
+            return sizes
+        return self.progress(sizes, desc=self.title, total=None if self.chosen else most)
+
+    def _about(self, law: Any, data: Data) -> tuple[list[MixtureSurface], Real]:
+        """Return the surfaces of the data, and the point that stands for a law."""
+        parts = self._parts_of(law)
+        pairs = list(zip(parts, law.components, strict=True))
+        tops = [Coordinates(part.parametrise(own)).top for part, own in pairs]
+        surfaces = _Families(dict(pairs), self._merged(data)).surfaces(parts)
+        point = np.concatenate([*tops, np.log(law.weights + 1e-300)])
+        return surfaces, point.clip(surfaces[0].low, surfaces[0].high)
+
+    @np.errstate(all="ignore")
+    def refit(self, law: Any, sample: Data) -> Any:
+        """Climb from the law that the sample came from, and give each component its old place."""
+        surfaces, start = self._about(law, sample)
+        (top,), _ = climb(surfaces, start[None], sample.size, ROUGH)
+        first = surfaces[0]
+        before, after = first.posterior(np.array([start, top])).responsibilities
+        unlike = [[one is not other for one in first.kinds] for other in first.kinds]
+        _, order = linear_sum_assignment(np.where(unlike, 1.0, -(before * first.shares) @ after.T))
+        laws, weights = _parts_at(first, top)
+        return mixed([laws[j] for j in order], weights[order])
+
+    # Uncertainty.
+
+    @property
+    def has_profile(self) -> bool:
+        return False
+
+    def cost(self, rows: int) -> int:
+        return 100_000 + 50 * rows
+
+    @np.errstate(all="ignore")
+    def covariance(self, chart: Chart, data: Data) -> Real:
+        surfaces, point = self._about(chart.fitted.law, data)
+        first, weights = surfaces[0], chart.fitted.law.weights
+        information: Real = -data.size * sum(
+            s.derivatives(point[None], s.posterior(point[None]).responsibilities)[1][0]
+            for s in surfaces
+        )
+        margin = 1e-6 * first.reach
+        free = (point > first.low + margin) & (point < first.high - margin)
+        free &= information.diagonal() * first.reach**2 > 1e-6
+        free[first.weight_axes[weights.argmax()]] = False
+        block = information[np.ix_(free, free)]
+        units = np.outer(*[block.diagonal() ** -0.5] * 2)
+        covariance = np.zeros(information.shape)
+        if np.isfinite(block).all() and np.linalg.eigvalsh(block * units)[:1].sum() > 1e-9:
+            covariance[np.ix_(free, free)] = np.linalg.inv(block * units) * units
+        # The chart's axes are the logits of all weights but the last, and then the components'.
+        count, size = len(weights), len(point)
+        slopes = np.zeros((size - 1, size))
+        slopes[: count - 1, -count:] = ((np.eye(count) - weights) / (1.0 - weights[:, None]))[:-1]
+        slopes[count - 1 :, :-count] = np.eye(size - count)
+        covariance = slopes @ covariance @ slopes.T
+        unknown = covariance.diagonal() == 0.0
+        covariance[unknown] = covariance[:, unknown] = NAN
+        return covariance
+
+    def notes(self, law: Any) -> list[str]:
+        if not self.chosen or law.path is None:
+            return []
+        least = min(step.bic for step in law.path)
+        steps = ", ".join(f"{step.k}: {step.bic - least:.1f}" for step in law.path)
+        return [f"BIC chose k = {len(law.weights)}; its excess for each k is {steps}"]
+
+
+def _parts_at(surface: MixtureSurface, point: Real) -> tuple[list[Any], Real]:
+    laws = [kind.law(point[axes]) for kind, axes in zip(surface.kinds, surface.axes, strict=True)]
+    return laws, np.exp(surface.log_weights(point[None])[0])
