@@ -10,6 +10,8 @@ from scipy import optimize
 from scipy.stats import CensoredData, FitError
 
 import scipy_circular as sc
+from scipy_circular._circle.law import Law
+from scipy_circular._core.parameters import between, concentration
 
 from .families import each_family, each_shaped_family, each_shaped_member, gap
 
@@ -253,3 +255,47 @@ def test_fixing_parameters():
         sc.circcauchy.fit(x, f0=1.5)
     with pytest.raises(TypeError, match="fkappa"):
         sc.vonmises.fit(x, fxi=0.5)
+
+
+@pytest.mark.parametrize("xi", [0.3, 0.99, 0.99999])
+def test_the_direction_of_a_fixed_shape_on_a_long_sample(xi):
+    x = sc.circcauchy.rvs(0.2, size=1500, random_state=1)
+    _, loc, _ = sc.circcauchy.fit(x, f0=xi)
+    at_each_angle = sc.circcauchy.logpdf(x, xi, x[:, None]).sum(axis=1)
+    assert sc.circcauchy.logpdf(x, xi, loc).sum() >= at_each_angle.max()
+
+
+def test_a_law_with_a_score_and_starts():
+    used = set()
+
+    class Skewed(Law):
+        parameters = concentration("kappa"), between("skew", -1, 1)
+        symmetric = False
+
+        def __init__(self, kappa, skew):
+            self.kappa, self.skew = kappa, skew
+
+        def logpdf(self, angle):
+            return sc.vonmises.logpdf(angle, self.kappa) + np.log1p(self.skew * np.sin(angle))
+
+    class Helped(Skewed):
+        def score(self, angle):
+            used.add("score")
+            cosine, sine = np.cos(angle), np.sin(angle)
+            tilt, length = 1 + self.skew * sine, sc.vonmises.mean_resultant_length(self.kappa)
+            return cosine - length, sine / tilt, self.skew * cosine / tilt - self.kappa * sine
+
+        @classmethod
+        def starts(cls, sample):
+            used.add("starts")
+            return [(1.0, 0.5, sample.resultant().direction)]
+
+    plain, helped = (
+        type("gen", (sc.rv_circular,), {"_law": law})(name="skewed", shapes="kappa, skew")
+        for law in (Skewed, Helped)
+    )
+    x = np.random.default_rng(1).gamma(4, 0.4, size=(2, 200))
+    for options in {}, {"f0": 1.0}, {"floc": 1.0}:
+        found = helped.fit(x, axis=1, **options)
+        assert_allclose(found, plain.fit(x, axis=1, **options), atol=1e-6)
+    assert used == {"score", "starts"}

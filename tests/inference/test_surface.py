@@ -44,3 +44,37 @@ def test_a_crossing_is_found_whatever_the_guess_at_its_scale(unit, beyond):
         search.tell(beyond + d - 0.7 if d > 0.7 else -2.0)
     assert search.found
     assert_allclose(search.distance, 0.7, atol=1e-5 * max(unit, 1e-3))
+
+
+@pytest.mark.parametrize("oracle", [True, False])
+@np.errstate(all="ignore")
+def test_a_top_on_a_circle(oracle):
+    """The data's mean is at (1.2, 0) with errors of 0.1, but the parameters are in the disc."""
+
+    def valid(p):
+        return (p[:, :2] ** 2).sum(axis=1) <= 1
+
+    def height(p):
+        return np.where(valid(p), -50 * ((p - [1.2, 0, -1]) ** 2).sum(axis=1), -np.inf)
+
+    turn, scales = np.array([[0.8, -0.6, 0], [0.6, 0.8, 0], [0, 0, 1]]), [Scale()] * 2
+    surface = Surface(
+        lambda p: height(p @ turn), turn[:, 0], [*scales, Scale(low=0.0)], valid if oracle else None
+    )
+    # Along the circle, the deviance at an angle t from the top is 240 (1 - cos t).
+    errors = np.sqrt(surface.covariance.diagonal())
+    assert_allclose(errors, np.array([0.6, 0.8, np.nan]) / 120**0.5, rtol=1e-4)
+    ends = surface.profile_ends([0, 1, 2], lambda *_: 2.0, lambda _, point: point)
+    for (low, high), centre, across in zip(ends, (0.96, 0.72), (0.72, 0.96), strict=False):
+        for end in low, high:
+            gap = max(across - np.sqrt(1 - end**2), 0)
+            assert_allclose(100 * ((end - centre) ** 2 + gap**2) - 4, 4, atol=2e-3)
+    assert_allclose(ends[2], [0, 1.04**0.5 - 1], atol=1e-6)
+
+
+@np.errstate(all="ignore")
+def test_a_profile_of_noise_ends():
+    rng = np.random.default_rng(0)
+    surface = Surface(lambda p: -rng.exponential(size=len(p)), np.zeros(1), [Scale()])
+    ((low, high),) = surface.profile_ends([0], lambda *_: 30.0, lambda _, point: point)
+    assert low < 0 < high

@@ -69,10 +69,10 @@ class Search:
     def _one(self, sample: Sample) -> tuple[Real, Real]:
         return self._best(merged(sample), sample)
 
-    def _best(self, sample: Sample, as_given: Sample) -> tuple[Real, Real]:
+    def _best(self, sample: Sample, as_given: Sample, thorough: bool = False) -> tuple[Real, Real]:
         """Return the highest top of each sample that is not a spike, and its obstacle."""
         space, count = self.space, sample.angles.shape[1]
-        samples, tops = self._starts(sample, as_given)
+        samples, tops = self._starts(sample, as_given, thorough)
         if not samples.size:
             return np.zeros((count, len(space.free))), np.full(count, NO_START)
         if self.optimizer is not None:
@@ -91,12 +91,16 @@ class Search:
         best = best_in_group(samples, np.where(tied > 0.0, -INF, heights))
         points[samples[best]] = self._unwound(sample, samples[best], tops[best])
         causes[samples[best]] = np.where(tied[best] > 0.0, SPIKE, FINE)
-        causes[samples[tied >= 0.5]] = SPIKE
+        failed = causes != FINE
+        causes[samples[tied >= 0.5]], failed[samples[tied >= 0.5]] = SPIKE, False
         if likelihood and (fine := np.flatnonzero(causes == FINE)).size:
             causes[fine[self._overflows(sample, fine, points[fine])]] = OVERFLOW
+        if failed.any() and space.free_shapes and not thorough and self.optimizer is None:
+            again = select(sample, failed), select(as_given, failed)
+            points[failed], causes[failed] = self._best(*again, thorough=True)
         return points, causes
 
-    def _starts(self, sample: Sample, as_given: Sample) -> Starts:
+    def _starts(self, sample: Sample, as_given: Sample, thorough: bool) -> Starts:
         """Return valid starts, those that the user or the family chose first."""
         space, count, found = self.space, sample.angles.shape[1], []
         if any(self.guesses[i] is not None for i in space.free):
@@ -105,7 +109,7 @@ class Search:
             each = np.arange(count)
             found += [(each, space.working(x, count)) for x in self.family.starts(as_given)]
         if space.free_shapes:
-            found.append(grid_starts(space, sample))
+            found.append(grid_starts(space, sample, thorough))
         else:
             found.append(direction_starts(self.family(*space.fixed[:-1]), sample))
         samples, points = map(np.concatenate, zip(*found, strict=True))

@@ -25,8 +25,9 @@ _MOST_BINS = 2**18
 # The number of trial shapes, by how many are free.
 _TRIALS = (1, 32, 128, 384, 768)
 _PEAKS = 4
+_SCATTERED = 16
 # A start may fall this far short of the best, in mean log-likelihood, and still be tried.
-_MARGIN = 0.1
+_MARGIN = 0.03
 # Stands for the log of a density of zero.
 _FLOOR = -1e4
 # The most values in an array of heights.
@@ -70,15 +71,20 @@ def _spread_over(scale: Scale, shares: Real) -> Real:
 
 
 @lru_cache(maxsize=32)
-def _trials(family: Any, fixed_shapes: tuple[float | None, ...]) -> tuple[Real, Real]:
+def _trials(
+    family: Any, fixed_shapes: tuple[float | None, ...], thorough: bool
+) -> tuple[Real, Real]:
     """Return valid working values of the free shapes, and each law's log density in the bins."""
     space = Space(family, (*fixed_shapes, 0.0))
-    wanted = _TRIALS[min(space.free_shapes, len(_TRIALS) - 1)]
+    wanted = _TRIALS[min(space.free_shapes, len(_TRIALS) - 1)] * (8 if thorough else 1)
     points = np.empty((1, 0))
-    if space.free_shapes:
-        # Where bounds are not declared, most points are invalid.
-        shares = qmc.Sobol(space.free_shapes, scramble=False).random(2**16)[1:]
+    # Where bounds are not declared, most points are invalid.
+    for count in (2**10, 2**13, 2**16) if space.free_shapes else ():
+        shares = qmc.Sobol(space.free_shapes, scramble=False).random(count)
+        shares = (shares + 0.013) % 1.0  # Round values, such as no skew, are often stationary.
         points = np.transpose(list(map(_spread_over, space.scales, shares.T)))
+        if np.count_nonzero(space.valid(points)) >= wanted:
+            break
     points = points[space.valid(points)][:wanted]
     if not len(points):
         return points, np.empty((_BINS, 0))
@@ -86,9 +92,12 @@ def _trials(family: Any, fixed_shapes: tuple[float | None, ...]) -> tuple[Real, 
     return points, _finite(law.logpdf(_centres(_BINS)[:, None] + zeros))
 
 
-def grid_starts(space: Space, sample: Sample) -> Starts:
-    """Return the best trial shapes at each peak in direction, and in each shape's outer thirds."""
-    trials, logs = _trials(space.family, space.fixed[:-1])
+def grid_starts(space: Space, sample: Sample, thorough: bool = False) -> Starts:
+    """Return the best trial shapes at each peak in direction, and in each shape's outer thirds.
+
+    A `thorough` choice uses a finer grid, keeps poor starts too, and adds some from all over it.
+    """
+    trials, logs = _trials(space.family, space.fixed[:-1], thorough)
     if not len(trials):
         return np.empty(0, np.intp), np.empty((0, len(space.free)))
     turns = np.arange(_BINS if space.free_direction else 1)
@@ -99,6 +108,7 @@ def grid_starts(space: Space, sample: Sample) -> Starts:
         ranks = column.argsort().argsort()
         parts += [3 * ranks < len(trials), 3 * ranks >= 2 * (len(trials) - 1)]
 
+    parts += list(np.eye(min(_SCATTERED, len(trials)), len(trials), dtype=bool)) * thorough
     # If laws have gaps in their support, the grid is a poor judge of peaks.
     gaps = np.any((logs == _FLOOR).any(axis=0) & ~((logs > _FLOOR) & (logs < -50.0)).any(axis=0))
     found = []
@@ -106,13 +116,18 @@ def grid_starts(space: Space, sample: Sample) -> Starts:
     for first in range(0, len(shares), step):
         heights = shares[first : first + step] @ logs
         profile = heights.max(axis=2)
-        samples, places = _peaks(profile, *((2 * _PEAKS, INF) if gaps else (_PEAKS, _MARGIN)))
+        top = profile.max(axis=1)
+        # The further the data are from uniform, the more a coarse grid can misjudge them.
+        margins = INF if thorough else _MARGIN + 0.08 * abs(top + math.log(TAU))
+        samples, places = _peaks(profile, 2 * _PEAKS if gaps else _PEAKS, INF)
+        close = gaps | (profile[samples, places] > (top - margins)[samples])
+        samples, places = samples[close], places[close]
         found.append(np.c_[first + samples, places, heights[samples, places].argmax(axis=1)])
         by_trial, each = heights.max(axis=1), np.arange(len(heights))
         for part in parts[1:]:
             best = np.where(part, by_trial, -INF).argmax(axis=1)
             cells = np.c_[first + each, heights[each, :, best].argmax(axis=1), best]
-            found.append(cells[by_trial[each, best] > profile.max(axis=1) - _MARGIN])
+            found.append(cells[by_trial[each, best] > top - margins])
     sizes = len(shares), _BINS, len(trials)
     cells = np.unique(np.ravel_multi_index(tuple(np.vstack(found).T), sizes))
     samples, places, best = np.unravel_index(cells, sizes)
@@ -123,7 +138,11 @@ def grid_starts(space: Space, sample: Sample) -> Starts:
 def _peaks(profile: Real, count: int, margin: float) -> tuple[Real, Real]:
     """Return the rows and columns of the highest local maxima of each circular row."""
     around = np.concatenate([profile[:, -1:], profile, profile[:, :1]], axis=1)
-    samples, places = (profile >= np.maximum(around[:, :-2], around[:, 2:])).nonzero()
+    before, after = around[:, :-2], around[:, 2:]
+    # The uniform law makes a plateau, which is no peak unless there is nothing else.
+    peaks = (profile >= np.maximum(before, after)) & (profile > np.minimum(before, after) + 1e-13)
+    peaks[np.arange(len(profile)), profile.argmax(axis=1)] = True
+    samples, places = peaks.nonzero()
     best = best_in_group(samples, profile[samples, places], count, margin)
     return samples[best], places[best]
 

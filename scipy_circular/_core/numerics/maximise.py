@@ -19,6 +19,7 @@ from .walls import Chart, last_inside
 Valid = Callable[[Real], Real]
 
 _MAX_LEGS = 16
+_OVERSHOOTS = 2
 # A climb that gets this far from its wall, in units of curvature, goes on without it.
 _CLEAR = 0.1
 
@@ -186,13 +187,19 @@ class _Climbs:
                 slopes[clear] = hessians[clear] = 0.0
             return heights, slopes, hessians
 
+        meetings = np.zeros(len(starts))
+
         def confine(points: Real, trials: Real, legs: Real) -> Real:
             outside = ~region.allows(trials)
             if curved:
                 outside &= ~curved.curved[legs]
             if outside.any():
-                ends = points[outside], trials[outside]
-                trials[outside] = last_inside(region.allows, *ends, legs[outside], 0.01 * STEP)
+                here, barred = points[outside], legs[outside]
+                walls = last_inside(region.allows, here, trials[outside], barred, 0.01 * STEP)
+                # Most steps that meet a wall have only overshot, and following one is costly.
+                meetings[barred] += 1
+                short = meetings[barred, None] <= _OVERSHOOTS
+                trials[outside] = np.where(short, here + 0.7 * (walls - here), walls)
             return trials
 
         ends, heights = ascend(

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..elementwise import INF, NAN, Real
 from .differences import STEP, Function
+from .newton import best_in_group
 
 # A test costs about as much for this many points as for one.
 _POINTS_A_CALL = 768
@@ -97,33 +98,34 @@ class Chart:
     def _find_walls(self, points: Real, near: Real) -> None:
         (count, size), (low, high) = points.shape, self._box
         each, moves = np.arange(count), np.eye(size) * near[:, None]
-        up, down = (~_test(self._is_inside, points[:, None] + s * moves, each) for s in (1, -1))
-        sides = 1.0 * up - down
-        boxed = (points + near > high) | (points - near < low)
+        blocked = np.array(
+            [~_test(self._is_inside, points[:, None] + sign * moves, each) for sign in (-1, 1)]
+        )
         # From the wall itself, every axis that is not along it is blocked at once. From a little
         # way inside, the distances tell them apart, and a second view shows which walls are flat.
-        views = [points - sides * near * share for share in (1.0, 1.1)]
-        views[1] += (sides == 0.0) * near * (0.02 * np.cos(1.0 + np.arange(size)))
-        charts, axes = ((sides != 0.0) & ~boxed).nonzero()
-        reach = 8.0 * size * sides[charts, axes][:, None] * moves[charts, axes]
-        good = np.vstack([view[charts] for view in views])
-        bad, twice = good + np.tile(reach, (2, 1)), np.tile(charts, 2)
+        inward = (1.0 * blocked[0] - blocked[1]) * near
+        aside = (inward == 0.0) * near * (0.02 * np.cos(1.0 + np.arange(size)))
+        # An axis that is blocked on both sides may have no room for that.
+        cramped = ~self._is_inside(points + 1.1 * inward + aside, each)
+        aside[cramped[:, None] & blocked.all(axis=0)] = 0.0
+        views = np.array([points + inward, points + 1.1 * inward + aside])
+
+        upward, charts, axes = (blocked & [points - near >= low, points + near <= high]).nonzero()
+        signs, twice = 2.0 * upward - 1.0, np.tile(charts, 2)
+        good = views[:, charts].reshape(-1, size)
+        bad = good + np.tile(8.0 * size * signs[:, None] * moves[charts, axes], (2, 1))
         met = (self._is_inside(good, twice) & ~self._is_inside(bad, twice)).reshape(2, -1).all(0)
         ends = last_inside(self._is_inside, good, bad, twice, 0.0, self._costly)
         first, second = ends[np.arange(len(ends)), np.tile(axes, 2)].reshape(2, -1)
         lengths = near[charts, axes]
         flat = met & (abs(first - second) <= 1e-11 * lengths)
-
-        for bounds, side in (self.low, -1.0), (self.high, 1.0):
-            chosen = flat & (sides[charts, axes] == side)
+        for bounds, chosen in (self.low, flat & (signs < 0.0)), (self.high, flat & (signs > 0.0)):
             bounds[charts[chosen], axes[chosen]] = first[chosen]
-        distances = np.full(points.shape, INF)
-        distances[charts, axes] = np.where(
-            met & ~flat, abs(first - views[0][charts, axes]) / lengths, INF
-        )
-        (curved,) = (distances.min(axis=1) < INF).nonzero()
-        pivots = distances[curved].argmin(axis=1)
-        self.outward[curved, pivots] = (sides * near / _NEAR)[curved, pivots]
+
+        (curved,) = (met & ~flat).nonzero()
+        distances = abs(first - views[0, charts, axes]) / lengths
+        nearest = curved[best_in_group(charts[curved], -distances[curved])]
+        self.outward[charts[nearest], axes[nearest]] = (signs * lengths / _NEAR)[nearest]
 
     def _on_wall(self, points: Real, charts: Real) -> Real:
         """Move each point along its pivot to the wall; NaN if there is none nearby."""
