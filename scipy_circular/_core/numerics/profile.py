@@ -215,7 +215,7 @@ class Surface:
                 if guess[axis] != start + sign * distance:
                     distance = sign * (guess.item(axis) - start)
                     if distance - search.below < 1e-7 * unit:
-                        return guess.item(axis)  # type: ignore[no-any-return]
+                        return float(guess[axis])
                     search.distance = distance
                 best, height = yield guess
             if height > -INF:
@@ -224,7 +224,8 @@ class Surface:
             search.tell(root - cutoff(axis, best.item(axis)))
         if search.distance == search.limit:
             return bound
-        return start + sign * search.distance / (self._excess**0.5 if variance > 0.0 else 1.0)
+        narrowing = self._excess**0.5 if variance > 0.0 else 1.0
+        return float(start + sign * search.distance / narrowing)
 
     def _furthest_valid(self, good: Real, bad: Real, axis: int) -> Real:
         """Return a valid point, as far on `axis` from `good` towards `bad` as there is one."""
