@@ -28,11 +28,16 @@ def _calling(public: str) -> Any:
     return hook
 
 
+def _in_user_hook() -> bool:
+    # Dask pickles a notebook's class with all that its hooks name, and a ContextVar has no pickle.
+    return IN_USER_HOOK.get()
+
+
 def _for_both_callers(name: str, own: Any) -> Any:
     """Make a hook of a user's family, which is in radians when another of its hooks calls it."""
 
     def hook(self: Any, *args: Any, **kwds: Any) -> Any:
-        if not IN_USER_HOOK.get():
+        if not _in_user_hook():
             return getattr(SciPyHooks, name)(self, *args, **kwds)
         method = getattr(self.on(-PI, PI), name[1:]) if own is None else own.__get__(self)
         return method(*args, **kwds)

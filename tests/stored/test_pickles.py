@@ -192,6 +192,20 @@ def test_a_users_labels_are_kept(name):
     assert pickle.loads(pickle.dumps(labelled)).station == "north"
 
 
+def test_a_notebooks_families_pass_through_dasks_pickler():
+    cloudpickle = pytest.importorskip("cloudpickle")
+
+    class circular(sc.rv_circular):
+        def _pdf(self, x, height):
+            return (1 + height * np.cos(x)) / (2 * np.pi)
+
+    class toroidal(lagged_gen):
+        pass
+
+    laws = [circular().on(0, 360)(0.5, 20) + degrees(2), toroidal(0.5)(1.0)]
+    assert numbers(pickle.loads(cloudpickle.dumps(laws))) == numbers(laws)
+
+
 def test_an_estimate_is_not_refitted():
     state = sc.estimate(sc.vonmises, ANGLES).__getstate__()
     fit = object.__new__(sc.Estimate)
