@@ -85,12 +85,12 @@ def _on_axis(rows: Rows, tie: Tie) -> bool:
 
 def refuse_copies(rows: Rows) -> None:
     """Raise if a column is constant, or is another one turned or reflected."""
-    dim, every_row = len(rows.columns), 1.0 - 1e-9
-    for tie in ties(rows, np.eye(dim)[:, None], every_row):
-        raise no_maximum(f"column {tie.group} is constant; leave it out")
-    pairs, groups = _pairs(dim, (1, -1))
-    for tie in ties(rows, groups, every_row):
-        j, k, _ = pairs[tie.group]
+    dim = len(rows.columns)
+    pairs, lags = _pairs(dim, (1, -1))
+    for tie in ties(rows, np.vstack([np.eye(dim)[:, None], lags]), 1.0 - 1e-9):
+        if tie.group < dim:
+            raise no_maximum(f"column {tie.group} is constant; leave it out")
+        j, k, _ = pairs[tie.group - dim]
         raise no_maximum(
             f"column {j} is a copy of column {k}, up to a rotation or a reflection; leave it out"
         )

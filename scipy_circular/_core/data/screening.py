@@ -7,7 +7,8 @@ from contextvars import ContextVar
 import numpy as np
 
 from ..checks import precision
-from ..elementwise import PI, TAU, Real, remainder
+from ..elementwise import TAU, Real, remainder
+from ..numerics.tangent import cos_sin
 from ..window import Window
 from .detection import find_grid
 
@@ -248,7 +249,8 @@ def doubt_about_margins(columns: Real, weights: Real, window: Window) -> str | N
             f"the data lie in [0, 1] and look like ranks, but a copula's angles fill the window "
             f"{window!r}; multiply them by {window.period:.6g}, or give the raw data to torus_joint"
         )
-    points = np.exp(2j * PI / window.period * columns)
+    cosine, sine = cos_sin(TAU / window.period * columns)
+    points = cosine + 1j * sine
     lengths = abs(np.array([points, points * points]) @ weights).max(axis=0) / weights.sum()
     # Rayleigh's test, for one cluster and for two opposite ones, at a level of 1e-4 in all.
     clustered = (lengths > 0.15) & (size * lengths**2 > np.log(2e4 * len(columns)))

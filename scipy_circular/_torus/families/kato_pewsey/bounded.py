@@ -43,13 +43,14 @@ def refuse_ties(rows: Rows, held: Real, free: Real) -> None:
     def reaches(j: int, angle: float) -> bool:
         return bool(free[2 + j] and (free[j] or abs(remainder(angle - held[j])) <= tolerance(rows)))
 
-    for tie in ties(rows, _EACH_COLUMN, 0.5):
-        if reaches(tie.group, tie.angles.item()):
+    in_columns = list(ties(rows, _EACH_COLUMN, 0.25))
+    for tie in in_columns:
+        if tie.exceeds(0.5) and reaches(tie.group, tie.angles.item()):
             raise no_maximum(f"{tie.weight:.0%} of column {tie.group} lies on one angle; {REMEDY}")
     if free.all():
         _refuse_heavy_triples(rows)
         refuse_tied_pairs(rows, aligning=True)
-    for tie in ties(rows, _WHOLE_ROW, 0.25):
+    for tie in ties(rows, _WHOLE_ROW, 0.25) if in_columns else ():
         if free[4] and all(map(reaches, (0, 1), tie.angles.tolist())):
             raise no_maximum(f"{tie.weight:.0%} of the rows are equal, over a quarter; {REMEDY}")
 

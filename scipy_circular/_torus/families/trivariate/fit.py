@@ -11,7 +11,7 @@ import numpy as np
 
 from ...._core.elementwise import INF, Real
 from ...._core.numerics.newton import ascend
-from ...._core.numerics.tangent import cos_sin
+from ...circular import on_circle
 from ...fitting import Rows, no_maximum, search
 from ...ties import refuse_tied_lags, refuse_tied_pairs
 
@@ -59,12 +59,13 @@ def maximum_likelihood(rows: Rows, aligning: bool) -> tuple[tuple[float, float, 
     refuse_tied_pairs(rows, aligning)
     refuse_tied_lags(rows, aligning, anywhere=aligning)
     all_signs = np.array([(1, *rest) for rest in itertools.product((1, -1), repeat=2)])
-    cosine, sine = cos_sin(rows.columns)
-    cases = list(itertools.product(all_signs[: 4 if aligning else 1], range(3)))
-    columns = []
-    for signs, hub in cases:
-        z = cosine + 1j * signs[:, None] * sine
-        columns += [z[spoke] * z[hub].conj() for spoke in SPOKES[hub]]
+    choices, z, columns = all_signs[: 4 if aligning else 1], on_circle(rows.columns), []
+    for signs in choices:
+        seen = [
+            column if sign > 0 else column.conj() for sign, column in zip(signs, z, strict=True)
+        ]
+        columns += [seen[spoke] * seen[hub].conj() for hub in range(3) for spoke in SPOKES[hub]]
+    cases = list(itertools.product(choices, range(3)))
     lags = Rows(np.array(columns), rows.weights)
 
     # A lag's resultant is about minus its weight, and nearer 1 than the weight is.
@@ -91,7 +92,7 @@ def maximum_likelihood(rows: Rows, aligning: bool) -> tuple[tuple[float, float, 
     signs, hub = cases[case]
     spokes = np.tanh(top[:2]) @ _MIX
     # An independent spoke has weight 0, which three couplings can only approach.
-    w = np.insert(np.copysign(np.maximum(abs(spokes), 1e-15), spokes), hub, 1.0)
+    w, offsets, others = np.ones(3), np.zeros(3), list(SPOKES[hub])
+    w[others], offsets[others] = np.copysign(np.maximum(abs(spokes), 1e-15), spokes), top[2:]
     w /= np.cbrt(w.prod())
-    offsets = np.insert(top[2:], hub, 0.0)
     return (float(w[0] * w[1]), float(w[0] * w[2]), float(w[1] * w[2])), signs, offsets - offsets[0]
