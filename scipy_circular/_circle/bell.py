@@ -34,6 +34,10 @@ class BellLaw(Law):
     def mode(self) -> Real:
         return 0.0
 
+    def enclosed(self, angle: Real) -> Real:
+        distance = minimum(abs(angle), PI)
+        return self.arc(-distance, distance, 2.0 * distance) * (self.spread < math.inf)
+
     def circvar(self) -> Real:
         return 1.0 - self.trig_moment(1.0)
 

@@ -18,6 +18,7 @@ from .broadcasting import cumulative
 from .fitting.likelihood import ArcLikelihood
 from .fitting.probability_transform import residuals
 from .fitting.specification import CircleSpecification
+from .regions import Regions
 from .rotated import Rotated
 from .storage import StoredLaw
 
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from .base import rv_circular
 
 
-class rv_circular_frozen(StoredLaw, rv_continuous_frozen):  # type: ignore[misc]
+class rv_circular_frozen(StoredLaw, Regions, rv_continuous_frozen):  # type: ignore[misc]
     """A circular distribution with its parameters fixed, as made by calling a family.
 
     It has the methods of `rv_circular`, without the parameters. It also stands for a random

@@ -32,6 +32,7 @@ from .numerical.elements import (
     require_few_laws,
 )
 from .numerical.inversion import invert_cumulative, refine_quantile
+from .numerical.levels import Levels
 from .numerical.table import Table, tabulate
 from .seam import Seam
 
@@ -210,6 +211,17 @@ class Law(Elementwise):
         """Return the highest point, on the turn centred on the mean direction."""
         centre = self.centre()
         return centre + remainder(self.table.highest_point(self.pdf) - centre)
+
+    @cached_property
+    def levels(self) -> Levels:
+        """A single law's peaks and the slopes between them."""
+        return Levels(self)
+
+    @one_law_at_a_time
+    @on_flat_arrays
+    def enclosed(self, angle: Real) -> Real:
+        """Return the probability of a higher density than at an angle in [-pi, pi]."""
+        return self.levels.enclosed(angle)
 
     def circvar(self) -> Real:
         variance = 1.0 - abs(self.trig_moment(1.0))

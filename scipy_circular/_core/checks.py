@@ -103,3 +103,11 @@ def finite_numbers(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Any:
     if not inside(array, -INF, INF):
         raise ValueError(f"{name} must be finite, not {array.tolist()}")
     return array.astype(float).tolist()
+
+
+def probability(p: Any) -> float:
+    """Return one probability, which must lie strictly between 0 and 1."""
+    value = real(p, "p")
+    if type(value) is not float or not 0.0 < value < 1.0:
+        raise ValueError(f"p must be one number between 0 and 1, such as 0.95, not {p!r}")
+    return value

@@ -23,6 +23,7 @@ from . import rosenblatt
 from .correlation import METHODS, PairMoments
 from .numerical.cells import LogDensity
 from .numerical.defaults import Formulas, MarginalFormulas
+from .regions import Regions
 from .specification import FixedLaw
 from .storage import StoredLaw
 
@@ -69,7 +70,7 @@ class Seeded:
         self._random_state = None if seed is None else check_random_state(seed)
 
 
-class rv_torus_frozen(StoredLaw, Seeded, Formulas):
+class rv_torus_frozen(StoredLaw, Regions, Seeded, Formulas):
     """A distribution on the torus with its parameters fixed, as made by calling a family.
 
     Points have their components on the last axis, and indices start at 0. Angles, densities and

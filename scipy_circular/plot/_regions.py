@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from .._core.checks import real_array
 from .._core.elementwise import Real
+from .._torus.numerical.levels import Levels
 from ._scene import Component
 
 SHARES = (0.25, 0.5, 0.75, 0.9)
@@ -54,8 +55,6 @@ def find_regions(law: Any, components: Sequence[Component], shares: Real, count:
     if np.ptp(density) <= 1e-9 * density.max():
         return Regions(x, y, density, shares[:0], shares[:0])
     across, up = map(_widths, components, marginals, (x, y))
-    order = np.argsort(-density, axis=None)
-    masses = np.cumsum((density * np.outer(up, across)).ravel()[order])
-    heights = np.interp(shares * masses[-1], masses, density.ravel()[order])
+    heights = np.exp(Levels(np.log(density), density * np.outer(up, across)).log_level(shares))
     heights, distinct = np.unique(heights, return_index=True)
     return Regions(x, y, density, heights, shares[distinct])
