@@ -115,7 +115,10 @@ def _best_turned(terms: Real, products: Real) -> Real:
     turns = np.array(list(itertools.product(*choices)))
     seen = _turned(turns[:, 0]) @ products @ _turned(turns[:, 1]).mT
     kappas = np.minimum(0.5 / seen[:, [1, 0], [0, 1]] - 0.5, 0.1 * MAX_CONCENTRATION)
-    starts = np.column_stack([turns, kappas, np.zeros(len(turns))])
+    # A weak interaction is the sines' covariance over their variances, of about 1/(2 + kappa).
+    interactions = 0.5 * seen[:, 2, 2] * (2.0 + abs(kappas)).prod(axis=1)
+    limits = np.sqrt((1.0 + abs(kappas)).prod(axis=1))
+    starts = np.column_stack([turns, kappas, interactions.clip(-limits, limits)])
     tops, heights = ascend(partial(_surface, terms, products), starts, hopeless=0.5)
     return tops[heights.argmax()]
 
