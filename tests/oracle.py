@@ -140,7 +140,7 @@ class Exact:
         """Return the worst error of `values` over its allowance; at most 1 passes."""
         exact = getattr(self, method)(*points)
         if method == "logpdf" and exact == -mp.inf:  # Four ulps away, the density is not zero.
-            nearby = max(law.logpdf(*points) for law in self.neighbours())
+            nearby = max(next(self.neighbours()).logpdf(*points), self.logpdf(nudged(*points)))
             return 0 if max(values) <= nearby else math.inf
         if mp.isinf(exact):
             return 0 if all(value == exact for value in values) else math.inf
