@@ -5,6 +5,7 @@ other laws, families or `Stored` results; list a named tuple or dataclass in `re
 """
 
 import copy
+import operator
 import sys
 from collections.abc import Callable, Container, Mapping
 from functools import cache, cached_property, partial, wraps
@@ -98,8 +99,8 @@ def portable(value: Any) -> Any:
 
 def _portable_variable(variable: Any) -> Any:
     """SciPy's own pickles of these last for one release, and 1.17's lose a Normal's parameters."""
-    kind = stats.Normal if isinstance(variable, stats.Normal) else type(variable)
-    if getattr(stats, kind.__name__, None) is kind:
+    kind: Any = stats.Normal if isinstance(variable, stats.Normal) else type(variable)
+    if kind is getattr(stats, kind.__name__, False):
         names = [name for name in signature(kind.__init__).parameters if hasattr(variable, name)]
         given = {name: getattr(variable, name) for name in names}
         return exported(kind.__name__, "scipy.stats")(**given)
@@ -172,13 +173,20 @@ class Stored:
 
 
 def needs_call(result: Any) -> bool:
-    """SciPy's frozen laws leave it to their family, which may be ours."""
+    """Tell whether a law, or any in a sequence of them, must be told the call that made it."""
+    if type(result) in (tuple, list):
+        return any(map(needs_call, result))
+    # SciPy's frozen laws leave it to their family, which may be ours.
     keeper = result if isinstance(result, Stored) else getattr(result, "dist", None)
     return isinstance(keeper, Stored) and keeper._needs_call()
 
 
 def remember(result: Any, call: Call) -> None:
-    if isinstance(result, Stored):
+    if type(result) in (tuple, list):
+        for index, part in enumerate(result):
+            if needs_call(part):
+                remember(part, Call(operator.getitem, call, index))
+    elif isinstance(result, Stored):
         result._remember(call)
     else:
         result.dist._remember(call.dist)
@@ -205,7 +213,8 @@ def remembered(function: _Function) -> _Function:
     @wraps(function)
     def recording(*args: Any, **kwds: Any) -> Any:
         result = function(*args, **kwds)
-        if not needs_call(result):
+        # A step on a law that has no call yet is part of a larger call, which will be remembered.
+        if not needs_call(result) or needs_call((*args, *kwds.values())):
             return result
         given, options = snapshot(args), snapshot(kwds)
         if is_method:

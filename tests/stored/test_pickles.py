@@ -43,6 +43,13 @@ lagged = lagged_gen(0.8)
 MARGINALS = [sc.vonmises, (stats.lognorm, {"floc": 0})]
 normals = stats.Mixture([stats.Normal(mu=8, sigma=0.5), stats.Normal()])
 
+
+def tree():
+    bindings = sc.circcauchy(0.6, 1), sc.vonmises(2), sc.wrapnorm(0.8, -1)
+    pairs = list(map(sc.wehrly_johnson_copula, bindings, (1, -1, 1)))
+    return sc.tree_copula([(0, 1), (1, 2), (2, 3)], pairs)
+
+
 # A row for every kind of object. That of a public class or family has its name.
 TABLE = {
     **OBJECTS,
@@ -75,6 +82,17 @@ TABLE = {
     "a user's torus law": lambda: lagged.on(0, 360)(40).on(0, 24),
     "its marginal": lambda: lagged(1.0).marginal([1, 0]).on(0, 24),
     "its conditional": lambda: lagged(1.0).conditional({0: 0.5, 2: [1.0, 2.0]}),
+    "tree_copula": lambda: [sc.tree_copula, tree().on(0, 360)],
+    "a tree's marginals": lambda: [
+        tree().marginal(kept) for kept in ([3, 0], [3, 1, 0], [0, 2, 3])
+    ],
+    "a pair of those": lambda: tree().marginal([3, 1, 0]).pairs[0].binding,
+    "a tree's conditionals": lambda: [
+        tree().conditional({0: 0.5}).on(0, 24),
+        tree().conditional({0: 0.5, 2: [1.0, 2.0], 3: 0.1}),
+        tree().conditional({0: 0.5, 3: 0.1}).marginal(0),
+    ],
+    "a fitted tree": lambda: sc.estimate(sc.tree_copula, PAIRS, fedges=[(0, 1)], fq=1),
     "a joint family": lambda: seeded(sc.torus_joint(sc.wehrly_johnson_copula, MARGINALS).on(0, 24)),
     "its estimate": lambda: sc.estimate(sc.torus_joint(sc.wehrly_johnson_copula, MARGINALS), WIND),
     "ranked by the whole likelihood": lambda: sc.compare(
