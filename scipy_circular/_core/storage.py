@@ -100,10 +100,11 @@ def portable(value: Any) -> Any:
 def _portable_variable(variable: Any) -> Any:
     """SciPy's own pickles of these last for one release, and 1.17's lose a Normal's parameters."""
     kind: Any = stats.Normal if isinstance(variable, stats.Normal) else type(variable)
-    if kind is getattr(stats, kind.__name__, False):
-        names = [name for name in signature(kind.__init__).parameters if hasattr(variable, name)]
-        given = {name: getattr(variable, name) for name in names}
-        return exported(kind.__name__, "scipy.stats")(**given)
+    name = kind.__name__
+    if getattr(stats, name, None) is kind:
+        keys = [key for key in signature(kind.__init__).parameters if hasattr(variable, key)]
+        given = {key: getattr(variable, key) for key in keys}
+        return exported(name, "scipy.stats")(**given)
     other = copy.copy(variable)  # Such as a truncated one, which holds another.
     other.__dict__ = portable(vars(variable))
     for held in vars(other).values():
@@ -143,7 +144,8 @@ class Stored:
 
     def _needs_call(self) -> bool:
         """Tell whether only the call that made it can rebuild it, and that is not known yet."""
-        return self._made_by is None
+        is_built_from_state = type(self).__setstate__ is not Stored.__setstate__
+        return not is_built_from_state and self._call() is None
 
     def _remember(self, call: Call) -> None:
         self._made_by = call
