@@ -102,8 +102,8 @@ def _portable_variable(variable: Any) -> Any:
     kind: Any = stats.Normal if isinstance(variable, stats.Normal) else type(variable)
     name = kind.__name__
     if getattr(stats, name, None) is kind:
-        keys = [key for key in signature(kind.__init__).parameters if hasattr(variable, key)]
-        given = {key: getattr(variable, key) for key in keys}
+        keys = signature(kind.__init__).parameters  # type: ignore[misc]
+        given = {key: getattr(variable, key) for key in keys if hasattr(variable, key)}
         return exported(name, "scipy.stats")(**given)
     other = copy.copy(variable)  # Such as a truncated one, which holds another.
     other.__dict__ = portable(vars(variable))

@@ -141,14 +141,17 @@ def assert_same(found, expected, tolerance, searched=None, path=""):
         assert found == expected, path
 
 
-def test_every_public_class_family_and_combiner_has_a_row():
-    exports = {
-        name: getattr(module, name) for module in (sc, sc.results) for name in module.__all__
-    }
-    for name, found in exports.items():
-        is_combiner = hasattr(found, "__wrapped__") and found.__code__.co_name == "recording"
-        if is_combiner or isinstance(found, type | sc.rv_circular | sc.rv_torus):
-            assert name in TABLE, f"add a row for {name} to TABLE"
+# These give plain numbers, or a result whose class has a row.
+NEED_NO_ROW = """
+    circcorr circmean circmedian circstd circvar compare estimate goodness_of_fit independence_test
+    kl_divergence load_pickle mean_resultant_length rayleigh_test record results to_angles
+    trig_moment wrap
+"""
+
+
+def test_every_public_name_has_a_row():
+    missing = {*sc.__all__, *sc.results.__all__} - {*TABLE, *NEED_NO_ROW.split()}
+    assert not missing, "add each to TABLE, or to NEED_NO_ROW if it builds no new kind of object"
 
 
 @pytest.mark.parametrize(
