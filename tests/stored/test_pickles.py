@@ -67,6 +67,7 @@ TABLE = {
         sc.mixture([stats.norm(), stats.gamma(3)]),
         sc.estimate(sc.mixture(degrees), ROUNDED),
     ],
+    "a mixture on the line": lambda: seeded(sc.mixture([stats.norm(), stats.gamma(3)])),
     "product": lambda: sc.estimate(sc.product(sc.vonmises, stats.gamma), WIND),
     "centred": lambda: degrees.centred()(2, 350),
     "a user's family, centred": lambda: OBJECTS["rv_circular"]().centred(),
@@ -168,7 +169,14 @@ def test_public_functions_are_stored_by_their_public_names():
 
 
 @pytest.mark.parametrize(
-    "name", ["rv_circular_frozen", "a sum", "rv_torus_frozen", "a copula's conditional"]
+    "name",
+    [
+        "rv_circular_frozen",
+        "a sum",
+        "rv_torus_frozen",
+        "a copula's conditional",
+        "a mixture on the line",
+    ],
 )
 def test_draws_go_on_where_they_were(name):
     law = TABLE[name]()

@@ -17,7 +17,7 @@ from ..._core.layout import flat_arguments
 from ..._core.line import line_residuals
 from ..._core.scipy_private import rv_continuous_frozen
 from ..._core.specification import Residuals
-from ..._core.storage import Call, Stored, exported
+from ..._core.storage import Call, Stored, exported, own_seed
 from .base import MixtureLaw, draw_labels, log_total
 
 
@@ -116,7 +116,7 @@ class LineMixture(MixtureLaw, Stored, rv_continuous_frozen):  # type: ignore[mis
         return False
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"path": self.path}
+        return {"path": self.path, "random_state": own_seed(self)}
 
     def _with_arguments(self, components: Sequence[Any], weights: Real) -> "LineMixture":
         return line_mixture(components, weights)
