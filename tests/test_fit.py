@@ -299,3 +299,13 @@ def test_a_law_with_a_score_and_starts():
         found = helped.fit(x, axis=1, **options)
         assert_allclose(found, plain.fit(x, axis=1, **options), atol=1e-6)
     assert used == {"score", "starts"}
+
+
+def test_some_shapes_fixed():
+    arcs = CensoredData(interval=[[-0.5, 0.5], [-0.3, 0.7]])
+    with pytest.raises(FitError, match="share a point"):
+        sc.jones_pewsey.fit(arcs, fpsi=0)
+    # A cardioid cannot narrow, so it has an estimate.
+    assert_allclose(sc.cardioid.fit(arcs), (0.5, 0.1, 1), atol=1e-7)
+    with pytest.raises(ValueError, match=r"gamma cannot be fixed at 2.0.*\[0, 1\)"):
+        sc.kato_jones.fit([0, 1, 2], fgamma=2)

@@ -34,6 +34,7 @@ from scipy.stats import FitError
 from ..._core.data.observations import Observations
 from ..._core.data.sample import Sample, is_balanced
 from ..._core.elementwise import INF, NAN, Real, any_true, select, where
+from ..._core.parameters import Parameter
 from ..._core.window import Window
 from .obstacles import CAUSES, FINE, NO_DATA, obstacles
 from .search import Search
@@ -67,9 +68,15 @@ class Fitter:
         self.guesses, self.optimizer = guesses, optimizer
         self.free_count = shapes.count(None)
         self.fixed_direction = loc is not None
-        # With a shape fixed, the others may not be able to narrow the law.
         self.all_free = self.free_count == len(shapes)
         self.robust = getattr(law, "heavy_tailed", False) and not by_moments
+        if 0 < self.free_count < len(shapes):
+            for parameter, shape in zip(law.parameters, shapes, strict=True):
+                declared = parameter.in_unit(window.units_per_radian)
+                if shape is not None and not declared.allows(shape):
+                    raise ValueError(
+                        f"{declared.name} cannot be fixed at {shape}; it lies in {declared.domain}"
+                    )
 
     @np.errstate(all="ignore")
     def fit_one(self, data: Observations) -> list[Real]:
@@ -110,11 +117,17 @@ class Fitter:
         return sample.sorted() if self.robust else sample
 
     def _obstacles(self, sample: Sample, counts: Real) -> Real:
-        # Identical angles are refused even by a family with no shape, which they rule out.
-        exact_and_free = sample.half_widths is None and not self.fixed_direction
-        if not (self.all_free and (self.shapes or exact_and_free)):
-            return FINE
-        return obstacles(sample, counts, self.fixed_direction, self.robust)
+        if sample.half_widths is None:
+            # Identical angles are refused even by a family with no shape, which they rule out.
+            # With some shapes fixed, the search tells whether the others can narrow the law.
+            narrows = self.all_free and bool(self.shapes or not self.fixed_direction)
+        else:
+            narrows = any(
+                shape is None and (self.all_free or "loc" in p.loses) and _has_no_end(p)
+                for p, shape in zip(self.law.parameters, self.shapes, strict=True)
+            )
+        robust = self.robust and self.all_free
+        return obstacles(sample, counts, self.fixed_direction, robust) if narrows else FINE
 
     def _estimate(self, sample: Sample, window: Window) -> tuple[Sequence[Real], Real]:
         """Return the shapes and the direction, in radians, and what was found to prevent them."""
@@ -182,6 +195,11 @@ class Fitter:
             *shapes,
             window.wrap(window.from_radians(direction)) if self.loc is None else self.loc,
         ]
+
+
+def _has_no_end(parameter: Parameter) -> bool:
+    """Tell whether it can run towards a limit that is no law, such as a point mass."""
+    return not all(parameter.closed)
 
 
 def _number(value: Real) -> Real:
