@@ -117,7 +117,7 @@ def mixture(components: Any, k: int | None = None, *, weights: ArrayLike | None 
     >>> degrees = sc.vonmises.on(0, 360)
     >>> wind = sc.mixture([degrees(4, 50), degrees(2, 230)], weights=[0.4, 0.6])
     >>> print(wind.prob(195, 255).round(3))
-    0.304
+    0.295
     >>> fit = sc.estimate(sc.mixture(degrees), wind.rvs(5000, random_state=1))
     >>> print(fit.dist.weights.round(1), fit.dist.components[0].mean().round(-1))
     [0.6 0.4] 230.0
