@@ -2,9 +2,19 @@
 
 from ._core.records import Interval, SignificanceResult, record
 from ._core.storage import publish
+from ._inference.check import Check
 from ._inference.compare import Ranked
+from ._inference.derived import Derived
 from ._inference.tests.goodness import GoodnessOfFitResult
 
-__all__ = ["GoodnessOfFitResult", "Interval", "Ranked", "SignificanceResult", "record"]
+__all__ = [
+    "Check",
+    "Derived",
+    "GoodnessOfFitResult",
+    "Interval",
+    "Ranked",
+    "SignificanceResult",
+    "record",
+]
 
 publish(__name__, object)

@@ -36,6 +36,8 @@ class Parameter:
         The names of those that mean nothing where this one is 0 on its scale.
     copies
         The names of other numbers of the law that are kept equal to it.
+    turn
+        One turn in the unit of an angle.
     """
 
     name: str
@@ -47,6 +49,7 @@ class Parameter:
     loses: tuple[str, ...] = ()
     copies: tuple[str, ...] = ()
     tie: Tie | None = None
+    turn: float = TAU
 
     def allows(self, value: Real) -> Any:
         above = value >= self.low if self.closed[0] else value > self.low
@@ -64,7 +67,8 @@ class Parameter:
         if not self.is_angle or self.scale is None or units_per_radian == 1.0:
             return self
         low, high = self.low * units_per_radian, self.high * units_per_radian
-        return replace(self, low=low, high=high, scale=self.scale.stretched(units_per_radian))
+        scale, turn = self.scale.stretched(units_per_radian), self.turn * units_per_radian
+        return replace(self, low=low, high=high, scale=scale, turn=turn)
 
     def within(self, path: str) -> "Parameter":
         """Return it as a parameter of a larger law, in which its own law is called `path`."""
@@ -76,7 +80,9 @@ class Parameter:
 
 
 def direction(name: str, period: float = TAU) -> Parameter:
-    return Parameter(name, scale=Scale(reach=period / TAU, period=period), is_angle=True)
+    return Parameter(
+        name, scale=Scale(reach=period / TAU, period=period), is_angle=True, turn=period
+    )
 
 
 def resultant_length(name: str, loses: tuple[str, ...] = ("loc",)) -> Parameter:

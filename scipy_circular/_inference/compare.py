@@ -8,12 +8,18 @@ from numpy.typing import ArrayLike
 from scipy.stats import CensoredData, FitError
 
 from .._core.checks import check_choice
-from .._core.data.dataset import read
+from .._core.data.dataset import count_columns, read
+from .._core.data.screening import unscreened
+from .._core.progress import Progress, reporting_to, tracked
 from .._core.specification import Specification, spelled_out
 from .._core.storage import Call, Stored
-from .estimate import Estimate, describe_data, nan_notes
+from .._core.window import Window
+from .._models.combined import moved
+from . import report
+from .candidates import default_candidates
+from .estimate import Estimate, describe_data, misfit_notes, nan_notes
 from .model import Model, specify
-from .tables import Table, Tabular, number
+from .tables import Table, Tabular
 
 
 class Ranked(NamedTuple):
@@ -95,15 +101,16 @@ class Comparison(Stored, Tabular):
         rows = [["family", "k", "log-lik", criterion, f"d{criterion}", "weight", "estimates"]]
         for row in self._rows:
             scores = row.loglik, getattr(row, self.criterion), row.delta
-            fitted = row.estimate._model.fitted
-            # A long list would swamp the table; the estimate itself prints it.
-            pairs = zip(fitted.labels, fitted.values, strict=True) if row.n_params <= 5 else ()
-            values = ", ".join(f"{label}={number(value)}" for label, value in pairs)
+            values = report.in_one_line(row.estimate._model)
             shown = [f"{score:.2f}" for score in scores]
             rows.append([row.name, str(row.n_params), *shown, f"{row.weight:.3f}", values])
         data = f" on {describe_data(self.best)}" if self._rows else ""
         notes = [f"{name} was not fitted: {why}" for name, why in self.failures.items()]
         notes += {note for row in self._rows for note in nan_notes(row.estimate)}
+        if self._rows and not self.best._model.data.spoiled:
+            model = self.best._model
+            notes += [f"{self[0].name}: {note}" for note in model.specification.notes(model.law)]
+            notes += misfit_notes(self.best, "even the best")
         return Table(f"Families ranked by {criterion}{data}", rows, notes, text_columns=(0, 6))
 
 
@@ -116,10 +123,13 @@ def _parts(entry: Any) -> tuple[Any, tuple[Any, ...], dict[str, Any]]:
 
 def compare(
     data: ArrayLike | CensoredData,
-    families: Iterable[Any] | Mapping[str, Any],
+    families: Iterable[Any] | Mapping[str, Any] | None = None,
     *,
+    high: float | None = None,
+    low: float | None = None,
     criterion: str = "aic",
     resolution: Any = "auto",
+    progress: Progress | None = None,
     **options: Any,
 ) -> Comparison:
     """Fit several families to the same data, and rank them.
@@ -128,13 +138,17 @@ def compare(
     ----------
     data : array_like or scipy.stats.CensoredData
         Angles, as for `estimate`.
-    families : iterable or dict
-        Families or frozen laws, all in the data's unit; a dict names them. An entry may be a tuple
+    families : iterable or dict, optional
+        The default is our own choice for the data's number of columns, mixtures included. Else,
+        families or frozen laws, all in the data's unit; a dict names them. An entry may be a tuple
         of a family, further arguments of its `fit`, and a dict of its own options, such as
         ``(vonmises, {"floc": 0})`` or ``(torus_joint, trivariate_copula, [vonmises] * 3)``.
+    high, low : float, optional
+        One turn of the data, in which every family is put: ``high=360`` for degrees. The default
+        is each family's own window, and radians for ours.
     criterion : {"aic", "bic"}, optional
         What to rank by.
-    resolution, **options
+    resolution, progress, **options
         As for `estimate`, for every family.
 
     Returns
@@ -156,7 +170,13 @@ def compare(
     """
     check_choice("criterion", criterion, ("aic", "bic"))
     weights, nan_policy = options.pop("weights", None), options.pop("nan_policy", "raise")
-    candidates, calls = _candidates(families, data, options)
+    window = None if high is None and low is None else Window.given(low, high)
+    chosen = families is None
+    if chosen:
+        window, dim = window or Window.given(None, None), count_columns(data)
+        with unscreened():
+            families = default_candidates(read(data, [window] * dim, weights, nan_policy))
+    candidates, calls = _candidates(families, data, options, window)
     windows = next(iter(candidates.values())).windows
     # The data are read once, so that every row of the table has the same likelihood.
     copulas = all(specification.is_copula for specification in candidates.values())
@@ -164,19 +184,22 @@ def compare(
     shared = {"weights": weights, "resolution": resolution}
     fits: dict[str, Estimate] = {}
     failures: dict[str, str] = {}
-    for name, specification in candidates.items():
-        try:
-            family, args, own = calls[name]
-            fits[name] = Estimate(
-                Model(specification, rows), family, data, args, own | shared, ranked=True
-            )
-        except FitError as error:
-            failures[name] = str(error)
+    with reporting_to(progress):
+        for name, specification in tracked(candidates.items(), "families", len(candidates)):
+            try:
+                model = Model(specification, rows)
+            except FitError as error:
+                failures[name] = str(error)
+                continue
+            # A mixture of one is among our own candidates already, and would halve its weight.
+            if not (chosen and np.shape(getattr(model.law, "weights", ())) == (1,)):
+                family, args, own = calls[name]
+                fits[name] = Estimate(model, family, data, args, own | shared, ranked=True)
     return Comparison(fits, failures, criterion)
 
 
 def _candidates(
-    families: Any, data: Any, options: dict[str, Any]
+    families: Any, data: Any, options: dict[str, Any], window: Window | None
 ) -> tuple[dict[str, Specification], dict[str, Any]]:
     """Name each family, and return its specification and its call. All must have the same units."""
     if not isinstance(families, Iterable) or isinstance(families, str):
@@ -190,6 +213,7 @@ def _candidates(
             raise ValueError(f"{shared.pop()} must be the same for all; pass it to compare itself")
         name = (getattr(family, "name", None) or repr(family)) + spelled_out(args, own)
         name = name if given is None else str(given)
+        family = moved(family, *window.ends) if window else family
         while name in found:
             name += "'"
         found[name] = specify(family, data, args, options | own).for_ranking()

@@ -3,6 +3,7 @@
 import importlib
 import math
 import warnings
+from collections.abc import Callable
 from functools import cached_property
 from numbers import Real as RealNumber
 from typing import Any
@@ -15,17 +16,21 @@ from .._core.checks import check_choice, real_array
 from .._core.data.observations import Axis, Observations
 from .._core.data.screening import unscreened
 from .._core.elementwise import NAN, Real
+from .._core.progress import Progress, reporting_to
 from .._core.records import Interval, record
 from .._core.storage import Stored, snapshot
 from .._core.window import CENTRED
-from . import intervals
+from . import derived, intervals, report
+from .check import MISFIT, Check, quick_check
+from .derived import Derived
 from .model import Model, fit_model
 from .resampling import Workers
-from .tables import Table, Tabular, number
+from .tables import Table, Tabular
 
 _COVARIANCE_RESAMPLES = 199
 # Beyond this a profile takes many seconds, and the sample is so large that Wald's method agrees.
 _QUICK_PROFILE = 10**7
+_MOST_REFITTED = 12
 _METHOD_NAMES = {"profile": "profile-likelihood", "wald": "Wald", "bootstrap": "bootstrap"}
 
 
@@ -34,6 +39,19 @@ def _private_copy(values: Any) -> Any:
     if values is None or isinstance(values, CensoredData):
         return values
     return real_array(values, "data").astype(float)
+
+
+def _stored_call(state: dict[str, Any]) -> tuple[Any, Any, tuple[Any, ...], dict[str, Any], bool]:
+    call, data = state["estimate"], state["data"]
+    if np.dtype(call["dtype"]).kind == "f" and not isinstance(data, CensoredData):
+        data = data.astype(call["dtype"], copy=False)
+    options = call["options"] | {"weights": state["weights"]}
+    return call["family"], data, call["args"], options, call["ranked"]
+
+
+def _check_level(level: Any) -> None:
+    if not (isinstance(level, RealNumber) and 0.0 < float(level) < 1.0):
+        raise ValueError(f"confidence_level must lie between 0 and 1, such as 0.95, not {level!r}")
 
 
 class Estimate(Stored, Tabular):
@@ -104,26 +122,17 @@ class Estimate(Stored, Tabular):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Read the data again, and take the stored law as their fit."""
-        own = dict(state)
-        call, data = own.pop("estimate"), own["data"]
-        family, args = call["family"], call["args"]
-        options = call["options"] | {"weights": own["weights"]}
-        if np.dtype(call["dtype"]).kind == "f" and not isinstance(data, CensoredData):
-            data = data.astype(call["dtype"], copy=False)
-        rest, rounded = dict(options), own["resolution"] is not None
+        family, data, args, options, ranked = _stored_call(state)
+        rest, rounded = dict(options), state["resolution"] is not None
         with unscreened():  # What was accepted once must open, whatever is refused today.
-            model = fit_model(
-                family,
-                data,
-                args,
-                rest.pop("resolution"),
-                rest,
-                rounded,
-                own["dist"],
-                call["ranked"],
-            )
-        Estimate.__init__(self, model, family, data, args, options, call["ranked"])
-        vars(self).update(own)
+            resolution = rest.pop("resolution")
+            model = fit_model(family, data, args, resolution, rest, rounded, state["dist"], ranked)
+        Estimate.__init__(self, model, family, data, args, options, ranked)
+        vars(self).update({name: value for name, value in state.items() if name != "estimate"})
+
+    def _call_of_estimate(self) -> tuple[Any, Any, tuple[Any, ...], dict[str, Any], bool]:
+        """Return the family, data, arguments and options that give it, and whether it is ranked."""
+        return _stored_call(self.__getstate__())
 
     @property
     def _has_uncertainty(self) -> bool:
@@ -178,7 +187,11 @@ class Estimate(Stored, Tabular):
             return "profile"
         if self._from_information is not None and np.isfinite(self._errors).all():
             return "wald"
-        return "profile" if has_profile else "bootstrap"
+        if has_profile:
+            return "profile"
+        # Refits of a large model would take minutes, for the sake of a number on its boundary.
+        cheap = self._from_information is None or self.n_params <= _MOST_REFITTED
+        return "bootstrap" if cheap else "wald"
 
     def confidence_interval(
         self,
@@ -216,10 +229,7 @@ class Estimate(Stored, Tabular):
         >>> print(arc.low.round(), arc.high.round(), 355 in arc)
         -17.0 20.0 True
         """
-        if not (isinstance(confidence_level, RealNumber) and 0.0 < confidence_level < 1.0):
-            raise ValueError(
-                f"confidence_level must lie between 0 and 1, such as 0.95, not {confidence_level!r}"
-            )
+        _check_level(confidence_level)
         if method is not None:
             check_choice("method", method, _METHOD_NAMES)
         model = self._model
@@ -245,12 +255,78 @@ class Estimate(Stored, Tabular):
             return intervals.profile(self._model, level)
         if method == "bootstrap":
             return intervals.bootstrap(self._model, level, refits)
-        if not np.isfinite(self._errors).all():
+        if not np.isfinite(self._errors).all() and self._default_method() != "wald":
             raise ValueError(
                 "Wald's intervals need standard errors, and an estimate on a boundary has none; "
                 "leave method out"
             )
         return intervals.wald(self._model, level, self._errors)
+
+    @cached_property
+    def check(self) -> Check:
+        """A quick test of fit, with `pvalue` and `gap`. On the torus it covers the dependence too.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> degrees = sc.vonmises.on(0, 360)
+        >>> wind = sc.mixture([degrees(4, 50), degrees(2, 230)]).rvs(500, random_state=1)
+        >>> sc.estimate(degrees, wind).check.pvalue < 1e-6
+        True
+        """
+        return quick_check(self._model)
+
+    @np.errstate(all="ignore")
+    def derived(self, function: Callable[[Any], Any], confidence_level: float = 0.95) -> Derived:
+        """Return a function of the fitted law, with a confidence interval.
+
+        Parameters
+        ----------
+        function : callable
+            Takes a frozen law like `dist`, and returns a number or an array. It must vary smoothly
+            with the parameters. One that lies on a boundary is held there.
+        confidence_level : float, optional
+            Between 0 and 1.
+
+        Returns
+        -------
+        value, interval
+            The interval has `low` and `high`, and so has the result.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> degrees = sc.vonmises.on(0, 360)
+        >>> fit = sc.estimate(degrees, degrees.rvs(2, loc=350, size=200, random_state=1))
+        >>> share, (low, high) = fit.derived(lambda law: law.prob(315, 45))
+        >>> print(share.round(2), low.round(2), high.round(2))
+        0.61 0.56 0.66
+        """
+        _check_level(confidence_level)
+        model, value = self._model, derived.evaluated(function, self.dist)[()]
+        if not self._has_uncertainty:
+            return Derived(value, Interval(value, value))
+        working = model.working_covariance()
+        if working is None or np.isnan(working).all():
+            ends = derived.by_refits(model, function, self._refits, confidence_level)
+        else:
+            reach = intervals.student(model, confidence_level)[0]
+            ends = derived.by_information(model, function, working, reach)
+        return Derived(value, Interval(*ends))
+
+    def to_frame(self) -> Any:
+        """Return the printed table as a `pandas.DataFrame`, with a row for each parameter.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> fit = sc.estimate(sc.vonmises.on(0, 360), [340, 350, 355, 5, 10, 30])
+        >>> fit.to_frame().round(1).loc["loc"].to_dict()
+        {'estimate': 1.6, 'stderr': 6.5, 'low': -16.7, 'high': 19.8}
+        """
+        rows = report.parameter_rows(self._model, *self._shown[:2])
+        frame = importlib.import_module("pandas").DataFrame(rows, columns=report.Row._fields)
+        return frame.set_index("parameter")
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
         """Draw the data with the fitted law over them; see `scipy_circular.plot.fit`.
@@ -289,17 +365,14 @@ class Estimate(Stored, Tabular):
     def _table(self) -> Table:
         errors, ends, method = self._shown
         rows = [["parameter", "estimate", "std. error", "95% low", "95% high"]]
-        for label, value, error, (low, high) in zip(
-            self.labels, self._model.fitted.values, errors, ends, strict=True
-        ):
-            shown = [number(x, error) for x in (value, low, high)]
-            rows.append([label, shown[0], number(error), *shown[1:]])
+        rows += [row.cells() for row in report.parameter_rows(self._model, errors, ends)]
         scores = (
             f"log-likelihood {self.loglik:.2f}, AIC {self.aic:.2f}, BIC {self.bic:.2f}, "
             f"{self.n_params} free parameter{'' if self.n_params == 1 else 's'}"
         )
         title = f"{self._model.specification.title} fitted to {describe_data(self)}"
-        return Table(title, rows, [f"{scores}; {method}" if method else scores, *nan_notes(self)])
+        notes = [*report.notes(self._model, errors), *nan_notes(self), *misfit_notes(self)]
+        return Table(title, rows, [f"{scores}; {method}" if method else scores, *notes])
 
 
 def _interval(low: Any, high: Any, period: Any) -> Any:
@@ -318,6 +391,18 @@ def describe_data(fit: Estimate) -> str:
     return f"{text} rounded to {', '.join(f'{step:g}' for step in np.ravel(fit.resolution))}"
 
 
+def misfit_notes(fit: Estimate, subject: str = "the model") -> list[str]:
+    """Say so if the check fails, or if it cannot be made."""
+    try:
+        _, pvalue = check = fit.check
+    except ValueError as refusal:  # A limit on numerical work need not hide the estimates.
+        return [f"the fit was not checked: {refusal}"]
+    if not pvalue < MISFIT:
+        return []
+    chance = "p < 0.0001" if pvalue < 1e-4 else f"p = {pvalue:.1g}"
+    return [f"{subject} does not fit ({chance}); its largest gap is {check.gap}"]
+
+
 def nan_notes(fit: Estimate) -> list[str]:
     """Return the reason for a table of NaN, if it is one."""
     if not fit._model.data.spoiled:
@@ -331,6 +416,7 @@ def estimate(
     *args: Any,
     resolution: Any = "auto",
     axis: Axis = None,
+    progress: Progress | None = None,
     **options: Any,
 ) -> Any:
     """Fit a family, and return the estimate with its uncertainty.
@@ -349,6 +435,8 @@ def estimate(
     axis : int or tuple of int, optional
         On the circle, fit each slice along this axis, and return an array of results. A slice with
         no estimate gives None, with one warning.
+    progress : callable, optional
+        Such as `tqdm`. Long work passes its steps through ``progress(steps, desc=, total=)``.
     *args, **options
         As for the family's `fit`: fixed parameters, `method`, `nan_policy` and `weights`.
         Weights count observations, so their sum sets the uncertainty.
@@ -356,8 +444,8 @@ def estimate(
     Returns
     -------
     Estimate
-        With `params`, `dist`, `stderr`, `covariance`, `confidence_interval()`, `loglik`, `aic`
-        and `bic`.
+        With `params`, `dist`, `stderr`, `covariance`, `confidence_interval()`, `derived()`,
+        `check`, `loglik`, `aic` and `bic`.
 
     Raises
     ------
@@ -376,7 +464,8 @@ def estimate(
     log-likelihood -24.79, AIC 53.58, BIC 54.19, 2 free parameters; profile-likelihood intervals
     """
     if axis is None:
-        model = fit_model(family, data, args, resolution, options)
+        with reporting_to(progress):
+            model = fit_model(family, data, args, resolution, options)
         return Estimate(model, family, data, args, options | {"resolution": resolution})
     if not hasattr(getattr(family, "dist", family), "_law"):
         raise ValueError("only a family on the circle takes an axis; pass one sample at a time")

@@ -21,14 +21,14 @@ _RUNAWAY = 100.0
 _MAX_STEPS = 50
 
 
-def _student(model: Model, level: float) -> tuple[float, float]:
+def student(model: Model, level: float) -> tuple[float, float]:
     freedom = max(model.size - model.fitted.free_count + 1.0, 1.0)
     return -float(stdtrit(freedom, 0.5 * (1.0 - level))), freedom
 
 
 def _cutoff(model: Model, level: float) -> float:
     """Return the root deviance at an interval's end: exact for a normal mean, at any size."""
-    t, freedom = _student(model, level)
+    t, freedom = student(model, level)
     return math.sqrt(model.size * math.log1p(t * t / freedom))
 
 
@@ -83,7 +83,7 @@ def wald(model: Model, level: float, errors: Real) -> Real:
     slopes = np.diff(
         _working(model, model.fitted.values + 1e-3 * np.outer([-1, 1], errors)), axis=0
     )[0]
-    reach = _student(model, level)[0] * abs(slopes) / 2e-3
+    reach = student(model, level)[0] * abs(slopes) / 2e-3
     return _natural(model, centres[:, None] + np.outer(reach, [-1.0, 1.0]))
 
 

@@ -14,6 +14,8 @@ from .._core.parametrisation import Chart
 from .._core.specification import Residuals, Specification
 from .simulation import Simulator
 
+_SCORE_STEP = 1e-6
+
 
 def specify(family: Any, data: Any, args: Sequence[Any], options: dict[str, Any]) -> Specification:
     """Settle a family's options, and check that it has as many components as the data."""
@@ -91,6 +93,32 @@ class Model:
             allows = self.likelihood.constraint(self.fitted)
             self._charts[key] = Chart(self.fitted, self.log_likelihood, index, allows)
         return self._charts[key]
+
+    @np.errstate(all="ignore")
+    def scores(self, data: Data) -> Real:
+        """Return the slope of each row's term along each axis of ``chart()``; 0 at a constraint."""
+        likelihood = self.law._likelihood(data)
+        likelihood.order = self.likelihood.order
+        scores = np.zeros((len(self._neighbours), len(data.values)))
+        for slopes, (up, down, length) in zip(scores, self._neighbours, strict=True):
+            if up is not down:
+                slopes[:] = (likelihood.terms(up) - likelihood.terms(down)) / length
+        return np.where(np.isfinite(scores), scores, 0.0)
+
+    @cached_property
+    def _neighbours(self) -> list[tuple[Any, Any, float]]:
+        """For each axis, the laws a short step up and down it, and how far apart they are."""
+        chart, found = self.chart(), []
+        for step in np.diag([_SCORE_STEP * scale.reach for scale in chart.scales]):
+            ends, laws = chart.inside(chart.top + np.outer([1.0, -1.0], step)), []
+            for end, values in zip(ends, chart.natural(ends), strict=True):
+                try:
+                    laws.append(self.fitted.law_at(values))
+                except ValueError:
+                    laws.append(self.law)
+                    end[:] = chart.top
+            found.append((laws[0], laws[1], float(np.sum(ends[0] - ends[1]))))
+        return found
 
     def working_covariance(self) -> Real:
         """Return the covariance on the axes of ``chart()``, or None if only resampling gives it."""

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._core.elementwise import Real
+from .._core.progress import tracked
 
 Workers = int | Callable[..., Iterable[Any]]
 # Maps a generator and a count to that many results, along the first axis. It must pickle.
@@ -53,11 +54,12 @@ def _map(function: Callable[[Any], Real], jobs: list[Any], workers: Workers) -> 
             f"not {workers!r}"
         )
     if workers == 1 or len(jobs) == 1:
-        return list(map(function, jobs))
+        return list(map(function, tracked(jobs, "resamples", len(jobs))))
     # Forking a process whose BLAS has threads can deadlock.
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(None if workers == -1 else int(workers), context) as pool:
-        return list(pool.map(function, jobs, chunksize=1 + len(jobs) // 256))
+        results = pool.map(function, jobs, chunksize=1 + len(jobs) // 256)
+        return list(tracked(results, "resamples", len(jobs)))
 
 
 def monte_carlo_pvalue(observed: float, null: Real) -> np.float64:

@@ -161,7 +161,7 @@ def test_free_parameters_are_counted(family, options, count):
     x = sc.vonmises.rvs(2.0, loc=1, size=30, random_state=6)
     fit = sc.estimate(family, x, **options)
     assert_allclose(fit.aic, 2 * count - 2 * fit.dist.logpdf(x).sum())
-    assert len(repr(fit).splitlines()) == count + 3
+    assert repr(fit).splitlines()[count + 2].startswith("log-likelihood")
     assert all(p in i for p, i in zip(fit.params, fit.confidence_interval(rng=0), strict=True))
 
 

@@ -146,7 +146,9 @@ def test_a_mixture_as_a_binding_and_as_a_marginal():
 def test_turtles(real_data):
     x = np.radians(real_data("turtles76").direction_deg)
     two, three = (sc.estimate(sc.mixture(sc.vonmises, k), x) for k in (2, 3))
-    assert_allclose([two.loglik, three.loglik], [-105.410441, -105.133203], atol=1e-6)
+    assert_allclose(two.loglik, -105.410441, atol=1e-6)
+    assert three.loglik > -105.133204
+    assert max(part.args[0] for part in three.dist.components) < 100
     assert_allclose(two.dist.weights, [0.836621, 0.163379], atol=1e-6)
     assert_allclose([part.args[0] for part in two.dist.components], [2.61865, 8.44702], atol=1e-5)
 

@@ -68,6 +68,8 @@ TABLE = {
         sc.estimate(sc.mixture(degrees), ROUNDED),
     ],
     "a mixture on the line": lambda: seeded(sc.mixture([stats.norm(), stats.gamma(3)])),
+    "Check": lambda: sc.estimate(degrees, ROUNDED).check,
+    "Derived": lambda: sc.estimate(degrees, ROUNDED).derived(lambda law: law.prob(0, 90)),
     "product": lambda: sc.estimate(sc.product(sc.vonmises, stats.gamma), WIND),
     "centred": lambda: degrees.centred()(2, 350),
     "a user's family, centred": lambda: OBJECTS["rv_circular"]().centred(),
@@ -247,4 +249,6 @@ def test_an_estimate_stores_every_option_so_that_defaults_may_change(name):
     result = TABLE[name]()
     stored = getattr(result, "estimate", result).__getstate__()["estimate"]["options"]
     parameters = inspect.signature(sc.estimate).parameters.values()
-    assert {p.name for p in parameters if p.kind is p.KEYWORD_ONLY} - {"axis"} <= set(stored)
+    assert {p.name for p in parameters if p.kind is p.KEYWORD_ONLY} - {"axis", "progress"} <= set(
+        stored
+    )

@@ -119,6 +119,13 @@ class Data:
             names=self.names and tuple(self.names[j] for j in places),
         )
 
+    def rows(self, index: Any) -> "Data":
+        weights, cells = (None if x is None else x[index] for x in (self.weights, self.half_widths))
+        return replace(self, values=self.values[index], weights=weights, half_widths=cells)
+
+    def blocks(self, length: int) -> Iterator["Data"]:
+        return (self.rows(slice(i, i + length)) for i in range(0, len(self.values), length))
+
     def samples(self) -> Iterator["Data"]:
         """Yield each sample of a batch."""
         for i, values in enumerate(self.values):

@@ -11,6 +11,7 @@ from scipy.stats import FitError
 
 from ..._core.checks import check_choice
 from ..._core.elementwise import NAN, Real
+from ..._core.progress import Progress, reporting_to
 from ..._core.specification import Residuals
 from ..estimate import Estimate
 from ..model import Model, fit_model
@@ -34,13 +35,14 @@ class GoodnessOfFitResult:
 
 def goodness_of_fit(
     family: Any,
-    data: ArrayLike,
+    data: ArrayLike | None = None,
     *args: Any,
     statistic: str = "watson",
     resolution: Any = "auto",
     n_resamples: int | None = None,
     rng: Any = None,
     workers: Workers = 1,
+    progress: Progress | None = None,
     **options: Any,
 ) -> GoodnessOfFitResult:
     """Test whether data come from a family, whatever its parameters and wherever zero is.
@@ -51,8 +53,9 @@ def goodness_of_fit(
 
     Parameters
     ----------
-    family : distribution
-        A family, in the data's unit, or a frozen law to test as it is.
+    family : distribution or Estimate
+        A family, in the data's unit; a frozen law to test as it is; or an estimate, which brings
+        its own data and options.
     data : array_like
         Angles in any turn; on the torus, one row for each observation.
     statistic : {"watson", "kuiper"}, optional
@@ -67,7 +70,7 @@ def goodness_of_fit(
         The source of randomness. A seed gives the same result for any `workers`.
     workers : int or map-like callable, optional
         A number of processes, -1 for one on each core, or a callable such as ``pool.map``.
-    *args, **options
+    progress, *args, **options
         As for `estimate`. Weights must be whole counts.
 
     Returns
@@ -85,8 +88,16 @@ def goodness_of_fit(
     0.001 10.0
     """
     check_choice("statistic", statistic, STATISTICS)
-    model = fit_model(family, data, args, resolution, options, always_round=True)
-    fit = Estimate(model, family, data, args, options | {"resolution": resolution})
+    law, ranked = None, False
+    if isinstance(family, Estimate):
+        if data is not None or args or options:
+            raise TypeError("an estimate brings its own data and options; pass it alone")
+        law, (family, data, args, options, ranked) = family.dist, family._call_of_estimate()
+        resolution = options.pop("resolution")
+    elif data is None:
+        raise TypeError("goodness_of_fit takes a family and its data, or else an estimate")
+    model = fit_model(family, data, args, resolution, options, True, law, ranked)
+    fit = Estimate(model, family, data, args, options | {"resolution": resolution}, ranked)
     if np.isnan(model.loglik):
         return GoodnessOfFitResult(NAN, NAN, fit.resolution, fit, np.empty(0))
     if fit.weights is not None and np.any(fit.weights % 1.0):
@@ -97,7 +108,8 @@ def goodness_of_fit(
     measure = STATISTICS[statistic]
     n_resamples = model.specification.default_resamples if n_resamples is None else n_resamples
     task = partial(_null_distances, model, measure)
-    null = resample(task, n_resamples, model.cost, rng, workers, model.specification.batch)
+    with reporting_to(progress):
+        null = resample(task, n_resamples, model.cost, rng, workers, model.specification.batch)
     if len(null) < 0.1 * n_resamples:
         raise FitError(f"only {len(null)} of {n_resamples} resamples have an estimate; add data")
     observed = _distances(measure, model.residuals(), model.size).item()

@@ -22,7 +22,7 @@ from ..combined import (
     windows_of,
 )
 from .frozen import mixed
-from .specification import MAX_COMPONENTS, MixtureSpecification, Progress
+from .specification import MAX_COMPONENTS, MixtureSpecification
 
 
 class MixtureFamily(CombinedFamily):
@@ -50,7 +50,7 @@ class MixtureFamily(CombinedFamily):
         same = {id(entry): moved(entry, low, high) for entry in self._entries}
         return type(self)([same[id(entry)] for entry in self._entries], None)
 
-    def _specify(self, dim: int, progress: Progress | None = None, **options: Any) -> Specification:
+    def _specify(self, dim: int, **options: Any) -> Specification:
         listed = isinstance(self._entries, list)
         entries = self._entries if listed else [self._entries] * (self._k or 1)
         # Components of one family share a specification, which lets them be fitted together.
@@ -60,7 +60,7 @@ class MixtureFamily(CombinedFamily):
             if id(entry) not in parts:
                 parts[id(entry)] = specify((family, options | own), dim)
         chosen = not (listed or self._k)
-        return MixtureSpecification(repr(self), [parts[id(e)] for e in entries], chosen, progress)
+        return MixtureSpecification(repr(self), [parts[id(e)] for e in entries], chosen)
 
 
 def _frozen(laws: list[Any], weights: ArrayLike | None) -> Any:

@@ -2,8 +2,7 @@
 
 Each size starts from the best fits of the size before: a component is split, or gives way to a new
 one about some row. Seeded partitions of the rows add other starts. A few steps of EM rank them
-all, and Newton's method takes the best to their tops. Merging two components of the next size
-finds the maxima at which one component spans two clusters.
+all, and Newton's method takes the best to their tops.
 """
 
 from collections.abc import Callable, Sequence
@@ -22,7 +21,6 @@ from .surface import MixtureSurface, Posterior, mix
 ROUGH, EXACT = 1e-3, 1e-8
 _HOPELESS, _RIVALS = 15.0, 20.0
 _SAME = 0.02
-_MERGERS = 12
 _LOCAL_STEPS, _FULL_STEPS = 4, 6
 # With more components, a partition drawn at random hardly ever beats a split.
 _MOST_PARTITIONED = 6
@@ -83,7 +81,6 @@ class Search:
         self.surface = MixtureSurface([first], self.shares)
         self.tops = np.append(first.origin, 0.0)[None]
         self.height = -INF
-        self._next: tuple[MixtureSurface, Real, float] | None = None
         self.rng = np.random.default_rng(0)
         # Small samples, and those of several columns, have far more maxima.
         self.effort = (3, 1)[size > 2000] if data.dim == 1 else (6, 3)[len(data.values) > 600]
@@ -197,7 +194,9 @@ class Search:
         heights[self.spiked(surface, surface.posterior(tops), final=True)] = -INF
         return self._best(tops, heights, 4, _RIVALS), heights.max()
 
-    def _grown(self, kind: Components) -> tuple[MixtureSurface, Real, float]:
+    @np.errstate(all="ignore")
+    def grow(self, kind: Components) -> None:
+        """Add a component."""
         larger = MixtureSurface([*self.surface.kinds, kind], self.shares)
         small = larger.count <= _MOST_PARTITIONED
         splits = [self._splits(top, larger) for top in self.tops[: 1 + self.effort if small else 1]]
@@ -205,47 +204,19 @@ class Search:
         starts = self._best(starts, heights, 4 + 2 * self.effort)
         if small:
             starts = np.vstack([starts, self._partitions(larger)])
-        return larger, *self._finished(larger, starts)
-
-    def _mergers(self, larger: MixtureSurface, top: Real) -> Real:
-        """Return starts of the present size, in each of which two components of `top` are one."""
-        (responsibilities,) = larger.posterior(top[None]).responsibilities
-        masses, count = responsibilities @ self.shares, larger.count
-        first, second = np.triu_indices(count, 1)
-        # Light components, and those that overlap, lose least by merging.
-        overlaps = np.sqrt(responsibilities) * self.shares @ np.sqrt(responsibilities).T
-        losses = np.sqrt(masses[first] * masses[second]) - overlaps[first, second]
-        pairs = losses.argsort()[:_MERGERS]
-        kept = np.array([np.delete(np.arange(count), j) for j in second[pairs]])
-        merged = responsibilities[kept]
-        merged[np.arange(len(pairs)), first[pairs]] += responsibilities[second[pairs]]
-        points = np.c_[
-            top[np.array(larger.axes)[kept]].reshape(len(kept), -1), np.zeros(kept.shape)
-        ]
-        return self.surface.maximised(points, merged, True)
-
-    @np.errstate(all="ignore")
-    def grow(self, kind: Components) -> None:
-        """Add a component."""
-        known = self._next if self._next and self._next[0].kinds[-1] is kind else None
-        larger, tops, self.height = known or self._grown(kind)
-        self._next = None
+        tops, self.height = self._finished(larger, starts)
         if len(tops):
             self.surface, self.tops = larger, tops
         else:
             self._halve(larger)
 
     @np.errstate(all="ignore")
-    def reconsider(self) -> None:
-        """Look for better maxima by way of a larger mixture, if all components are alike."""
-        kinds = self.surface.kinds
-        if self.effort == 1 or len(kinds) == 1 or any(kind is not kinds[0] for kind in kinds):
-            return
-        larger, tops, _ = self._next = self._grown(kinds[0])
-        if len(tops):
-            tops, height = self._finished(self.surface, self._mergers(larger, tops[0]))
+    def try_again(self) -> None:
+        """Climb from more partitions, for a size that is wanted for its own sake."""
+        for _ in range(min(self.effort - 1, 2) * (self.surface.count > 1)):
+            tops, height = self._finished(self.surface, self._partitions(self.surface))
             if self.size * (height - self.height) > _SAME:
-                self.tops, self.height, self._next = np.vstack([tops[:1], self.tops]), height, None
+                self.tops, self.height = np.vstack([tops[:1], self.tops]), height
 
     @np.errstate(all="ignore")
     def finish(

@@ -1,7 +1,7 @@
 """Fitting a mixture: the search on a few rows, its finish on all, and the choice of a size."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..._core.data.dataset import Data
 from ..._core.elementwise import NAN, Real
 from ..._core.parameters import Parameter, Tie
 from ..._core.parametrisation import Chart, Coordinates
+from ..._core.progress import tracked
 from ..._core.records import record
 from ..._core.scales import PROBABILITY
 from ..._core.specification import Specification
@@ -26,22 +27,15 @@ MAX_COMPONENTS = 100
 # The most rows that a search works on, for one column and for more.
 _SEARCH_ROWS = (400, 3000)
 _BINS = 96
+_VALUES_A_PARAMETER = 6
 # Rows in a block, so that the scores of all parameters stay within a few megabytes.
 _BLOCK = 8192
 # So many sizes in a row may fail to lower BIC before the path ends, for one column and for more.
 _PATIENCE = (2, 3)
 
-Progress = Callable[..., Iterable[Any]]
-
 
 def _remainder_of_one(others: Real) -> Real:
     return 1.0 - others.sum(axis=-1)
-
-
-def _rows(data: Data, index: Any, weights: Real = None) -> Data:
-    cells = None if data.half_widths is None else data.half_widths[index]
-    counts = data.counts[index] if weights is None else weights
-    return replace(data, values=data.values[index], weights=counts, half_widths=cells)
 
 
 def _reduced(data: Data) -> Data:
@@ -53,7 +47,7 @@ def _reduced(data: Data) -> Data:
         # The rows are in order, so evenly spaced ranks make a stratified sample.
         levels = (np.arange(_SEARCH_ROWS[1]) + 0.5) * (data.size / _SEARCH_ROWS[1])
         rows, repeats = np.unique(totals.searchsorted(levels), return_counts=True)
-        return _rows(data, rows, repeats * (data.size / _SEARCH_ROWS[1]))
+        return replace(data.rows(rows), weights=repeats * (data.size / _SEARCH_ROWS[1]))
     # Bins of equal weight follow a peak, and those of equal width a tail.
     x, levels = data.values[:, 0], np.arange(_BINS) / _BINS
     cuts = totals.searchsorted(levels * data.size), x.searchsorted(x[0] + levels * (x[-1] - x[0]))
@@ -66,7 +60,7 @@ class _Families:
     """Each family's components on some rows, a block at a time, given one law of the family."""
 
     def __init__(self, examples: dict[Specification, Any], data: Data) -> None:
-        blocks = [_rows(data, slice(i, i + _BLOCK)) for i in range(0, len(data.values), _BLOCK)]
+        blocks = list(data.blocks(_BLOCK))
         self.shares = [block.counts / data.size for block in blocks]
         self.kinds: list[dict[Specification, Components]] = [
             {part: part.components(law, block) for part, law in examples.items()}
@@ -83,10 +77,8 @@ class MixtureSpecification(Specification):
 
     batch = 10
 
-    def __init__(
-        self, title: str, parts: Sequence[Specification], chosen: bool, progress: Progress | None
-    ) -> None:
-        self.title, self.parts, self.chosen, self.progress = title, parts, chosen, progress
+    def __init__(self, title: str, parts: Sequence[Specification], chosen: bool) -> None:
+        self.title, self.parts, self.chosen = title, parts, chosen
         self.windows = parts[0].windows
         for part in parts:
             if not same_units(self.windows, part.windows):
@@ -127,17 +119,21 @@ class MixtureSpecification(Specification):
         queue = [self.parts[j] for j in order] * (MAX_COMPONENTS if self.chosen else 1)
         sizes = np.cumsum([rough.kinds[0][part].size + 1 for part in queue]) - 1
         most = int(np.count_nonzero(sizes < len(data.values) * data.dim))
+        if self.chosen:  # With fewer values for each parameter, BIC rewards chance clusters.
+            supported = np.count_nonzero(sizes * _VALUES_A_PARAMETER <= data.size * data.dim)
+            most = min(most, max(int(supported), 1))
         if not most or (most < len(queue) and not self.chosen):
             raise FitError(
                 f"{len(data.values)} distinct row(s) are too few for the "
                 f"{sizes[0 if self.chosen else -1]} parameters of {self.title}; lower k"
             )
         search, tops, path = Search(rough.kinds[0][queue[0]], few, data.size), {}, []
-        for k in self._sizes(most):
+        for k in tracked(range(1, most + 1), self.title, None if self.chosen else most):
             if k > 1:
                 search.grow(rough.kinds[0][queue[k - 1]])
-            if self.chosen or k == most:
-                search.reconsider()
+            if k == most and not self.chosen:
+                search.try_again()
+            if k == most or self.chosen:
                 starts = search.tops[: 1 if len(data.values) > _BLOCK else None]
                 tolerance = ROUGH if self.chosen else EXACT
                 tops[k], height = search.finish(exact.surfaces(queue[:k]), starts, tolerance)
@@ -159,12 +155,6 @@ class MixtureSpecification(Specification):
         law = mixed([laws[j] for j in chosen], weights[chosen])
         law.path = tuple(path) if self.chosen else None
         return law
-
-    def _sizes(self, most: int) -> Iterable[int]:
-        sizes = iter(range(1, most + 1))
-        if self.progress is None:
-            return sizes
-        return self.progress(sizes, desc=self.title, total=None if self.chosen else most)
 
     def _about(self, law: Any, data: Data) -> tuple[list[MixtureSurface], Real]:
         """Return the surfaces of the data, and the point that stands for a law."""

@@ -61,6 +61,11 @@ class TwoStages(TorusSpecification):
             found += [direction(f"offsets[{j}]") for j in range(1, law.dim)]
         return found
 
+    def notes(self, law: Any) -> list[str]:
+        pairs = enumerate(zip(self.marginals, law.marginals, strict=True))
+        own = [f"marginals[{j}]: {note}" for j, (part, x) in pairs for note in part.notes(x)]
+        return [*self.copula.notes(law.copula), *own]
+
     def first_stage(self, data: Data) -> list[Any]:
         return [fit_marginal(part, data, j) for j, part in enumerate(self.marginals)]
 

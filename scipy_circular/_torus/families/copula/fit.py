@@ -45,7 +45,7 @@ class _Top(NamedTuple):
     signs: Real
 
 
-def _margin(dim: int) -> float:
+def margin(dim: int) -> float:
     """Return the least D.
 
     From four angles on, the normaliser stays finite at a pole, so nothing else keeps the fit off
@@ -96,7 +96,7 @@ def _exact_height(
 
 def _couplings(point: Real) -> Real:
     factor = point[:-1]
-    product = factor @ factor.T * ((1.0 - _margin(len(factor))) / (factor * factor).sum())
+    product = factor @ factor.T * ((1.0 - margin(len(factor))) / (factor * factor).sum())
     return 0.5 * (product + product.T) - np.diag(product.diagonal())
 
 
@@ -109,7 +109,7 @@ def _climb(height: Height, start: Real, aligning: bool) -> tuple[float, Real]:
         value, score, data_score = height(rho, np.exp(-1j * point[-1, :, None]))
         slope = score.real + score.real.T
         np.fill_diagonal(slope, 0.0)
-        by_factor = (1.0 - _margin(len(rho))) * slope @ factor - (slope * rho).sum() * factor
+        by_factor = (1.0 - margin(len(rho))) * slope @ factor - (slope * rho).sum() * factor
         by_offset = (rho * (data_score.T - data_score).imag).sum(axis=1) * aligning
         return -value, -np.append(by_factor / (factor * factor).sum(), by_offset)
 
@@ -178,7 +178,7 @@ def _refuse_pole_on_tie(rows: Rows, rho: Real, signs: Real, offsets: Real) -> No
     for tie in ties(turned, lags_from_first(len(rho), False), _HEAVY_TIE):
         z = on_circle(np.append(0.0, tie.angles))
         denominator = 1.0 + (z.conj() @ rho @ z).real
-        if tie.weight > 1.5 * rows.weights.min() and denominator < 2.0 * _margin(len(rho)):
+        if tie.weight > 1.5 * rows.weights.min() and denominator < 2.0 * margin(len(rho)):
             raise tied_lags(tie)
 
 

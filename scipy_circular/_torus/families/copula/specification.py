@@ -10,7 +10,7 @@ from ...._core.parametrisation import Chart
 from ...circular import on_circle
 from ...specification import TorusSpecification
 from .couplings import conditionals
-from .fit import MAX_LIKELIHOOD_DIM
+from .fit import MAX_LIKELIHOOD_DIM, margin
 
 _NEAR_POLE = 1e-3
 # From simulation: with less, the intervals of 4 angles cover too seldom at n = 30.
@@ -28,6 +28,15 @@ class CopulaSpecification(TorusSpecification):
         if pseudo:
             found["rho"] = found[""] + 0.5 * np.log(a * a - 4.0 * abs(b) ** 2).mean(axis=0)
         return found
+
+    def notes(self, law: Any) -> list[str]:
+        least = margin(law.dim)
+        if law._denominator.floor > 1.5 * least:
+            return []
+        return [
+            f"the couplings lie on the numerical margin D = {least:g}, so this family cannot hold "
+            "the data's dependence; try tree_copula"
+        ]
 
     def information_point(self, chart: Chart, size: float) -> Real:
         centre, dim = chart.top.copy(), len(self.windows)

@@ -1,0 +1,49 @@
+"""The families that `compare` tries when it is given none."""
+
+from typing import Any
+
+from .._circle.families.cauchy import circcauchy
+from .._circle.families.jones_pewsey import jones_pewsey
+from .._circle.families.kato_jones import kato_jones
+from .._circle.families.uniform import circuniform
+from .._circle.families.vonmises import vonmises
+from .._circle.families.wrapnorm import wrapnorm
+from .._core.data.dataset import Data
+from .._models.mixture.family import mixture
+from .._models.product import product
+from .._torus.families.bivariate_vonmises.law import bivariate_vonmises
+from .._torus.families.kato_pewsey.law import kato_pewsey
+from .._torus.families.tree.law import tree_copula
+from .._torus.joint.family import torus_joint
+
+# With fewer observations, the flexible families fit noise, and AIC is too weak to say so.
+_FEWEST_FLEXIBLE = 25
+# With more angles, a mixture's components each need more rows than a sample usually has.
+_MOST_MIXED = 12
+
+
+def default_candidates(data: Data) -> dict[str, Any]:
+    """Return families by name, in radians."""
+    dim, size = data.dim, data.size
+    if dim == 1:
+        plain = [circuniform, vonmises, circcauchy, wrapnorm]
+        flexible = [kato_jones, jones_pewsey, mixture([vonmises, circuniform])]
+        flexible += [mixture(vonmises), mixture(circcauchy)]
+        if data.censored or data.spoiled:  # Mixtures take neither.
+            flexible = flexible[:2]
+        return {family.name: family for family in plain + flexible * (size >= _FEWEST_FLEXIBLE)}
+    independent = product(*[vonmises] * dim)
+    found = {"product(vonmises, ...)": independent}
+    if dim == 2:
+        found |= {family.name: family for family in (kato_pewsey, bivariate_vonmises)}
+    marginal = mixture(vonmises) if size >= _FEWEST_FLEXIBLE else vonmises
+    found[f"torus_joint(tree_copula, {marginal.name})"] = torus_joint(tree_copula, marginal)
+    if size < _FEWEST_FLEXIBLE or dim > _MOST_MIXED:
+        return found
+    found["mixture(product(vonmises, ...))"] = mixture(independent)
+    if dim == 2:
+        found["mixture(bivariate_vonmises)"] = mixture(bivariate_vonmises)
+    elif dim <= 4:
+        pairs = product(*[bivariate_vonmises] * (dim // 2), *[vonmises] * (dim % 2))
+        found["mixture(product(bivariate_vonmises, ...))"] = mixture(pairs)
+    return found

@@ -1,0 +1,142 @@
+"""A quick test of fit, which needs no refits.
+
+Under a true law, the waves cos(2 pi p u) and sin(2 pi p u) of each uniform residual u have mean 0,
+and so have their means over a rounded row's cell. The statistic adds up their squared averages,
+with weights 1/p. What estimation explains is taken out by regression on the scores, as in Neyman's
+C(alpha) tests. The rest is a sum of weighted chi-squared variables, whose weights come from a large
+reference sample of the fitted law.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.special import chdtrc, softmax
+
+from .._core.blocks import BLOCK
+from .._core.data.dataset import Data
+from .._core.elementwise import NAN, TAU, Real
+from .._core.likelihood import cell_rule
+from .._core.numerics.tangent import cos_sin
+from .gaps import largest_gap
+from .model import Model
+
+# A printed result owns to a misfit below this p-value.
+MISFIT = 0.01
+_FEWEST = 15
+_QUANTILES, _DRAWS = 2048, 4000
+# For one column, and for each of the many residuals of several.
+_HARMONICS = (12, 3)
+_MAX_RESIDUALS = 150
+# With more parameters their scores are left out, which makes the p-value too large.
+_MAX_SCORES = 150
+
+
+@dataclass(frozen=True)
+class Check:
+    """The outcome of an estimate's `check`. It unpacks as ``statistic, pvalue``.
+
+    Attributes
+    ----------
+    statistic, pvalue : float
+        NaN for censored data, and for fewer than 15 observations.
+    gap : str
+        Where the law and the data differ most, in plain terms.
+    """
+
+    statistic: float
+    pvalue: float
+    gap: str
+
+    def __iter__(self) -> Iterator[float]:
+        return iter((self.statistic, self.pvalue))
+
+
+def _wave(turns: Real) -> Real:
+    cosine, sine = cos_sin(TAU * turns)
+    return cosine + 1j * sine
+
+
+def _powers(waves: Real, count: int) -> Real:
+    return np.cumprod(np.broadcast_to(waves, (count, *waves.shape)), axis=0)
+
+
+def _waves_of_one(law: Any, data: Data) -> Real:
+    x, count = data.values[:, 0], _HARMONICS[0]
+    half = 0.0 if data.half_widths is None else data.half_widths[:, 0]
+    start = law.cdf(law.wrap(x - half) if data.windows[0] else x - half)
+    if data.half_widths is None:
+        return _powers(_wave(start), count)[:, None]
+    mass = law.prob(x - half, x + half) if data.windows[0] else law.cdf(x + half) - start
+    means = np.sinc(np.arange(1, count + 1)[:, None] * mass)
+    return (_powers(_wave(start + 0.5 * mass), count) * means)[:, None]
+
+
+def _waves_of_several(law: Any, data: Data) -> Real:
+    nodes, shares = data.values[None], np.ones((1, 1))
+    if data.half_widths is not None:
+        nodes, weights = cell_rule(data.values, data.steps, 4 if data.dim == 2 else 2)
+        shares = np.nan_to_num(softmax(law.logpdf(nodes) + np.log(weights)[:, None], axis=0))
+        # A node beyond the support has no share, and no conditional law either.
+        nodes = np.where(
+            shares[..., None] > 0.0, nodes, nodes[shares.argmax(axis=0), range(nodes.shape[1])]
+        )
+    turns = np.array(law._uniform_turns(nodes.reshape(-1, data.dim))[:_MAX_RESIDUALS])
+    waves = _powers(_wave(turns), _HARMONICS[1]).reshape(-1, len(turns), *nodes.shape[:2])
+    return (waves * shares).sum(axis=2)
+
+
+def weighted_waves(law: Any, data: Data) -> Real:
+    """Return a row for each cosine and sine, over the root of its order."""
+    waves = (_waves_of_one if data.dim == 1 else _waves_of_several)(law, data)
+    waves = (waves / np.sqrt(np.arange(1, len(waves) + 1))[:, None, None]).reshape(
+        -1, waves.shape[2]
+    )
+    return np.vstack([waves.real, waves.imag])
+
+
+def reference_sample(law: Any, data: Data, draws: int = _DRAWS) -> Data:
+    """Return rows that stand for the law, rounded as the data are, with weights that sum to 1."""
+    if data.dim == 1:
+        values = law.ppf((np.arange(_QUANTILES) + 0.5) / _QUANTILES)[:, None]
+    else:
+        values = law.rvs(size=draws, random_state=0)
+    rows = data.exact(values, np.full(len(values), 1.0 / len(values)))
+    if data.half_widths is None:
+        return rows
+    return replace(rows, values=data.on_grids(values), grids=data.grids).as_cells().merged()
+
+
+def quadratic_form_pvalue(statistic: float, covariance: Real) -> float:
+    """Return the chance that a normal vector's squared length is larger, from 3 cumulants."""
+    square = covariance @ covariance
+    first, second, third = covariance.trace(), square.trace(), np.vdot(square, covariance)
+    freedom = second**3 / third**2
+    return float(chdtrc(freedom, max(freedom + (statistic - first) * second / third, 0.0)))
+
+
+@np.errstate(all="ignore")
+def quick_check(model: Model) -> Check:
+    data, law = model.data, model.law
+    if data.censored or data.spoiled or model.size < _FEWEST:
+        return Check(NAN, NAN, "")
+    if data.dim == 1 and any(data.grids):  # A grid too fine to move the fit may still show here.
+        data = replace(data, values=data.on_grids(data.values)).as_cells().merged()
+    reference = reference_sample(law, data)
+    roots = np.sqrt(reference.counts)
+    waves = weighted_waves(law, reference) * roots
+    scored = model.fitted.free_count <= _MAX_SCORES
+    scores = model.scores(reference) * roots if scored else np.empty((0, len(roots)))
+    sizes = np.linalg.norm(scores, axis=1, keepdims=True) + 1e-300
+    slopes = np.linalg.lstsq((scores / sizes).T, waves.T, rcond=1e-5)[0].T / sizes.T
+    waves -= slopes @ scores
+    total: Real = sum(block.total(weighted_waves(law, block)) for block in data.blocks(BLOCK))
+    if scored:
+        total -= slopes @ sum(block.total(model.scores(block)) for block in data.blocks(8 * BLOCK))
+    statistic = float(total @ total / model.size)
+    covariance = waves @ waves.T
+    # With as many parameters as cells, nothing is left to test.
+    pvalue = quadratic_form_pvalue(statistic, covariance) if covariance.trace() > 1e-8 else NAN
+    many = reference if data.dim == 1 else reference_sample(law, data, 5 * _DRAWS)
+    return Check(statistic, pvalue, largest_gap(data, many))
