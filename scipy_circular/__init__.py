@@ -34,7 +34,9 @@ from ._inference.tests.goodness import goodness_of_fit
 from ._inference.tests.independence import independence_test
 from ._inference.tests.rayleigh import rayleigh_test
 from ._migration import load_pickle
+from ._models.kde.build import kde
 from ._models.mixture.family import mixture
+from ._models.overlap import overlap
 from ._models.product import product
 from ._torus.base import rv_torus_frozen
 from ._torus.families.bivariate_vonmises.law import bivariate_vonmises
@@ -66,10 +68,12 @@ __all__ = [
     "jones_pewsey",
     "kato_jones",
     "kato_pewsey",
+    "kde",
     "kl_divergence",
     "load_pickle",
     "mean_resultant_length",
     "mixture",
+    "overlap",
     "product",
     "rayleigh_test",
     "results",

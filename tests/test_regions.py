@@ -101,3 +101,22 @@ def test_a_ridge_encloses_what_its_binding_does(kappa):
     (mode,) = law.modes()
     x = mode + np.column_stack([0 * gaps, gaps - 1])
     assert_allclose(law.enclosed(x), binding.enclosed(gaps), atol=3e-3)
+
+
+@pytest.mark.parametrize("dim", [2, 3])
+def test_a_product_on_the_line_is_chi_square(dim):
+    law = sc.product(sc.wrapnorm.on(0, 360)(5, 359), *[stats.norm(1e3, 1e-3)] * (dim - 1))
+    z = np.random.default_rng(0).normal(size=(8, dim))
+    centre, units = np.array([359, 1e3, 1e3][:dim]), np.array([5, 1e-3, 1e-3][:dim])
+    expected = stats.chi2.cdf((z**2).sum(axis=1), dim)
+    assert_allclose(law.enclosed(centre + units * z), expected, atol=3e-4 if dim == 2 else 3e-3)
+    assert_allclose((law.modes() - centre) / units, np.zeros((1, dim)), atol=1e-4)
+
+
+def test_modes_of_mixtures_ridges_and_edges():
+    centres = np.array([[3.1, -3.1], [0, 1], [-1.5, 0]])
+    parts = [sc.product(*(sc.vonmises(60, loc) for loc in row)) for row in centres]
+    assert_allclose(sc.mixture(parts, weights=[0.7, 0.29, 0.01]).modes(), centres, atol=1e-6)
+    assert_allclose(sc.product(sc.vonmises(2, 1), stats.expon()).modes(), [[1, 0]], atol=1e-6)
+    assert_allclose(sc.product(sc.vonmises(2, 1), sc.circuniform()).modes()[:, 0], [1], atol=1e-6)
+    assert sc.product(sc.circuniform(), sc.circuniform()).modes().shape == (0, 2)

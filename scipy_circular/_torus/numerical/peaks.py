@@ -33,7 +33,9 @@ class _Landscape:
         units = np.ptp(np.quantile(offsets, [0.25, 0.75], axis=0), axis=0)
         scaled, turns = (offsets - offsets.min(axis=0)) / units, self.periods / units * (1 + 1e-12)
         distances, near = KDTree(scaled, boxsize=turns).query(scaled, _NEIGHBOURS + 2 * len(units))
-        (tops,) = (heights >= heights[near].max(axis=1)).nonzero()
+        # A lone seed is not ruled out by a distant crowd.
+        rivals = np.where(distances <= 2.0 * distances[near, -1], heights[near], -INF)
+        (tops,) = (heights >= rivals.max(axis=1)).nonzero()
         tops = tops[np.argsort(-heights[tops], kind="stable")]
         return seeds[tops], distances[tops, -1:] * units
 

@@ -1,0 +1,1 @@
+"""Kernel densities on the circle and the torus."""
