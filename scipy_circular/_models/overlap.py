@@ -1,5 +1,6 @@
 """The overlap of two densities."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -68,7 +69,7 @@ def _on_torus(a: Any, b: Any) -> Real:
         for law in (a, b)
         if isinstance(law, rv_torus_frozen)
     ]
-    if len(units) < 2 or a.dim != b.dim or not np.allclose(*units, rtol=1e-14, atol=0.0):
+    if len(units) < 2 or a.dim != b.dim or not all(map(math.isclose, *units)):
         raise ValueError(
             f"the laws must have the same components in the same units, but are {a!r} and {b!r}; "
             "take a marginal, or convert one with .on(low, high)"

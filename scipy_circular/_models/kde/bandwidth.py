@@ -49,8 +49,8 @@ def _spectrum(angles: Real, weights: Real, size: float, step: float) -> tuple[Re
         noise = 1.0 / size
         if len(power) >= 32:
             # Repeated rows raise the noise at all orders, up to that of the distinct values.
-            floor = np.median(power[len(power) // 2 :]) / math.log(2.0)
-            noise = max(noise, min(floor, atoms @ atoms) if step else atoms @ atoms)
+            floor = float(np.median(power[len(power) // 2 :])) / math.log(2.0)
+            noise = max(noise, min(floor if step else 1.0, float(atoms @ atoms)))
         cutoff = _cutoff(power / noise)
         if 2 * cutoff < count or count > highest:
             break

@@ -1,11 +1,12 @@
 """A weighted sum of products of von Mises kernels."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import i0e
 
 from ..._circle.families.vonmises import VonMises
@@ -25,7 +26,8 @@ from .kernels import Kernels
 
 # The pairs of a point and a kernel that are held at once.
 _PAIRS = 2**17
-_MAX_BOX_PAIRS, _MAX_GIVEN_PAIRS = 2e8, 3e7
+# The most in one call: for a density with no series, for boxes, and for conditionals.
+_MAX_DENSITY_PAIRS, _MAX_BOX_PAIRS, _MAX_GIVEN_PAIRS = 3e10, 2e8, 3e7
 # A double series keeps 10 digits where the density is at least this share of its peak.
 _TRUSTED = 1e-5
 # So many of a series' terms cost as much as one kernel.
@@ -105,6 +107,16 @@ class TorusKernelDensity(rv_torus_frozen):
         ]
         total *= np.outer(*factors)
         return total, float(abs(total).sum())
+
+    def _evaluate(self, formula: Callable[..., Real], x: ArrayLike) -> Real:
+        count, rows = self._points(x).size // self.dim, len(self._kernels.centres)
+        if count * rows > _MAX_DENSITY_PAIRS and self._series is None:
+            raise ValueError(
+                f"this kde adds up {rows:,} kernels at each point, so one call is limited to "
+                f"{_MAX_DENSITY_PAIRS // rows:,.0f} points, not {count:,}; build it on fewer rows, "
+                "or fit a mixture"
+            )
+        return super()._evaluate(formula, x)
 
     @np.errstate(all="ignore")
     def _log_density(self, *columns: Real) -> Real:
