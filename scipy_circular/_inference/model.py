@@ -1,5 +1,6 @@
 """A family fitted to data: all that estimates, intervals and tests see."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -56,6 +57,22 @@ def fit_model(
     return Model(specification, rows.rounded(resolution, always=always_round), law)
 
 
+def _warn_of_reused_data(law: Any, data: Data) -> None:
+    """A marginal that was made from its own column has parameters that nothing counts."""
+    for j, marginal in enumerate(getattr(law, "marginals", ())):
+        if hasattr(marginal, "_is_made_from") and marginal._is_made_from(
+            Data(data.values[:, j : j + 1], data.windows[j : j + 1], data.weights)
+        ):
+            warnings.warn(
+                f"marginal {j}, {marginal!r}, was made from these same data but counts as known, "
+                "so the likelihood, the AIC and the intervals are too good. Compare only models "
+                "that share it, or use held-out rows",
+                UserWarning,
+                stacklevel=5,
+            )
+            return
+
+
 class Model:
     """A log-likelihood of independent rows, its fit, simulation and uniform residuals.
 
@@ -78,6 +95,7 @@ class Model:
                 f"weights count observations, and these add up to {self.size:g}, too few for "
                 f"{free} parameters; scale them to add up to the size of the sample"
             )
+        _warn_of_reused_data(self.law, data)
         self.likelihood = self.law._likelihood(data)
         self.likelihood.refine(self.law)
         self.loglik: float = NAN if data.spoiled else self.likelihood.total(self.law)

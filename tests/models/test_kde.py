@@ -129,6 +129,13 @@ def test_it_is_judged_only_on_other_data(x):
             judge(law, x[::2][::-1])
 
 
+def test_a_marginal_from_the_same_data_brings_a_warning():
+    family = sc.torus_joint(sc.wehrly_johnson_copula, [sc.kde(x) for x in PAIRS[:100].T])
+    with pytest.warns(UserWarning, match="these same data"):
+        sc.compare(PAIRS[:100], [family])
+    assert np.isfinite(sc.estimate(family, PAIRS[100:200]).loglik)
+
+
 @pytest.mark.parametrize(
     ("x", "options", "message"),
     [

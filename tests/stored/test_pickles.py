@@ -148,7 +148,7 @@ def assert_same(found, expected, tolerance, searched=None, path=""):
 NEED_NO_ROW = """
     circcorr circmean circmedian circstd circvar compare estimate goodness_of_fit independence_test
     kl_divergence load_pickle mean_resultant_length rayleigh_test record results to_angles
-    trig_moment wrap
+    overlap trig_moment wrap
 """
 
 

@@ -79,6 +79,11 @@ LAWS = {
         trees([*STAR, (3, 4), (4, 5)], cauchy_lags),
         pairs,
     ),
+    "kde": st.builds(
+        lambda rows, kappa: sc.kde(sc.wrap(rows), low=-np.pi, high=np.pi, bandwidth=kappa),
+        st.lists(pairs, min_size=1, max_size=5),
+        st.tuples(kappas, kappas),
+    ),
     "joint 2": joints(COPULAS["wehrly_johnson"]),
     "joint 3": joints(COPULAS["trivariate"]),
     "conditional of a joint": st.builds(

@@ -117,6 +117,9 @@ class CircularKernelDensity(rv_circular_frozen):
             return super().__repr__()
         return self._kernels.describe(self.dist._window)
 
+    def _is_made_from(self, data: Data) -> bool:
+        return self._kernels.stand_on(data)
+
     def _likelihood(self, data: Data) -> Likelihood:
         self._kernels.require_other_data(data)
         return super()._likelihood(data)

@@ -65,17 +65,20 @@ class Kernels:
         kappas = ", ".join(f"{kappa:.4g}" for kappa in self.kappas)
         return f"<kde of {len(self.centres):,} rows in {window!r}, with bandwidth {kappas}>"
 
-    def require_other_data(self, data: Data) -> None:
-        """Refuse the sample that the kernels stand on, in any order, unit or tabulation."""
+    def stand_on(self, data: Data) -> bool:
+        """Tell whether these are the kernels' own rows, in any order, unit or tabulation."""
         if data.values.ndim != 2 or data.dim != len(self.kappas) or not all(data.windows):
-            return
+            return False
         angles = data.values * [window.radians_per_unit for window in data.windows if window]
-        # Two samples that differ at all differ in their first moments.
+        # These means mix many harmonics, so even two symmetric samples differ in them.
         own, other = (
-            np.tensordot(np.array(cos_sin(x)), weights, (1, 0))
+            np.tensordot(np.exp(3.0 * np.array(cos_sin(x))), weights, (1, 0))
             for x, weights in ((self.centres, self.weights), (angles, data.counts / data.size))
         )
-        if abs(own - other).max() < 1e-10:
+        return bool(abs(own - other).max() < 1e-10)
+
+    def require_other_data(self, data: Data) -> None:
+        if self.stand_on(data):
             raise ValueError(
                 "this kde was made from these same data, so it has no honest likelihood, AIC or "
                 "test of fit on them: a narrower kernel would always win. Build it on some rows "
