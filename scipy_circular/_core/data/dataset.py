@@ -17,6 +17,7 @@ from .detection import find_grid, find_origin
 from .grid import Grid, checked_resolution
 from .observations import NO_ANGLE, Observations
 from .screening import FOR_DEGREES, doubt_about_margins, screen
+from .weights import are_relative, scale_free
 
 # With p the heaviest cell's share, rounding moves a spread by 0.37 p**2 sqrt(n) standard errors.
 _MATTERS = 0.1 / 0.37
@@ -49,6 +50,10 @@ class Data:
         That of the input, which sets how far apart two copies of one angle may be.
     spoiled
         Whether the data hold a NaN that the policy propagates.
+    kept
+        Which of the caller's rows were read, or None if all were. Merging does not change it.
+    relative
+        Whether only the weights' ratios matter. They then add up to Kish's effective size.
     """
 
     values: Real
@@ -59,6 +64,8 @@ class Data:
     names: tuple[str, ...] | None = None
     dtype: Any = np.float64
     spoiled: bool = False
+    kept: Real = None
+    relative: bool = False
 
     @property
     def dim(self) -> int:
@@ -284,6 +291,7 @@ def read(
     nan_policy: str = "raise",
     stacklevel: int = 2,
     copula: bool = False,
+    weighting: str = "counts",
 ) -> Data:
     """Check a user's sample, which has a column for each window. A gap leaves its row out.
 
@@ -305,8 +313,11 @@ def read(
         raise ValueError(f"{NO_ANGLE}, so no row is complete; pass at least one")
     weighted = weights is not None or spoiled
     counts = counts[kept] if weighted else None  # type: ignore[index]
+    if relative := are_relative(counts, weighting) and not spoiled:
+        counts = scale_free(counts)
     if not spoiled:
-        _screen(observed.angles[:, kept], counts, windows, copula, stacklevel + 1)
+        screened = None if relative else counts
+        _screen(observed.angles[:, kept], screened, windows, copula, stacklevel + 1)
     names = getattr(data, "columns", None)
     return Data(
         values,
@@ -316,6 +327,8 @@ def read(
         names=None if names is None else tuple(map(str, names)),
         dtype=observed.dtype,
         spoiled=spoiled,
+        kept=None if isinstance(kept, slice) else kept,
+        relative=relative,
     )
 
 

@@ -1,0 +1,284 @@
+"""How rows were sampled, and so how much a sum over them varies.
+
+A statistic that is, to first order, a weighted sum of a term for each row needs only this::
+
+    rows = read(data, windows, weights, nan_policy, weighting=weighting)
+    design = Design(rows, dependence, groups)
+    if not design.is_plain:
+        spread = design.spread(terms)  # terms has shape (quantities, len(rows.values))
+        pvalue = spread.hotelling_pvalue(rows.total(terms))
+
+A series' covariance comes from the lowest frequencies of its cosine transform, and that of groups
+from their sums. Either is an average of a few nearly independent squares, so Student's t and
+Fisher's F allow for its own error.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.fft import dct
+from scipy.special import fdtrc
+
+from ..._core.checks import check_choice
+from ..._core.data.dataset import Data
+from ..._core.elementwise import NAN, Real
+from .order import features, is_arranged, lag_one
+
+# An array with a column for each row, or a function that gives the columns for an index of rows.
+Terms = Real | Callable[[Any], Real]
+
+# Cosines for each span of a series' memory. An autoregression's variance then comes out 3% low.
+_COSINES_A_MEMORY = 0.09
+_FEWEST_COSINES, _MOST_COSINES = 3, 256
+# A long series is first summed over so many stretches, which the slow cosines cannot tell apart.
+_STRETCHES = 2048
+_BLOCK = 16_384
+# With fewer groups, what a model of a series leaves is measured better along the series.
+_ENOUGH_GROUPS = 10
+
+
+class Spread(NamedTuple):
+    """The uncertainty of weighted sums over the rows.
+
+    Attributes
+    ----------
+    covariance, freedom
+        Of the sums, and the degrees of freedom of that estimate.
+    plain
+        The variance that each sum would have if the weights counted independent rows.
+    dimension
+        How many equal, independent squares the sums' squared length is worth.
+    """
+
+    covariance: Real
+    freedom: float
+    plain: Real
+    dimension: float
+
+    @property
+    def design_effect(self) -> float:
+        """The factor by which the variances exceed the plain ones, on average."""
+        varies = self.plain > 0.0
+        ratios = self.covariance.diagonal()[varies] / self.plain[varies]
+        return float(ratios.mean()) if ratios.any() else 1.0
+
+    def length_pvalue(self, sums: Real) -> float:
+        """Test that the sums have mean 0 by their squared length. There may be many of them."""
+        if not (expected := self.covariance.trace()) > 0.0:
+            return NAN
+        return float(fdtrc(self.dimension, self.dimension * self.freedom, sums @ sums / expected))
+
+    def hotelling_pvalue(self, sums: Real) -> float:
+        """Test it by Hotelling's T², or by their length if the freedom is too little for that."""
+        count = len(sums)
+        if self.freedom < 2 * count or np.linalg.matrix_rank(self.covariance) < count:
+            return self.length_pvalue(sums)
+        square, rest = sums @ np.linalg.solve(self.covariance, sums), self.freedom - count + 1.0
+        return float(fdtrc(count, rest, square * rest / (count * self.freedom)))
+
+
+class Design:
+    """Rows in the caller's order, with the options `dependence` and `groups`. Work is put off.
+
+    Parameters
+    ----------
+    rows
+        As `read` gives them, before `rounded` merges them.
+    residuals
+        For a model that explains its rows by their past or by covariates: a function that gives
+        the terms in which to look for dependence. By default it is sought in the rows themselves.
+    is_series_model
+        Whether that model describes the dependence within a group, so that groups only separate
+        its series unless some is left.
+    """
+
+    def __init__(
+        self,
+        rows: Data,
+        dependence: str = "auto",
+        groups: Any = None,
+        residuals: Callable[[], Real] | None = None,
+        is_series_model: bool = False,
+    ) -> None:
+        check_choice("dependence", dependence, ("auto", "serial", "none"))
+        self.rows, self.dependence = rows, dependence
+        self.groups: Real = None if groups is None else group_numbers(groups, rows)
+        self.group_count = 1 if self.groups is None else int(self.groups.max()) + 1
+        self.residuals, self.is_series_model = residuals, is_series_model
+
+    @cached_property
+    def kind(self) -> str:
+        """What is allowed for: "series", "groups", relative "weights" alone, or "nothing"."""
+        if self.rows.spoiled or len(self.rows.values) < 2:
+            return "nothing"
+        if self.dependence == "serial":
+            return "series"
+        if self.group_count > 1 and not self.is_series_model:
+            return "groups"
+        if self.dependence == "auto" and self._lag_one[1] and not self._is_arranged:
+            return "groups" if self.group_count >= _ENOUGH_GROUPS else "series"
+        return "weights" if self.rows.relative else "nothing"
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the rows are taken as independent, and their weights as counts."""
+        return self.kind == "nothing"
+
+    @property
+    def correlation(self) -> float:
+        """The strongest correlation between neighbouring rows."""
+        return float(max(self._lag_one[0], key=abs, default=0.0))
+
+    # Time.
+
+    @cached_property
+    def _order(self) -> Any:
+        """An index that puts one group after another."""
+        return slice(None) if self.groups is None else np.argsort(self.groups, kind="stable")
+
+    @cached_property
+    def _times(self) -> Real:
+        """When each row came, in that order. A gap takes its time."""
+        kept = self.rows.kept
+        times = np.arange(len(self.rows.values)) if kept is None else np.flatnonzero(kept)
+        if self.groups is None:
+            return times - times[0]
+        steps, within = np.diff(times[self._order]), np.diff(self.groups[self._order]) == 0
+        usual = np.median(steps[within]) if within.any() else 1.0
+        return np.append(0, np.where(within, steps, math.ceil(usual)).cumsum())
+
+    @cached_property
+    def _step(self) -> float:
+        """The usual time from one row to the next."""
+        regular = self._times[-1] == len(self._times) - 1
+        return 1.0 if regular else float(np.median(np.diff(self._times)))
+
+    @cached_property
+    def _linked(self) -> Real:
+        """Whether each row, in that order, is a neighbour of the next."""
+        linked = np.diff(self._times) <= self._step
+        return linked if self.groups is None else linked & (np.diff(self.groups[self._order]) == 0)
+
+    @cached_property
+    def _lag_one(self) -> tuple[Real, bool]:
+        terms = features(self.rows) if self.residuals is None else self.residuals()
+        return lag_one(terms[:, self._order], self._linked)
+
+    @property
+    def _is_arranged(self) -> bool:
+        return not self.is_series_model and is_arranged(self.rows.rows(self._order), self._linked)
+
+    # Covariance.
+
+    def spread(self, terms: Terms) -> Spread:
+        """Return the uncertainty of ``rows.total(terms)``. The terms need not be centred."""
+        if self.kind == "series":
+            return self._of_series(terms)
+        if self.kind == "groups":
+            sums, shares, plain = self._sums(terms, self.groups[self._order], self.group_count)
+            return _pooled([sums / _room(shares)], _evenness(shares**2) - 1.0, plain)
+        # Each row is a group of its own, or as many groups as it counts.
+        mean, _, plain = self._sums(terms, None, 1)
+        weights = self.rows.counts[self._order]
+        factors, freedom = np.sqrt(weights), self.rows.size - 1.0
+        if self.rows.relative:
+            factors = weights / _room(weights / self.rows.size)
+            freedom = _evenness(weights**2) - 1.0
+        parts = ((block - mean) * factors[rows] for rows, block in self._blocks(terms))
+        return _pooled(parts, freedom, plain)
+
+    def _blocks(self, terms: Terms) -> Iterator[tuple[slice, Real]]:
+        for start in range(0, len(self.rows.values), _BLOCK):
+            rows = slice(start, start + _BLOCK)
+            index = rows if self.groups is None else self._order[rows]
+            yield rows, terms(index) if callable(terms) else terms[:, index]
+
+    def _sums(self, terms: Terms, units: Real, count: int) -> tuple[Real, Real, Real]:
+        """Return the centred terms' sums in each unit, its share, and the plain variances.
+
+        `units` numbers the rows in rising order. Without any, the terms' means come first instead.
+        """
+        weights, size = self.rows.counts[self._order], self.rows.size
+        labels = np.zeros(len(weights), np.intp) if units is None else units
+        sums: Real = None
+        for rows, block in self._blocks(terms):
+            if sums is None:  # Measured from a first value, the squares keep their digits.
+                origin, sums, squares = block[:, :1], np.zeros((len(block), count)), 0.0
+            block = block - origin
+            weighted = block if self.rows.weights is None else block * weights[rows]
+            firsts = np.flatnonzero(np.diff(labels[rows], prepend=-1))
+            sums[:, labels[rows][firsts]] += np.add.reduceat(weighted, firsts, axis=1)
+            squares += np.einsum("ij,ij->i", weighted, block)
+        totals, shares = sums.sum(axis=1), np.bincount(labels, weights, count) / size
+        found = origin + sums / size if units is None else sums - np.outer(totals, shares)
+        return found, shares, squares - totals * totals / size
+
+    def _of_series(self, terms: Terms) -> Spread:
+        span = int(self._times[-1]) + 1
+        length, stretches = span / self._step, min(span, _STRETCHES)
+        sums, shares, plain = self._sums(terms, self._times * stretches // span, stretches)
+        waves = dct(np.vstack([sums, shares]), axis=1)[:, 1:] / math.sqrt(2.0)
+        # Where gaps or weights are uneven, centring takes a part of each cosine's variance.
+        waves, lost = waves[:-1], waves[-1] ** 2
+        weights = self.rows.counts[self._order]
+
+        def from_cosines(memory: float) -> Spread:
+            count = min(0.4 * length ** (2 / 3), _COSINES_A_MEMORY * length / max(memory, 0.1))
+            count = min(max(round(count), _FEWEST_COSINES), _MOST_COSINES, stretches - 1)
+            parts = waves[:, :count] / math.sqrt(max(count - lost[:count].sum(), 1.0))
+            loads = np.bincount(self._times * count // span, weights**2)
+            return _pooled([parts], _evenness(loads), plain)
+
+        # An autoregression's memory follows from its lag-1 correlation, or from its design effect.
+        # The second also shows a slow drift under noise.
+        alike = min(float(self._lag_one[0].max(initial=0.0)), 1.0 - 1e-9)
+        memory = math.sqrt(alike) / (1.0 - alike)
+        effect = from_cosines(memory).design_effect * length / self.rows.size
+        return from_cosines(max(memory, 0.5 * effect))
+
+
+def _evenness(loads: Real) -> float:
+    """Return how many equal parts these are worth, by Satterthwaite's rule."""
+    return float(loads.sum() ** 2 / (loads @ loads))
+
+
+def _room(shares: Real) -> Real:
+    """Return the factor by which centring shrinks a sum that has this share of the weight."""
+    return np.sqrt(np.maximum(1.0 - shares, 1e-16))
+
+
+def _pooled(blocks: Any, freedom: float, plain: Real) -> Spread:
+    """Add up the squares of nearly independent parts, which come as blocks of columns."""
+    covariance, own = np.zeros((len(plain),) * 2), 0.0
+    for parts in blocks:
+        covariance += parts @ parts.T
+        own += float(np.sum(np.einsum("ij,ij->j", parts, parts) ** 2))
+    # A part's product with itself would bias both traces.
+    above, below = covariance.trace() ** 2 - own, np.vdot(covariance, covariance) - own
+    dimension = min(max(above / below, 1.0), len(plain)) if below > 0.0 else 1.0
+    return Spread(covariance, max(freedom, 1.0), plain, float(dimension))
+
+
+def group_numbers(groups: Any, rows: Data) -> Real:
+    """Return the group of each row that was kept, numbered from 0."""
+    labels = np.ma.asarray(groups)
+    count = len(rows.values if rows.kept is None else rows.kept)
+    if labels.size != count or count not in labels.shape:
+        raise ValueError(
+            f"groups has shape {labels.shape} but the data have {count} rows; "
+            "give one label for each row"
+        )
+    labels = labels.ravel() if rows.kept is None else labels.ravel()[rows.kept]
+    if labels.dtype.kind == "O":  # Such labels need not have an order.
+        seen: dict[Any, int] = {}
+        numbers = np.array([seen.setdefault(label, len(seen)) for label in labels.data])
+        missing = any(label is None or str(label) in ("nan", "NaT", "<NA>") for label in seen)
+    else:
+        distinct, numbers = np.unique(labels.data, return_inverse=True)
+        missing = bool(np.any(distinct != distinct))
+    if missing or np.ma.is_masked(labels):
+        raise ValueError("groups has a missing label; give that row a group, or leave it out")
+    return numbers

@@ -1,0 +1,95 @@
+"""Whether the order of rows means anything: sorted samples look dependent, and are not."""
+
+import numpy as np
+from scipy.special import stdtr
+
+from ..._core.data.dataset import Data
+from ..._core.elementwise import TAU, Real
+from ..._core.numerics.tangent import cos_sin
+
+# Dependence that escapes a test at this level costs intervals about a point of their coverage.
+_LEVEL = 0.01
+_FEWEST_PAIRS = 10
+# The share of steps that go against the rest: at most so many in a column that is sorted but for
+# slips, and in one that is sorted within blocks of three or more.
+_SLIPS, _RESTARTS = 0.1, 0.34
+_FURTHER = 3
+
+
+def features(rows: Data) -> Real:
+    """Return bounded functions of each column that show where its values lie and how widely."""
+    found = []
+    for x, period in zip(rows.values.T, rows.periods, strict=True):
+        if period:
+            turned = (x - x[0]) * (TAU / period)
+        else:
+            low, middle, high = np.quantile(x, [0.1, 0.5, 0.9])
+            turned = 2.0 * np.arctan((x - middle) / (high - low or 1.0))
+        cosine, sine = cos_sin(turned)
+        first = cosine + 1j * sine
+        # From the mean direction, so that nothing depends on where zero is.
+        first *= np.exp(-1j * np.angle(first.sum()))
+        second = first * first
+        found += [first.real, first.imag, second.real, second.imag]
+    return np.array(found)
+
+
+def lag_one(terms: Real, linked: Real) -> tuple[Real, bool]:
+    """Return each term's correlation between neighbours, and whether any is beyond chance.
+
+    `linked` tells which rows are neighbours of the next. The test is Student's on the neighbours'
+    products, with Bonferroni's bound, so it holds for heavy tails and for changing variances.
+    """
+    pairs = int(np.count_nonzero(linked))
+    if not pairs:
+        return np.zeros(len(terms)), False
+    centred = terms - terms.mean(axis=1, keepdims=True)
+    products = centred[:, 1:] * centred[:, :-1]
+    if pairs < len(linked):
+        products *= linked
+    variances, squares = (np.einsum("ij,ij->i", x, x) for x in (centred, products))
+    variances /= terms.shape[1]
+    means = products.sum(axis=1) / pairs
+    with np.errstate(all="ignore"):
+        correlations = np.where(variances > 0.0, means / variances, 0.0)
+        # Centring alone gives the products a small negative mean.
+        excess = abs(means + variances / (terms.shape[1] - 1))
+        errors = np.sqrt(abs(squares / pairs - means * means) / (pairs - 1))
+        largest = np.max(excess / errors, where=variances > 0.0, initial=0.0)
+    found = pairs >= _FEWEST_PAIRS and 2.0 * len(terms) * stdtr(pairs - 1, -largest) < _LEVEL
+    return correlations, bool(found)
+
+
+def is_arranged(rows: Data, linked: Real) -> bool:
+    """Tell whether rows were put in order, or are a table of counts, and so are not a series."""
+    counted = rows.weights is not None and not rows.relative and np.any(rows.weights != 1.0)
+    if counted and len(rows.merged().values) == len(rows.values):
+        return True
+    unsorted = [j for j, x in enumerate(rows.values.T) if not _is_sorted(x, linked)]
+    if len(unsorted) in (0, rows.dim):
+        return not unsorted
+    # A sorted column may be the clock of a series, such as the hour of the day.
+    return not _drifts(features(rows.of_columns(unsorted)))
+
+
+def _is_sorted(x: Real, linked: Real) -> bool:
+    """Tell whether values run one way, but for a few slips or for jumps back to a new start."""
+    steps = np.diff(x)[linked]
+    against, along = sorted((steps[steps > 0.0], -steps[steps < 0.0]), key=len)
+    moves = len(along) + len(against)
+    if len(against) <= _SLIPS * moves:
+        return moves > 0
+    if len(against) > _RESTARTS * moves:
+        return False
+    low, high = np.quantile(x, [0.25, 0.75])
+    return bool(np.median(against) >= max(1.9 * np.median(along), 0.5 * (high - low)))
+
+
+def _drifts(terms: Real) -> bool:
+    """Tell whether neighbours are more alike than rows a little further apart.
+
+    In a series they are. Rows that are alike only through a sorted column are equally so.
+    """
+    here, after = terms[:, :-_FURTHER], terms[:, 1 : 1 - _FURTHER]
+    gains = ((terms[:, _FURTHER:] - here) ** 2 - (after - here) ** 2).sum(axis=0)
+    return len(gains) > _FEWEST_PAIRS and bool(gains.mean() * len(gains) ** 0.5 > 5.0 * gains.std())
