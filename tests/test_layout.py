@@ -11,7 +11,7 @@ import pytest
 import scipy_circular as sc
 
 ROOT = Path(sc.__file__).parent
-LAYERS = ["_core", "_circle", "_torus", "_models", "_inference", "plot", "testing"]
+LAYERS = ["_core", "_circle", "_torus", "_sphere", "_models", "_inference", "plot", "testing"]
 MODULES = {
     ".".join(path.relative_to(ROOT.parent).with_suffix("").parts): path
     for layer in LAYERS

@@ -18,6 +18,18 @@ class Tie:
 
 
 @dataclass(frozen=True)
+class Ball:
+    """Joins the coordinates of a unit vector and, after them, the concentration about it.
+
+    Searches work on one point of the unit ball, in that direction, and so no axis is special.
+    `radius` maps the concentration to the point's length.
+    """
+
+    group: str
+    radius: Scale
+
+
+@dataclass(frozen=True)
 class Parameter:
     """One number of a law.
 
@@ -49,6 +61,7 @@ class Parameter:
     loses: tuple[str, ...] = ()
     copies: tuple[str, ...] = ()
     tie: Tie | None = None
+    ball: Ball | None = None
     turn: float = TAU
 
     def allows(self, value: Real) -> Any:
@@ -76,7 +89,9 @@ class Parameter:
             tuple(f"{path}.{name}" for name in names) for names in (self.loses, self.copies)
         )
         tie = self.tie and Tie(f"{path}.{self.tie.group}", self.tie.solve)
-        return replace(self, name=f"{path}.{self.name}", loses=loses, copies=copies, tie=tie)
+        ball = self.ball and Ball(f"{path}.{self.ball.group}", self.ball.radius)
+        name = f"{path}.{self.name}"
+        return replace(self, name=name, loses=loses, copies=copies, tie=tie, ball=ball)
 
 
 def direction(name: str, period: float = TAU) -> Parameter:
@@ -92,6 +107,12 @@ def resultant_length(name: str, loses: tuple[str, ...] = ("loc",)) -> Parameter:
 
 def concentration(name: str, loses: tuple[str, ...] = ("loc",)) -> Parameter:
     return Parameter(name, 0.0, INF, (True, False), scales.KAPPA, loses=loses)
+
+
+def pole_and_concentration(name: str, dim: int, shape: Parameter, radius: Scale) -> list[Parameter]:
+    ball, scale = Ball(name, radius), Scale(low=-1.0, high=1.0)
+    pole = [Parameter(f"{name}[{i}]", -1.0, 1.0, (True, True), scale) for i in range(dim)]
+    return [replace(parameter, ball=ball) for parameter in (*pole, shape)]
 
 
 def angular_spread(name: str) -> Parameter:

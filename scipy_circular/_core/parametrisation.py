@@ -10,7 +10,7 @@ import numpy as np
 from .elementwise import INF, Real
 from .layout import Layout
 from .numerics.profile import Surface
-from .parameters import Parameter, Tie
+from .parameters import Ball, Parameter, Tie
 from .scales import Scale
 from .window import Window
 
@@ -24,6 +24,8 @@ class Parametrisation:
         For each estimated number: its name, its working scale, and what it is in `law`.
     choices
         The signs and the like that were chosen, by name.
+    balls
+        The places of each unit vector's coordinates, and last of its concentration.
     free_count
         How many of the numbers vary independently.
     """
@@ -41,12 +43,15 @@ class Parametrisation:
         self._targets: list[int] = []
         self._sources: list[int] = []
         self._ties: dict[Tie, list[int]] = defaultdict(list)
+        self.balls: dict[Ball, list[int]] = defaultdict(list)
         for i, parameter in enumerate(self.parameters):
             self._targets += [place[name] for name in (parameter.name, *parameter.copies)]
             self._sources += [i] * (1 + len(parameter.copies))
             if parameter.tie:
                 self._ties[parameter.tie].append(i)
-        self.free_count = len(self.labels) - len(self._ties)
+            if parameter.ball:
+                self.balls[parameter.ball].append(i)
+        self.free_count = len(self.labels) - len(self._ties) - len(self.balls)
 
     @cached_property
     def lost_with(self) -> dict[int, list[int]]:
@@ -86,6 +91,7 @@ class Parametrisation:
     def axes_with(self, index: int) -> list[int]:
         """Return `free_count` of the numbers, `index` among them, that determine the rest."""
         dropped = {max(i for i in group if i != index) for group in self._ties.values()}
+        dropped |= {group[-1] for group in self.balls.values()}
         return [i for i in range(len(self.labels)) if i not in dropped]
 
     def complete(self, points: Real, axes: list[int]) -> None:
@@ -93,6 +99,11 @@ class Parametrisation:
         for tie, group in self._ties.items():
             (missing,) = set(group) - set(axes)
             points[:, missing] = tie.solve(points[:, [i for i in group if i != missing]])
+        for ball, (*pole, shape) in self.balls.items():
+            radii = np.linalg.norm(points[:, pole], axis=1, keepdims=True)
+            with np.errstate(all="ignore"):
+                points[:, shape] = ball.radius.natural(radii[:, 0])
+                points[:, pole] = np.where(radii, points[:, pole] / radii, np.eye(1, len(pole)))
 
 
 class Coordinates:
@@ -108,6 +119,9 @@ class Coordinates:
 
     @np.errstate(all="ignore")
     def working(self, values: Real) -> Real:
+        values = values.copy()
+        for ball, (*pole, shape) in self.fitted.balls.items():
+            values[:, pole] *= ball.radius.working(values[:, [shape]])
         columns = [s.working(values[:, i]) for i, s in zip(self.axes, self.scales, strict=True)]
         return np.reshape(columns, (-1, len(values))).T
 

@@ -59,7 +59,7 @@ class _Axis:
 
     def text(self, first: int, length: int) -> str:
         low, high = self.edges[[first, (first + length) % len(self.edges)]].round(self.decimals)
-        if self.window is None and -INF in (low, high):
+        if not self.window and -INF in (low, high):
             return f"{self.name}{f'under {high:.6g}' if low == -INF else f'over {low:.6g}'}"
         dash = " to " if min(low, high) < 0.0 else "–"
         symbol = _SYMBOLS.get(self.window.period, "") if self.window else ""

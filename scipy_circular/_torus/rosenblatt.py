@@ -34,6 +34,13 @@ def dithered(data: Data, rng: np.random.Generator, supports: Any = ()) -> Data:
     return data.exact(folded(rows, data, supports), np.repeat(data.counts / points, points))
 
 
+def turn_of(law: Any, x: Real) -> Real:
+    """Return the cdf of one component; an angle's from its mean direction."""
+    if not hasattr(law, "wrap"):
+        return law.cdf(x)
+    return law.cdf(law.wrap(x)) - law.cdf(law.wrap(law.mean()))
+
+
 def in_sequence(law: Any, rows: Real) -> list[Real]:
     """Return the cdf of each angle given the earlier ones, and their sums and differences.
 
@@ -44,11 +51,7 @@ def in_sequence(law: Any, rows: Real) -> list[Real]:
         law.marginal(range(j + 1)).conditional(dict(enumerate(rows.T[:j])))
         for j in range(1, law.dim)
     ]
-    columns = zip(laws, rows.T, strict=True)
-    turns = [
-        one.cdf(one.wrap(x)) - one.cdf(one.wrap(one.mean())) if hasattr(one, "wrap") else one.cdf(x)
-        for one, x in columns
-    ]
+    turns = list(map(turn_of, laws, rows.T))
     pairs = itertools.combinations(turns, 2)
     return turns + [u + sign * v for u, v in pairs for sign in (1.0, -1.0)]
 

@@ -85,7 +85,7 @@ def _frozen(laws: list[Any], weights: ArrayLike | None) -> Any:
                 f"{shown(law)} has invalid parameters; each component needs valid ones"
             )
     first = next(filter(None, windows_of(laws[0])), None)
-    if first and all(w is None or w.ends == first.ends for w in windows_of(laws[0])):
+    if first and all(not w or w.ends == first.ends for w in windows_of(laws[0])):
         laws = [law if dim_of(law) == 1 else law.on(*first.ends) for law in laws]
     total = shares.sum(axis=0, dtype=float)
     return mixed(laws, shares / np.where(abs(total - 1.0) < 1e-14, 1.0, total))

@@ -1,0 +1,1 @@
+"""Laws of unit vectors, on the sphere in any dimension."""

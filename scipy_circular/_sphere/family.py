@@ -1,0 +1,167 @@
+"""The base class of families on the sphere, and what inference sees of one."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import FitError
+
+from .._core.checks import check_choice, real_array
+from .._core.components import Components
+from .._core.data.dataset import Data, count_columns, read
+from .._core.data.unit_vectors import coordinates, unit_vectors
+from .._core.elementwise import NAN, Real
+from .._core.parameters import Parameter, pole_and_concentration
+from .._core.parametrisation import Chart, Coordinates
+from .._core.scales import Scale
+from .._core.specification import Specification
+from .._core.storage import Call, Stored, exported
+from .components import SphereComponents
+from .law import SphereLaw
+
+# A fit's information matrix has the square of this many entries.
+MAX_DIM = 5000
+
+
+class SphereFamily(Stored):
+    """A subclass names its `_law` and `_components`, and supplies `_maximum`.
+
+    `_radius` maps the concentration to the radius of the point of the ball that stands for a law.
+    """
+
+    _law: type[SphereLaw]
+    _components: type[SphereComponents]
+    _radius: Scale = Scale()
+
+    def _maximum(self, rows: Real, shares: Real) -> tuple[Real, float]:
+        """Return the pole and the concentration of highest likelihood, or raise `FitError`."""
+        raise NotImplementedError
+
+    @property
+    def name(self) -> str:
+        return self._law._name
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def _call(self) -> Call:
+        return exported("copy", "copy")(exported(self.name))
+
+    def __call__(self, *args: Any, **parameters: Any) -> Any:
+        """Fix the parameters, and optionally a `seed`, and return the frozen law."""
+        return self._law(*args, **parameters)
+
+    def pdf(self, x: ArrayLike, *args: Any, **parameters: Any) -> Real:
+        """Return the density at unit vectors, per unit of area."""
+        return self(*args, **parameters).pdf(x)
+
+    def logpdf(self, x: ArrayLike, *args: Any, **parameters: Any) -> Real:
+        """Return the log of the density at unit vectors."""
+        return self(*args, **parameters).logpdf(x)
+
+    def entropy(self, *args: Any, **parameters: Any) -> Real:
+        """Return the differential entropy."""
+        return self(*args, **parameters).entropy()
+
+    def rvs(
+        self, *args: Any, size: Any = None, random_state: Any = None, **parameters: Any
+    ) -> Real:
+        """Draw unit vectors, as an array of shape ``(*size, dim)``."""
+        given = dict(zip(("size", "random_state"), args[2:], strict=False))
+        options = {"size": size, "random_state": random_state} | given
+        return self(*args[:2], **parameters).rvs(**options)
+
+    def fit(
+        self, x: ArrayLike, *, weights: ArrayLike | None = None, nan_policy: str = "raise"
+    ) -> tuple[Real, float]:
+        """Return the pole and the concentration of highest likelihood.
+
+        Parameters
+        ----------
+        x : array_like
+            Unit vectors, one a row.
+        weights : array_like, optional
+            How much each row counts.
+        nan_policy : {"raise", "omit"}, optional
+            What to do with rows that hold NaN.
+
+        Raises
+        ------
+        scipy.stats.FitError
+            If one point holds so much of the weight that the likelihood has no maximum.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> x = sc.from_latlon([80, 70, 85, 60, -10], [0, 100, 200, 300, 40])
+        >>> mu, xi = sc.spherical_cauchy.fit(x)
+        >>> print(sc.to_latlon(mu).latitude.round(), round(xi, 2))
+        86.0 0.73
+        """
+        check_choice("nan_policy", nan_policy, ("raise", "omit"))
+        specification, rows = self._specify(count_columns(x)), real_array(x, "x")
+        # Only gaps, weights and wrong shapes need the reader, which copies the rows.
+        if weights is None and rows.ndim == 2 and rows[1:, 1:].size and np.isfinite(rows.sum()):
+            data = Data(unit_vectors(rows, "x"), specification.windows)
+        else:
+            data = read(x, specification.windows, weights, nan_policy)
+        law = specification.fit(data)
+        return law.mu, law._concentration
+
+    def _specify(self, columns: int, *args: Any, dim: Any = None, **options: Any) -> Specification:
+        """A part of a product has 3 columns and any left over, unless `dim` is given."""
+        if args or options:
+            raise TypeError(
+                f"a fit of {self.name} takes no option but dim, not {args or options}; pass a "
+                "frozen law to fix the parameters"
+            )
+        dim = (columns if columns > 1 else 3) if dim is None else dim
+        if not (isinstance(dim, Integral) and 2 <= int(dim) <= MAX_DIM):
+            raise ValueError(f"a fit takes vectors of 2 to {MAX_DIM} coordinates, not {dim!r}")
+        return SphereSpecification(self, int(dim))
+
+
+class SphereSpecification(Specification):
+    batch = 50
+
+    def __init__(self, family: SphereFamily, dim: int) -> None:
+        self.family, self.title, self.windows = family, family.name, coordinates(dim)
+        self.components_class = family._components
+
+    @np.errstate(all="ignore")
+    def fit(self, data: Data) -> Any:
+        if data.spoiled:
+            raise ValueError(f"{self.title} cannot propagate NaN; pass nan_policy='omit'")
+        shares = data.counts / data.counts.max()
+        return self.family(*self.family._maximum(data.values, shares / shares.sum()))
+
+    def estimated(self, law: Any) -> list[Parameter]:
+        return pole_and_concentration("mu", law.dim, law._shape, self.family._radius)
+
+    def components(self, law: Any, data: Data) -> Components:
+        return self.components_class(Coordinates(self.parametrise(law)), data)
+
+    @property
+    def has_profile(self) -> bool:
+        return False
+
+    @np.errstate(all="ignore")
+    def covariance(self, chart: Chart, data: Data) -> Real:
+        laws = self.components(chart.fitted.law, data)
+        (hessian,) = laws.derivatives(chart.top[None], data.counts[None])[1]
+        if not (np.isfinite(hessian).all() and np.linalg.eigvalsh(hessian)[-1] < 0.0):
+            return np.full(hessian.shape, NAN)
+        return np.linalg.inv(-hessian)
+
+    def cost(self, rows: int) -> int:
+        return 20_000 + 3 * rows * len(self.windows)
+
+
+def check_spread(name: str, share: float, limit: float) -> None:
+    """Raise if the heaviest point's share of the weight leaves the likelihood no maximum."""
+    if share >= limit * (1.0 - 1e-12):
+        raise FitError(
+            f"one point holds {share:.3g} of the weight, and from {limit:.3g} on the likelihood "
+            f"of {name} has no single maximum; add distinct rows"
+        )
