@@ -34,6 +34,7 @@ from ._inference.tests.goodness import goodness_of_fit
 from ._inference.tests.independence import independence_test
 from ._inference.tests.rayleigh import rayleigh_test
 from ._migration import load_pickle
+from ._models.abe_ley.family import abe_ley
 from ._models.kde.build import kde
 from ._models.mixture.family import mixture
 from ._models.overlap import overlap
@@ -52,6 +53,7 @@ __all__ = [
     "Comparison",
     "Estimate",
     "Mobius",
+    "abe_ley",
     "bivariate_vonmises",
     "cardioid",
     "circcauchy",

@@ -109,6 +109,7 @@ class LineSpecification(Specification):
                 f"use one of {[f'f{name}' for name in self.names]}"
             )
         self.held = {spellings[key]: float(x) for key, x in options.items() if x is not None}
+        self.half_lines = (0,) if family.a == 0.0 == self.held.get("loc") else ()
 
     def estimated(self, law: Any) -> list[Parameter]:
         *shapes, _, (_, scale) = arguments(law).items()

@@ -47,6 +47,8 @@ class Specification(ABC):
         Whether the fit maximises the likelihood, so that its curvature gives standard errors.
     is_copula
         Whether the data should have uniform marginals.
+    half_lines
+        The components that are positive, and may lie anywhere above 0.
     batch
         The most resamples in one task; few where each is costly, so that workers share them.
     """
@@ -55,6 +57,7 @@ class Specification(ABC):
     windows: tuple[Window | None, ...]
     is_maximum = True
     is_copula = False
+    half_lines: tuple[int, ...] = ()
     batch = 500
     default_resamples = 199
     components_class = Components
@@ -66,6 +69,12 @@ class Specification(ABC):
     @abstractmethod
     def estimated(self, law: Any) -> Sequence[Parameter]:
         """Declare the numbers of a fitted law that were not fixed, named as in its `Layout`."""
+
+    @property
+    def speed(self) -> int | None:
+        """In a law of a direction and its length, the latter's column. There 0 marks a calm."""
+        is_polar = len(self.windows) == 2 and any(self.windows) and self.half_lines
+        return self.half_lines[0] if is_polar else None
 
     def parametrise(self, law: Any) -> Parametrisation:
         return Parametrisation(law, self.estimated(law))

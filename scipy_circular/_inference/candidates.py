@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from scipy.stats import gamma, norm, weibull_min
+
 from .._circle.families.cauchy import circcauchy
 from .._circle.families.jones_pewsey import jones_pewsey
 from .._circle.families.kato_jones import kato_jones
@@ -9,6 +11,7 @@ from .._circle.families.uniform import circuniform
 from .._circle.families.vonmises import vonmises
 from .._circle.families.wrapnorm import wrapnorm
 from .._core.data.dataset import Data
+from .._models.abe_ley.family import abe_ley
 from .._models.mixture.family import mixture
 from .._models.product import product
 from .._torus.families.bivariate_vonmises.law import bivariate_vonmises
@@ -22,9 +25,28 @@ _FEWEST_FLEXIBLE = 25
 _MOST_MIXED = 12
 
 
+def _with_lines(data: Data) -> dict[str, Any]:
+    """Return families for angles beside columns on the line."""
+    lengths = (data.values >= 0.0).all(axis=0)
+
+    def independent(positive: Any) -> Any:
+        pairs = zip(data.windows, lengths, strict=True)
+        return product(
+            *(vonmises if w else positive if is_length else norm for w, is_length in pairs)
+        )
+
+    plain = [independent(weibull_min), independent(gamma)]
+    if data.dim == 2 and data.windows[0] and lengths[1]:
+        plain.insert(0, abe_ley)
+    mixed = data.size >= _FEWEST_FLEXIBLE and data.dim <= _MOST_MIXED
+    return {family.name: family for family in [*plain, *map(mixture, plain[:2] * mixed)]}
+
+
 def default_candidates(data: Data) -> dict[str, Any]:
     """Return families by name, in radians."""
     dim, size = data.dim, data.size
+    if None in data.windows:
+        return _with_lines(data)
     if dim == 1:
         plain = [circuniform, vonmises, circcauchy, wrapnorm]
         flexible = [kato_jones, jones_pewsey, mixture([vonmises, circuniform])]

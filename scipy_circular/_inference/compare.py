@@ -1,6 +1,6 @@
 """Families ranked by an information criterion."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -127,6 +127,7 @@ def compare(
     *,
     high: float | None = None,
     low: float | None = None,
+    linear: Sequence[int | str] = (),
     criterion: str = "aic",
     resolution: Any = "auto",
     progress: Progress | None = None,
@@ -146,6 +147,8 @@ def compare(
     high, low : float, optional
         One turn of the data, in which every family is put: ``high=360`` for degrees. The default
         is each family's own window, and radians for ours.
+    linear : list of int or str, optional
+        For our own choice, the columns that are not angles: ``linear=[1]`` for direction and speed.
     criterion : {"aic", "bic"}, optional
         What to rank by.
     resolution, progress, **options
@@ -173,14 +176,20 @@ def compare(
     window = None if high is None and low is None else Window.given(low, high)
     chosen = families is None
     if chosen:
-        window, dim = window or Window.given(None, None), count_columns(data)
+        window = window or Window.given(None, None)
+        lines = _columns(linear, data)
+        columns = [None if j in lines else window for j in range(count_columns(data))]
+        policy = "omit" if lines else nan_policy  # A calm may have no direction.
         with unscreened():
-            families = default_candidates(read(data, [window] * dim, weights, nan_policy))
+            families = default_candidates(read(data, columns, weights, policy))
+    elif np.size(linear):
+        raise ValueError("each family knows its own columns; give linear= or families, not both")
     candidates, calls = _candidates(families, data, options, window)
     windows = next(iter(candidates.values())).windows
     # The data are read once, so that every row of the table has the same likelihood.
     copulas = all(specification.is_copula for specification in candidates.values())
-    rows = read(data, windows, weights, nan_policy, copula=copulas).rounded(resolution)
+    speed = next((one.speed for one in candidates.values() if one.speed is not None), None)
+    rows = read(data, windows, weights, nan_policy, copula=copulas, speed=speed).rounded(resolution)
     shared = {"weights": weights, "resolution": resolution}
     fits: dict[str, Estimate] = {}
     failures: dict[str, str] = {}
@@ -196,6 +205,19 @@ def compare(
                 family, args, own = calls[name]
                 fits[name] = Estimate(model, family, data, args, own | shared, ranked=True)
     return Comparison(fits, failures, criterion)
+
+
+def _columns(keys: Any, data: Any) -> set[int]:
+    """Return the indices of the columns on the line, given by index or by name."""
+    dim, given = count_columns(data), np.array(keys, dtype=object, ndmin=1).tolist()
+    places = {name: j for j, name in enumerate(getattr(data, "columns", ()))}
+    found = {places.get(key) if isinstance(key, str) else key for key in given}
+    if not found < set(range(dim)):
+        raise ValueError(
+            f"linear must name some of the {dim} column(s), by index or by name, and leave an "
+            f"angle, not {keys!r}"
+        )
+    return found  # type: ignore[return-value]
 
 
 def _candidates(

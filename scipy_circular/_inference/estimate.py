@@ -21,6 +21,7 @@ from .._core.records import Interval, record
 from .._core.storage import Stored, snapshot
 from .._core.window import CENTRED
 from . import derived, intervals, report
+from .calms import with_calms
 from .check import MISFIT, Check, quick_check
 from .derived import Derived
 from .model import Model, fit_model
@@ -75,6 +76,9 @@ class Estimate(Stored, Tabular):
         The counts of free parameters and of observations. Weights are counts.
     data, weights : ndarray
         Copies of what was passed, with NaN for masked angles; `weights` may be None.
+    calm : float
+        For a direction with a speed, the share of rows whose speed is 0. The law, `n_obs` and
+        `loglik` describe the others.
     resolution : float or None
         The step to which the data were rounded.
 
@@ -105,7 +109,7 @@ class Estimate(Stored, Tabular):
         self.params = record(layout.fields, (part.value for part in layout.parts))
         self.dist, self.labels = model.law, tuple(model.fitted.labels)
         self.n_params, self.n_obs = model.fitted.free_count, model.size
-        self.resolution = model.data.resolution
+        self.resolution, self.calm = model.data.resolution, model.data.calm
         self.data, self.weights = _private_copy(data), _private_copy(weights)
         if self.weights is not None:
             self.weights = np.nan_to_num(self.weights)
@@ -314,6 +318,33 @@ class Estimate(Stored, Tabular):
             ends = derived.by_information(model, function, working, reach)
         return Derived(value, Interval(*ends))
 
+    def expect(
+        self,
+        func: Callable[[Real], Real],
+        lb: ArrayLike | None = None,
+        ub: ArrayLike | None = None,
+        *,
+        conditional: bool = False,
+        confidence_level: float = 0.95,
+    ) -> Derived:
+        """Return the law's `expect` with a confidence interval, as `derived` does.
+
+        It counts any calms, as points of speed 0 that lie in no sector short of the whole circle.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> x = sc.abe_ley(0.0, 0.0, 0.0, 1.0, 5.0).rvs(20000, random_state=1)
+        >>> x[:4000] = 0.0
+        >>> fit = sc.estimate(sc.abe_ley, x)
+        >>> print(fit.calm, fit.expect(lambda x: x[:, 1]).value.round(1))
+        0.2 4.0
+        """
+        if self.calm:
+            return with_calms(self, func, lb, ub, conditional, confidence_level)
+        options = {"lb": lb, "ub": ub, "conditional": conditional}
+        return self.derived(lambda law: law.expect(func, **options), confidence_level)
+
     def to_frame(self) -> Any:
         """Return the printed table as a `pandas.DataFrame`, with a row for each parameter.
 
@@ -386,9 +417,9 @@ def _interval(low: Any, high: Any, period: Any) -> Any:
 
 def describe_data(fit: Estimate) -> str:
     text = f"{fit.n_obs:.10g} observation{'' if fit.n_obs == 1 else 's'}"
-    if fit.resolution is None:
-        return text
-    return f"{text} rounded to {', '.join(f'{step:g}' for step in np.ravel(fit.resolution))}"
+    if fit.resolution is not None:
+        text += f" rounded to {', '.join(f'{step:g}' for step in np.ravel(fit.resolution))}"
+    return f"{text}, beside {100.0 * fit.calm:.3g}% calms" if fit.calm else text
 
 
 def misfit_notes(fit: Estimate, subject: str = "the model") -> list[str]:

@@ -53,7 +53,8 @@ def fit_model(
     weights, nan_policy = options.pop("weights", None), options.pop("nan_policy", "raise")
     specification = specify(family, data, args, options)
     specification = specification.for_ranking() if ranked else specification
-    rows = read(data, specification.windows, weights, nan_policy, 3, specification.is_copula)
+    windows, is_copula = specification.windows, specification.is_copula
+    rows = read(data, windows, weights, nan_policy, 3, is_copula, speed=specification.speed)
     return Model(specification, rows.rounded(resolution, always=always_round), law)
 
 

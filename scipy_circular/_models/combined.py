@@ -18,6 +18,7 @@ from .._core.storage import Stored
 from .._core.window import CENTRED, Window
 from .._torus import rosenblatt
 from .._torus.base import rv_torus_frozen
+from .._torus.correlation import PairMoments
 from .._torus.joint.random_variable import as_frozen
 
 
@@ -117,7 +118,7 @@ class CombinedFamily(Stored):
         [0.6 0.4] 184.0
         """
         specification = self._specify(count_columns(data), **options)
-        rows = read(data, specification.windows, weights, nan_policy)
+        rows = read(data, specification.windows, weights, nan_policy, speed=specification.speed)
         if rows.spoiled:
             raise ValueError(f"{self.name} cannot propagate NaN; pass nan_policy='omit'")
         return (
@@ -167,6 +168,11 @@ class CombinedLaw(rv_torus_frozen):
 
     def _feature_counts(self) -> Real:
         return np.array([2.0 if window else 1.0 for window in self._windows()])
+
+    def _correlation(self, method: str, first: int, second: int) -> float:
+        if all(self._windows()[j] for j in (first, second)):
+            return super()._correlation(method, first, second)
+        return PairMoments.from_expectations(self.marginal((first, second))).correlation(method)
 
     def _uniform_turns(self, rows: Real) -> list[Real]:
         return rosenblatt.in_sequence(self, rows)

@@ -3,7 +3,7 @@
 import cmath
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -65,6 +65,29 @@ class PairMoments(NamedTuple):
                 features += [np.zeros_like(column), column - (weights * column).sum()]
         scaled = np.array(features) * np.sqrt(weights)
         return cls(np.einsum("in,jn->ij", scaled, scaled).tolist(), lengths)
+
+    @classmethod
+    def from_expectations(cls, pair: Any) -> "PairMoments":
+        """Do as `from_nodes` does, with the `expect` of a law of two components."""
+        windows = pair._windows()
+        means = [
+            pair.marginal(j).trig_moment(1) if window else pair.marginal(j).mean()
+            for j, window in enumerate(windows)
+        ]
+
+        def products(points: Real) -> Real:
+            features = [np.ones(len(points))]
+            for x, mean, window in zip(points.T, means, windows, strict=True):
+                if window:
+                    features += haversine_half_sine(window.centred(x) - cmath.phase(mean))
+                else:
+                    features += [np.zeros(len(x)), x - mean]
+            return np.einsum("in,jn->nij", features, features)
+
+        if not all(w or np.isfinite(pair.marginal(j).var()) for j, w in enumerate(windows)):
+            raise ValueError(f"{pair!r} has no finite variance, and so no correlation")
+        lengths = [abs(mean) for mean, window in zip(means, windows, strict=True) if window]
+        return cls(pair.expect(products).tolist(), lengths)
 
     def correlation(self, method: str) -> float:
         if len(self.lengths) < 2 and method not in ("jupp-mardia", "johnson-wehrly"):

@@ -8,6 +8,7 @@ from scipy import stats
 
 from .._core.checks import check_choice
 from .._core.window import Window
+from .._models.abe_ley.family import abe_ley
 from .._torus.base import rv_torus_frozen
 from .._torus.families.bivariate_vonmises.law import bivariate_vonmises
 from .._torus.families.copula.law import torus_copula
@@ -30,6 +31,7 @@ _COPULA_DIMS = {
     "tree_copula": range(2, 7),
 }
 _DIMS = {"kato_pewsey": [2], "bivariate_vonmises": [2], **_COPULA_DIMS, "torus_joint": range(2, 7)}
+_WITH_A_LENGTH = {"abe_ley": [2]}
 _USUAL_DIMS = (2, 3, 4)
 
 
@@ -70,6 +72,11 @@ class _Builder:
         mu, kappa = self.directions(), self.several(2, sizes)
         interaction = np.multiply(self.several(4, sizes), self.several(4, _SIGNS)).reshape(2, 2)
         return bivariate_vonmises.on(*self.window)(mu, kappa, interaction)
+
+    def abe_ley(self, dim: int) -> Any:
+        mu, kappa = self.directions()[0], 2.0 * np.arctanh(self.draw(self.lengths))
+        skew, shape = self.draw(st.floats(-1.0, 1.0)), self.draw(st.floats(1.0, 4.0))
+        return abe_ley.on(*self.window)(mu, kappa, skew, shape, self.draw(powers_of_ten(-1, 1)))
 
     def wehrly_johnson_copula(self, dim: int) -> Any:
         return wehrly_johnson_copula.on(*self.window)(self.circular(), self.draw(_SIGNS))
@@ -135,6 +142,7 @@ def torus_laws(
         `torus_joint` then has its own.
     linear : bool, optional
         Whether a `torus_joint` may have normal and Weibull marginals. One is always circular.
+        With it, the default families include `abe_ley`.
 
     Examples
     --------
@@ -143,13 +151,15 @@ def torus_laws(
     >>> find(torus_laws("kato_pewsey"), lambda dist: True)
     kato_pewsey(mu=[0.0, 0.0], xi=[0.0, 0.0], rho=0.0)
     """
-    names = list(_DIMS) if family is None else [getattr(family, "name", family)]
-    check_choice("family", names[0], _DIMS)
+    offered = _DIMS | _WITH_A_LENGTH
+    usual = list(offered if linear else _DIMS)
+    names = usual if family is None else [getattr(family, "name", family)]
+    check_choice("family", names[0], offered)
     ends = None if window is None else Window.checked(*window).ends
     wanted = _USUAL_DIMS if dim is None else (dim,)
-    choices = {name: dims for name in names if (dims := [d for d in _DIMS[name] if d in wanted])}
+    choices = {n: dims for n in names if (dims := [d for d in offered[n] if d in wanted])}
     if not choices:
-        possible = sorted({d for name in names for d in _DIMS[name]})
+        possible = sorted({d for name in names for d in offered[name]})
         raise ValueError(f"dim={dim} is not on offer for {', '.join(names)}; use one of {possible}")
 
     @st.composite

@@ -71,6 +71,13 @@ TABLE = {
     "Check": lambda: sc.estimate(degrees, ROUNDED).check,
     "Derived": lambda: sc.estimate(degrees, ROUNDED).derived(lambda law: law.prob(0, 90)),
     "product": lambda: sc.estimate(sc.product(sc.vonmises, stats.gamma), WIND),
+    "abe_ley": lambda: [
+        sc.abe_ley.on(0, 360),
+        law := sc.abe_ley.on(0, 360)(240, 1.0, 0.3, 2.0, 6.0),
+        law.marginal(1),
+        sc.mixture([law, law]).marginal(1),
+        sc.estimate(sc.abe_ley, np.vstack([WIND, [np.nan, 0.0]])),
+    ],
     "centred": lambda: degrees.centred()(2, 350),
     "a user's family, centred": lambda: OBJECTS["rv_circular"]().centred(),
     "a sum, centred": lambda: (degrees(2, 30) + degrees(3)).centred(),

@@ -34,7 +34,8 @@ def curvature(function, point, steps):
 def test_the_fit_is_the_top_and_the_errors_its_curvature(step):
     x = WIND.rvs(300, random_state=1)
     half = np.divide(step, 2)
-    x = np.round(x / step) * step if step else x
+    # The lowest cell reaches below the support, but is not centred on 0, which is a calm.
+    x = np.round((x - 0.5) / step) * step + 0.5 if step else x
 
     def loglik(p):
         law = wind_at(p)

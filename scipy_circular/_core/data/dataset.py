@@ -13,6 +13,7 @@ from scipy.stats import CensoredData
 from ..checks import precision, unmasked
 from ..elementwise import Real, extremes
 from ..window import FROM_ZERO, Window
+from .calms import set_aside
 from .detection import find_grid, find_origin
 from .grid import Grid, checked_resolution
 from .observations import NO_ANGLE, Observations
@@ -54,6 +55,8 @@ class Data:
         Which of the caller's rows were read, or None if all were. Merging does not change it.
     relative
         Whether only the weights' ratios matter. They then add up to Kish's effective size.
+    calm
+        The share of calms, which are not among the rows.
     """
 
     values: Real
@@ -66,6 +69,7 @@ class Data:
     spoiled: bool = False
     kept: Real = None
     relative: bool = False
+    calm: float = 0.0
 
     @property
     def dim(self) -> int:
@@ -292,16 +296,21 @@ def read(
     stacklevel: int = 2,
     copula: bool = False,
     weighting: str = "counts",
+    speed: int | None = None,
 ) -> Data:
     """Check a user's sample, which has a column for each window. A gap leaves its row out.
 
-    The columns for a `copula` should be uniform. Data that have been read pass through.
+    The columns for a `copula` should be uniform. Where the column `speed` is 0, the row is a calm,
+    and is left out too. Data that have been read pass through.
     """
     if isinstance(data, Data):
         return data
     dim = len(windows)
     if dim > 1:
         _check_table(shape_of(data), weights, dim)
+    names, calm = getattr(data, "columns", None), 0.0
+    if speed is not None:
+        data, calm = set_aside(data, weights, speed)
     observed = Observations(
         data, windows[0] or FROM_ZERO, weights, 0 if dim > 1 else None, nan_policy
     )
@@ -318,7 +327,6 @@ def read(
     if not spoiled:
         screened = None if relative else counts
         _screen(observed.angles[:, kept], screened, windows, copula, stacklevel + 1)
-    names = getattr(data, "columns", None)
     return Data(
         values,
         tuple(windows),
@@ -329,6 +337,7 @@ def read(
         spoiled=spoiled,
         kept=None if isinstance(kept, slice) else kept,
         relative=relative,
+        calm=calm,
     )
 
 

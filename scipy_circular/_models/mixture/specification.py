@@ -80,6 +80,7 @@ class MixtureSpecification(Specification):
     def __init__(self, title: str, parts: Sequence[Specification], chosen: bool) -> None:
         self.title, self.parts, self.chosen = title, parts, chosen
         self.windows = parts[0].windows
+        self.half_lines = min((part.half_lines for part in parts), key=len)
         for part in parts:
             if not same_units(self.windows, part.windows):
                 raise ValueError(

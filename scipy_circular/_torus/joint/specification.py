@@ -46,6 +46,7 @@ class TwoStages(TorusSpecification):
     ) -> None:
         self.title, self.copula, self.marginals = title, copula, marginals
         self.windows = tuple(part.windows[0] for part in marginals)
+        self.half_lines = tuple(j for j, part in enumerate(marginals) if part.half_lines)
         self.has_lags = not (isinstance(copula, FixedLaw) or copula.family._sets_lags)
         self.method = "MLE" if all(part.is_maximum for part in marginals) else "MM"
 

@@ -1,0 +1,63 @@
+"""Means over a whole record, of which the fitted law describes the part that is not calm."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtri
+
+from .._core.data.dataset import Data
+from .._core.elementwise import INF, Real
+from .._core.records import Interval
+from .derived import Derived
+
+
+def _holds_calms(data: Data, lb: Any, ub: Any) -> Real:
+    """Tell which boxes take in every direction, and a speed of 0."""
+    lower, upper = np.broadcast_arrays(
+        [-INF] * 2 if lb is None else np.asarray(lb), [INF] * 2 if ub is None else np.asarray(ub)
+    )
+    speed = data.windows.index(None)
+    window: Any = data.windows[1 - speed]
+    start, end = lower[..., 1 - speed], upper[..., 1 - speed]
+    span = np.where(end == INF, window.high, end) - np.where(start == -INF, window.low, start)
+    return (span >= window.period) & (lower[..., speed] <= 0.0) & (upper[..., speed] >= 0.0)
+
+
+def _when_calm(data: Data, func: Callable[[Real], Real]) -> Real:
+    points = np.transpose(
+        [np.linspace(*w.ends, 37, endpoint=False) if w else np.zeros(37) for w in data.windows]
+    )
+    values = np.asarray(func(points), dtype=float)
+    first = values[0] if values.ndim else values
+    if not np.allclose(values, first, rtol=1e-12, atol=0.0):
+        raise ValueError(
+            "at a speed of 0 func depends on the direction, but a calm has none; give a sector "
+            "as a box, or leave the calms out with derived(lambda law: law.expect(func))"
+        )
+    return first
+
+
+def with_calms(
+    fit: Any, func: Callable[[Real], Real], lb: Any, ub: Any, conditional: bool, level: float
+) -> Derived:
+    """Return a mean with its interval. The law and the share of calms err independently."""
+    data: Data = fit._model.data
+    holds = _holds_calms(data, lb, ub)
+    value = _when_calm(data, func) if holds.any() else 0.0
+
+    def mean(law: Any, calm: float) -> Real:
+        windy = (1.0 - calm) * law.expect(func, lb, ub)
+        shape = holds.shape + (1,) * (np.ndim(windy) - holds.ndim)
+        total = windy + calm * holds.reshape(shape) * value
+        if not conditional:
+            return total
+        mass = (1.0 - calm) * law.expect(lambda _: 1.0, lb, ub) + calm * holds
+        return total / mass.reshape(shape)
+
+    found = fit.derived(lambda law: mean(law, data.calm), level)
+    rows = data.size / (1.0 - data.calm)
+    reach = ndtri(0.5 + 0.5 * level) * np.sqrt(data.calm * (1.0 - data.calm) / rows)
+    doubt = mean(fit.dist, data.calm + reach) - found.value
+    below, above = (np.hypot(end - found.value, doubt) for end in found.interval)
+    return Derived(found.value, Interval(found.value - below, found.value + above))
