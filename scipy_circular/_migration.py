@@ -257,8 +257,7 @@ def _estimate(old: Any) -> Any:
         if not model.free:  # A uniform law's direction was fixed by the fit, not by its caller.
             del options["floc"]
         options |= {"fscale": model.scale, "method": "MM" if model.by_moments else "MLE"}
-    known = inspect.signature(sc.estimate).parameters
-    options |= {name: value for name, value in _AS_RELEASED.items() if name in known}
+    options |= _AS_RELEASED
     options["resolution"] = 0.0 if old.resolution is None else old.resolution
     options["nan_policy"] = "propagate" if vars(model).get("spoiled") else "omit"
     call = {"family": family, "args": tuple(args), "options": options, "dtype": "<f8"}

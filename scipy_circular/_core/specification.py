@@ -49,6 +49,11 @@ class Specification(ABC):
         Whether the data should have uniform marginals.
     half_lines
         The components that are positive, and may lie anywhere above 0.
+    is_conditional
+        Whether a row's term depends on other rows or on covariates. Rows are then never merged,
+        and dependence is sought in what the model leaves in their scores.
+    is_series
+        Whether it describes the dependence between neighbouring rows itself.
     batch
         The most resamples in one task; few where each is costly, so that workers share them.
     """
@@ -58,6 +63,8 @@ class Specification(ABC):
     is_maximum = True
     is_copula = False
     half_lines: tuple[int, ...] = ()
+    is_conditional = False
+    is_series = False
     batch = 500
     default_resamples = 199
     components_class = Components
@@ -119,6 +126,13 @@ class Specification(ABC):
     def covariance(self, chart: Chart, data: Data) -> Real:
         """Return the covariance on the chart's axes, or None if only resampling gives it."""
         return chart.surface.covariance if self.is_maximum else None
+
+    def influence(self, chart: Chart, data: Data) -> Callable[[Data], Real] | None:
+        """Return a function that tells how far each of some rows moves the estimate on each axis.
+
+        None stands for the rule at a maximum: the covariance times the row's scores.
+        """
+        return None
 
     def steer(self, chart: Chart, data: Data, axis: int, point: Real) -> Real:
         """Return working values from which a climb with `axis` held reaches the highest top."""

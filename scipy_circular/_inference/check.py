@@ -4,7 +4,8 @@ Under a true law, the waves cos(2 pi p u) and sin(2 pi p u) of each uniform resi
 and so have their means over a rounded row's cell. The statistic adds up their squared averages,
 with weights 1/p. What estimation explains is taken out by regression on the scores, as in Neyman's
 C(alpha) tests. The rest is a sum of weighted chi-squared variables, whose weights come from a large
-reference sample of the fitted law.
+reference sample of the fitted law. Where rows are dependent or their weights relative, the rows'
+own waves give the covariance instead.
 """
 
 from collections.abc import Iterator
@@ -19,8 +20,9 @@ from .._core.data.dataset import Data
 from .._core.elementwise import NAN, TAU, Real
 from .._core.likelihood import cell_rule
 from .._core.numerics.tangent import cos_sin
+from .dependence.design import Spread
 from .gaps import largest_gap
-from .model import Model
+from .model import MAX_SCORES, Model
 
 # A printed result owns to a misfit below this p-value.
 MISFIT = 0.01
@@ -29,8 +31,6 @@ _QUANTILES, _DRAWS = 2048, 4000
 # For one column, and for each of the many residuals of several.
 _HARMONICS = (12, 3)
 _MAX_RESIDUALS = 150
-# With more parameters their scores are left out, which makes the p-value too large.
-_MAX_SCORES = 150
 
 
 @dataclass(frozen=True)
@@ -87,10 +87,10 @@ def _waves_of_several(law: Any, data: Data) -> Real:
     return (waves * shares).sum(axis=2)
 
 
-def weighted_waves(law: Any, data: Data) -> Real:
-    """Return a row for each cosine and sine, over the root of its order."""
+def weighted_waves(law: Any, data: Data, decay: float = 0.5) -> Real:
+    """Return a row for each cosine and sine, over its order to the power `decay`."""
     waves = (_waves_of_one if data.dim == 1 else _waves_of_several)(law, data)
-    waves = (waves / np.sqrt(np.arange(1, len(waves) + 1))[:, None, None]).reshape(
+    waves = (waves / (np.arange(1, len(waves) + 1) ** decay)[:, None, None]).reshape(
         -1, waves.shape[2]
     )
     return np.vstack([waves.real, waves.imag])
@@ -116,27 +116,65 @@ def quadratic_form_pvalue(statistic: float, covariance: Real) -> float:
     return float(chdtrc(freedom, max(freedom + (statistic - first) * second / third, 0.0)))
 
 
+class Waves:
+    """A model's weighted waves, less what estimation explains.
+
+    Attributes
+    ----------
+    covariance
+        Of one row's, under the fitted law.
+    """
+
+    @np.errstate(all="ignore")
+    def __init__(self, model: Model, decay: float = 0.5) -> None:
+        data = model.data
+        if data.dim == 1 and any(data.grids):  # A grid too fine to move the fit may still show.
+            data = replace(data, values=data.on_grids(data.values)).as_cells().merged()
+        self.model, self.data, self.decay = model, data, decay
+        self.reference = reference = reference_sample(model.law, data)
+        roots = np.sqrt(reference.counts)
+        waves = weighted_waves(model.law, reference, decay) * roots
+        scores = self._scores(reference) * roots
+        sizes = np.linalg.norm(scores, axis=1, keepdims=True) + 1e-300
+        self._slopes = np.linalg.lstsq((scores / sizes).T, waves.T, rcond=1e-5)[0].T / sizes.T
+        waves -= self._slopes @ scores
+        self.covariance = waves @ waves.T
+
+    def _scores(self, rows: Data) -> Real:
+        # Leaving them out makes the p-value too large.
+        scored = self.model.fitted.free_count <= MAX_SCORES
+        return self.model.scores(rows) if scored else np.empty((0, len(rows.values)))
+
+    @np.errstate(all="ignore")
+    def __call__(self, rows: Data) -> Real:
+        waves = [weighted_waves(self.model.law, block, self.decay) for block in rows.blocks(BLOCK)]
+        return np.hstack(waves) - self._slopes @ self._scores(rows)
+
+    @property
+    def can_test(self) -> bool:
+        """With as many parameters as cells, nothing is left to test."""
+        return bool(self.covariance.trace() > 1e-8)
+
+    def total(self) -> Real:
+        return sum(block.total(self(block)) for block in self.data.blocks(4 * BLOCK))
+
+    def spread(self) -> Spread:
+        """Return the uncertainty of the total under the model's design."""
+        return self.model.design.spread(self.model.by_row(self, self.data))
+
+
 @np.errstate(all="ignore")
 def quick_check(model: Model) -> Check:
-    data, law = model.data, model.law
-    if data.censored or data.spoiled or model.size < _FEWEST:
+    if model.data.censored or model.data.spoiled or model.size < _FEWEST:
         return Check(NAN, NAN, "")
-    if data.dim == 1 and any(data.grids):  # A grid too fine to move the fit may still show here.
-        data = replace(data, values=data.on_grids(data.values)).as_cells().merged()
-    reference = reference_sample(law, data)
-    roots = np.sqrt(reference.counts)
-    waves = weighted_waves(law, reference) * roots
-    scored = model.fitted.free_count <= _MAX_SCORES
-    scores = model.scores(reference) * roots if scored else np.empty((0, len(roots)))
-    sizes = np.linalg.norm(scores, axis=1, keepdims=True) + 1e-300
-    slopes = np.linalg.lstsq((scores / sizes).T, waves.T, rcond=1e-5)[0].T / sizes.T
-    waves -= slopes @ scores
-    total: Real = sum(block.total(weighted_waves(law, block)) for block in data.blocks(BLOCK))
-    if scored:
-        total -= slopes @ sum(block.total(model.scores(block)) for block in data.blocks(8 * BLOCK))
+    waves = Waves(model)
+    data, total = waves.data, waves.total()
     statistic = float(total @ total / model.size)
-    covariance = waves @ waves.T
-    # With as many parameters as cells, nothing is left to test.
-    pvalue = quadratic_form_pvalue(statistic, covariance) if covariance.trace() > 1e-8 else NAN
-    many = reference if data.dim == 1 else reference_sample(law, data, 5 * _DRAWS)
+    if not waves.can_test:
+        pvalue = NAN
+    elif model.design.is_plain:
+        pvalue = quadratic_form_pvalue(statistic, waves.covariance)
+    else:
+        pvalue = waves.spread().length_pvalue(total)
+    many = waves.reference if data.dim == 1 else reference_sample(model.law, data, 5 * _DRAWS)
     return Check(statistic, pvalue, largest_gap(data, many))

@@ -1,5 +1,6 @@
 """Families ranked by an information criterion."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from .._models.combined import moved
 from . import report
 from .candidates import default_candidates
 from .estimate import Estimate, describe_data, misfit_notes, nan_notes
-from .model import Model, specify
+from .model import ROW_OPTIONS, Model, read_design, specify, split_options
 from .tables import Table, Tabular
 
 
@@ -40,7 +41,8 @@ class Comparison(Stored, Tabular):
 
     It is a sequence of named tuples with the fields `name`, `n_params`, `loglik`, `aic`, `bic`,
     `delta` (the criterion less the best one), `weight` (Akaike's) and `estimate`. A name serves
-    as an index too.
+    as an index too. Where the rows are dependent or their weights relative, `delta` and `weight`
+    come from the log-likelihoods divided by the best fit's design effect: QAIC or QBIC.
 
     Attributes
     ----------
@@ -59,8 +61,11 @@ class Comparison(Stored, Tabular):
 
     def __init__(self, fits: dict[str, Estimate], failures: dict[str, str], criterion: str) -> None:
         self.failures, self.criterion = failures, criterion
-        ranked = sorted(fits.items(), key=lambda item: getattr(item[1], criterion))
-        scores = np.array([getattr(fit, criterion) for _, fit in ranked])
+        # Misfit can pass for dependence, so the design effect is that of the closest fit.
+        self._closest = min(fits.values(), key=lambda fit: getattr(fit, criterion), default=None)
+        self._effect = max(self._closest._model.design_effect, 1.0) if self._closest else 1.0
+        ranked = sorted(fits.items(), key=lambda item: self._score(item[1]))
+        scores = np.array([self._score(fit) for _, fit in ranked])
         with np.errstate(under="ignore", invalid="ignore"):
             deltas = scores - scores[:1]
             weights = np.exp(-0.5 * deltas)
@@ -71,6 +76,11 @@ class Comparison(Stored, Tabular):
                 ranked, deltas.tolist(), weights.tolist(), strict=True
             )
         ]
+
+    def _score(self, fit: Estimate) -> float:
+        size = max(fit._model.size / self._effect, 1.0)
+        penalty = 2.0 if self.criterion == "aic" else math.log(size)
+        return penalty * fit.n_params - 2.0 * fit.loglik / self._effect
 
     def _call(self) -> Call:
         fits = {row.name: row.estimate for row in self._rows}
@@ -97,15 +107,18 @@ class Comparison(Stored, Tabular):
         return by_name[key]
 
     def _table(self) -> Table:
-        criterion = self.criterion.upper()
+        criterion = "Q" * (self._effect > 1.0) + self.criterion.upper()
         rows = [["family", "k", "log-lik", criterion, f"d{criterion}", "weight", "estimates"]]
         for row in self._rows:
-            scores = row.loglik, getattr(row, self.criterion), row.delta
+            scores = row.loglik, self._score(row.estimate), row.delta
             values = report.in_one_line(row.estimate._model)
             shown = [f"{score:.2f}" for score in scores]
             rows.append([row.name, str(row.n_params), *shown, f"{row.weight:.3f}", values])
         data = f" on {describe_data(self.best)}" if self._rows else ""
-        notes = [f"{name} was not fitted: {why}" for name, why in self.failures.items()]
+        notes = (
+            report.allowance(self._closest._model, "the ranks and weights") if self._closest else []
+        )
+        notes += [f"{name} was not fitted: {why}" for name, why in self.failures.items()]
         notes += {note for row in self._rows for note in nan_notes(row.estimate)}
         if self._rows and not self.best._model.data.spoiled:
             model = self.best._model
@@ -130,6 +143,9 @@ def compare(
     linear: Sequence[int | str] = (),
     criterion: str = "aic",
     resolution: Any = "auto",
+    dependence: str = "auto",
+    groups: ArrayLike | None = None,
+    weighting: str = "auto",
     progress: Progress | None = None,
     **options: Any,
 ) -> Comparison:
@@ -151,7 +167,7 @@ def compare(
         For our own choice, the columns that are not angles: ``linear=[1]`` for direction and speed.
     criterion : {"aic", "bic"}, optional
         What to rank by.
-    resolution, progress, **options
+    resolution, dependence, groups, weighting, progress, **options
         As for `estimate`, for every family.
 
     Returns
@@ -172,16 +188,18 @@ def compare(
     circuniform  0   -58.86  117.72  18.10   0.000
     """
     check_choice("criterion", criterion, ("aic", "bic"))
-    weights, nan_policy = options.pop("weights", None), options.pop("nan_policy", "raise")
+    reading, options = split_options(options)
+    reading |= {"dependence": dependence, "groups": groups, "weighting": weighting}
     window = None if high is None and low is None else Window.given(low, high)
     chosen = families is None
     if chosen:
         window = window or Window.given(None, None)
         lines = _columns(linear, data)
         columns = [None if j in lines else window for j in range(count_columns(data))]
-        policy = "omit" if lines else nan_policy  # A calm may have no direction.
+        weights, policy = reading.get("weights"), reading.get("nan_policy", "raise")
+        policy = "omit" if lines else policy  # A calm may have no direction.
         with unscreened():
-            families = default_candidates(read(data, columns, weights, policy))
+            families = default_candidates(read(data, columns, weights, policy, weighting=weighting))
     elif np.size(linear):
         raise ValueError("each family knows its own columns; give linear= or families, not both")
     candidates, calls = _candidates(families, data, options, window)
@@ -189,14 +207,14 @@ def compare(
     # The data are read once, so that every row of the table has the same likelihood.
     copulas = all(specification.is_copula for specification in candidates.values())
     speed = next((one.speed for one in candidates.values() if one.speed is not None), None)
-    rows = read(data, windows, weights, nan_policy, copula=copulas, speed=speed).rounded(resolution)
-    shared = {"weights": weights, "resolution": resolution}
+    design = read_design(data, windows, copulas, speed, 3, **reading)
+    rows, shared = design.rows.rounded(resolution), reading | {"resolution": resolution}
     fits: dict[str, Estimate] = {}
     failures: dict[str, str] = {}
     with reporting_to(progress):
         for name, specification in tracked(candidates.items(), "families", len(candidates)):
             try:
-                model = Model(specification, rows)
+                model = Model(specification, rows, design=design)
             except FitError as error:
                 failures[name] = str(error)
                 continue
@@ -231,7 +249,7 @@ def _candidates(
     calls = {}
     for given, entry in named:
         family, args, own = _parts(entry)
-        if shared := {"weights", "nan_policy", "resolution"} & set(own):
+        if shared := {*ROW_OPTIONS, "resolution"} & set(own):
             raise ValueError(f"{shared.pop()} must be the same for all; pass it to compare itself")
         name = (getattr(family, "name", None) or repr(family)) + spelled_out(args, own)
         name = name if given is None else str(given)

@@ -1,6 +1,7 @@
 """The uncertainty of any function of a fitted law."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,6 +79,10 @@ def by_refits(
     model: Model, function: Callable[[Any], Any], refits: Real, level: float
 ) -> tuple[Real, Real]:
     """Return the ends as percentiles over the bootstrap's laws."""
-    values = [evaluated(function, model.fitted.law_at(point)) for point in refits]
+    laws = []
+    for point in refits:
+        with suppress(ValueError):  # Widening may carry a refit across a joint constraint.
+            laws.append(model.fitted.law_at(point))
+    values = [evaluated(function, law) for law in laws]
     low, high = np.quantile(values, [0.5 - 0.5 * level, 0.5 + 0.5 * level], axis=0)
     return low, high

@@ -15,6 +15,7 @@ from scipy.stats import CensoredData, FitError
 from .._core.checks import check_choice, real_array
 from .._core.data.observations import Axis, Observations
 from .._core.data.screening import unscreened
+from .._core.data.weights import are_relative
 from .._core.elementwise import NAN, Real
 from .._core.progress import Progress, reporting_to
 from .._core.records import Interval, record
@@ -73,7 +74,11 @@ class Estimate(Stored, Tabular):
     loglik, aic, bic : float
         Densities are per unit of the window; rounded and censored data count by probability.
     n_params, n_obs : number
-        The counts of free parameters and of observations. Weights are counts.
+        The counts of free parameters and of observations. Relative weights count as rows.
+    n_effective : float
+        How many independent observations would give errors as small, on average over parameters.
+    dependence : {"none", "serial", "groups"}
+        What the errors, the intervals and `check` allow for.
     data, weights : ndarray
         Copies of what was passed, with NaN for masked angles; `weights` may be None.
     calm : float
@@ -108,14 +113,15 @@ class Estimate(Stored, Tabular):
         layout = model.fitted.layout
         self.params = record(layout.fields, (part.value for part in layout.parts))
         self.dist, self.labels = model.law, tuple(model.fitted.labels)
-        self.n_params, self.n_obs = model.fitted.free_count, model.size
+        self.n_params = model.fitted.free_count
+        self.n_obs = len(model.design.rows.values) if model.data.relative else model.size
         self.resolution, self.calm = model.data.resolution, model.data.calm
         self.data, self.weights = _private_copy(data), _private_copy(weights)
         if self.weights is not None:
             self.weights = np.nan_to_num(self.weights)
         self.loglik = model.loglik
         self.aic = 2.0 * self.n_params - 2.0 * self.loglik
-        self.bic = self.n_params * math.log(max(self.n_obs, 1)) - 2.0 * self.loglik
+        self.bic = self.n_params * math.log(max(model.size, 1)) - 2.0 * self.loglik
 
     def __getstate__(self) -> dict[str, Any]:
         rows = self._model.data
@@ -139,6 +145,14 @@ class Estimate(Stored, Tabular):
         return _stored_call(self.__getstate__())
 
     @property
+    def dependence(self) -> str:
+        return {"series": "serial", "groups": "groups"}.get(self._model.design.kind, "none")
+
+    @property
+    def n_effective(self) -> float:
+        return self._model.size / self._model.design_effect
+
+    @property
     def _has_uncertainty(self) -> bool:
         return self.n_params > 0 and not math.isnan(self.loglik)
 
@@ -151,21 +165,7 @@ class Estimate(Stored, Tabular):
     @np.errstate(all="ignore")
     def _from_information(self) -> Real:
         working = self._model.working_covariance()
-        if working is None:
-            return None
-        chart = self._model.chart()
-        known = ~np.isnan(np.diag(working))
-        lengths = 1e-4 * np.sqrt(np.diag(working)).clip(max=1.0)
-        # Very large weights make a standard error smaller than the rounding of the estimate.
-        steps = np.diag(np.maximum(lengths, 1e-9 * abs(chart.top)))[known]
-        # A step stops at a bound, which may be nearer than that.
-        up, down = chart.inside(chart.top + steps), chart.inside(chart.top - steps)
-        change = chart.natural(up) - chart.natural(down)
-        slopes = np.where(np.isnan(change), 0.0, change) / (up - down).sum(axis=1)[:, None]
-        covariance = slopes.T @ working[np.ix_(known, known)] @ slopes
-        unknown = np.array(chart.axes)[~known] if known.any() else slice(None)
-        covariance[unknown] = covariance[:, unknown] = NAN
-        return covariance
+        return None if working is None else self._model.natural_covariance(working)
 
     @cached_property
     @np.errstate(all="ignore")
@@ -174,7 +174,8 @@ class Estimate(Stored, Tabular):
             return np.full((len(self.labels),) * 2, NAN)
         if self._from_information is not None:
             return self._from_information
-        return np.atleast_2d(np.cov(self._refits, rowvar=False))
+        widening = self._model.widening
+        return np.cov(self._refits, rowvar=False) * np.outer(widening, widening)
 
     @property
     def _errors(self) -> Real:
@@ -312,9 +313,10 @@ class Estimate(Stored, Tabular):
             return Derived(value, Interval(value, value))
         working = model.working_covariance()
         if working is None or np.isnan(working).all():
-            ends = derived.by_refits(model, function, self._refits, confidence_level)
+            refits = intervals.widened(model, self._refits, confidence_level)
+            ends = derived.by_refits(model, function, refits, confidence_level)
         else:
-            reach = intervals.student(model, confidence_level)[0]
+            reach = intervals.student(model, confidence_level)
             ends = derived.by_information(model, function, working, reach)
         return Derived(value, Interval(*ends))
 
@@ -402,7 +404,8 @@ class Estimate(Stored, Tabular):
             f"{self.n_params} free parameter{'' if self.n_params == 1 else 's'}"
         )
         title = f"{self._model.specification.title} fitted to {describe_data(self)}"
-        notes = [*report.notes(self._model, errors), *nan_notes(self), *misfit_notes(self)]
+        notes = report.allowance(self._model, "errors, intervals and the check")
+        notes += [*report.notes(self._model, errors), *nan_notes(self), *misfit_notes(self)]
         return Table(title, rows, [f"{scores}; {method}" if method else scores, *notes])
 
 
@@ -446,6 +449,9 @@ def estimate(
     data: ArrayLike | CensoredData,
     *args: Any,
     resolution: Any = "auto",
+    dependence: str = "auto",
+    groups: ArrayLike | None = None,
+    weighting: str = "auto",
     axis: Axis = None,
     progress: Progress | None = None,
     **options: Any,
@@ -463,6 +469,16 @@ def estimate(
         The step to which the data were rounded, so that each observation counts by the probability
         of its cell. The default uses the grid that the data lie on, if it is coarse enough to
         matter; 0 says that they are exact.
+    dependence : {"auto", "serial", "none"}, optional
+        Whether the uncertainty allows for dependence between neighbouring rows. The default tests
+        for it, but takes neither sorted rows nor a table of counts for a series. Omitted rows keep
+        their place in time. The estimates themselves never change.
+    groups : array_like, optional
+        A label for each row. Groups are independent, and any dependence within one is allowed for.
+        With ``dependence="serial"`` they are separate series, which suits a few long ones.
+    weighting : {"auto", "counts", "relative"}, optional
+        Whether `weights` count observations, or only their ratios matter, as for sampling weights.
+        The default takes whole numbers as counts.
     axis : int or tuple of int, optional
         On the circle, fit each slice along this axis, and return an array of results. A slice with
         no estimate gives None, with one warning.
@@ -470,13 +486,12 @@ def estimate(
         Such as `tqdm`. Long work passes its steps through ``progress(steps, desc=, total=)``.
     *args, **options
         As for the family's `fit`: fixed parameters, `method`, `nan_policy` and `weights`.
-        Weights count observations, so their sum sets the uncertainty.
 
     Returns
     -------
     Estimate
         With `params`, `dist`, `stderr`, `covariance`, `confidence_interval()`, `derived()`,
-        `check`, `loglik`, `aic` and `bic`.
+        `check`, `n_effective`, `loglik`, `aic` and `bic`.
 
     Raises
     ------
@@ -494,6 +509,7 @@ def estimate(
     loc           1.761       5.984   -11.48     16.25
     log-likelihood -24.79, AIC 53.58, BIC 54.19, 2 free parameters; profile-likelihood intervals
     """
+    options |= {"dependence": dependence, "groups": groups, "weighting": weighting}
     if axis is None:
         with reporting_to(progress):
             model = fit_model(family, data, args, resolution, options)
@@ -503,6 +519,9 @@ def estimate(
     weights = options.pop("weights", None)
     policy = options.get("nan_policy", "raise")
     slices = Observations(data, CENTRED, weights, axis, policy)
+    # All slices read their weights alike, and those that only mark gaps are counts.
+    relative = are_relative(None if weights is None else slices.weights, weighting)
+    options["weighting"] = "relative" if relative else "counts"
     results, causes = np.empty(len(slices.angles), dtype=object), []
     for i, angles in enumerate(slices.angles):
         counts = None if slices.weights is None else slices.weights[i]

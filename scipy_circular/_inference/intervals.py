@@ -1,7 +1,7 @@
 """Confidence intervals, found on each parameter's working scale."""
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
 from typing import Any
 
@@ -21,15 +21,15 @@ _RUNAWAY = 100.0
 _MAX_STEPS = 50
 
 
-def student(model: Model, level: float) -> tuple[float, float]:
+def student(model: Model, level: float) -> float:
+    return -float(stdtrit(model.freedom, 0.5 * (1.0 - level)))
+
+
+def _cutoffs(model: Model, level: float) -> Real:
+    """Return the root deviance at each interval's end: exact for a normal mean, at any size."""
+    t = student(model, level) * model.widening
     freedom = max(model.size - model.fitted.free_count + 1.0, 1.0)
-    return -float(stdtrit(freedom, 0.5 * (1.0 - level))), freedom
-
-
-def _cutoff(model: Model, level: float) -> float:
-    """Return the root deviance at an interval's end: exact for a normal mean, at any size."""
-    t, freedom = student(model, level)
-    return math.sqrt(model.size * math.log1p(t * t / freedom))
+    return np.sqrt(model.size * np.log1p(t * t / freedom))
 
 
 @lru_cache(maxsize=64)
@@ -59,20 +59,23 @@ def profile(model: Model, level: float) -> Real:
             f"a profile needs a maximum-likelihood fit in one stage, of at most 3 angles and "
             f"{MAX_PROFILED} free parameters; leave method out, or use method='bootstrap'"
         )
-    plain = _cutoff(model, level)
+    cutoffs: list[float] = _cutoffs(model, level).tolist()
 
-    def cutoff(axis: int, value: float) -> float:
+    def cutoff(numbers: list[int], axis: int, value: float) -> float:
         if model.fitted.polar and axis == 0:
-            return plain * _rice_factor(level, value * math.sqrt(2.0 * model.size))
-        return plain
+            signal = value * math.sqrt(2.0 * model.size) / model.widening.item(0)
+            return cutoffs[0] * _rice_factor(level, signal)
+        return cutoffs[numbers[axis]]
 
     ends = np.empty((len(model.fitted.values), 2))
     for chart, group in groupby(range(len(ends)), model.chart):
         indices = list(group)
         axes = list(map(chart.axes.index, indices))
-        ends[indices] = chart.surface.profile_ends(axes, cutoff, model.steer)
+        ends[indices] = chart.surface.profile_ends(axes, partial(cutoff, chart.axes), model.steer)
     ends = _natural(model, ends)
-    rivals = model.specification.rivals(model.log_likelihood, model.loglik - 0.5 * plain * plain)
+    rivals = model.specification.rivals(
+        model.log_likelihood, model.loglik - 0.5 * max(cutoffs) ** 2
+    )
     reached = np.vstack([ends.T, *rivals])
     return np.c_[reached.min(axis=0), reached.max(axis=0)]
 
@@ -83,7 +86,7 @@ def wald(model: Model, level: float, errors: Real) -> Real:
     slopes = np.diff(
         _working(model, model.fitted.values + 1e-3 * np.outer([-1, 1], errors)), axis=0
     )[0]
-    reach = student(model, level)[0] * abs(slopes) / 2e-3
+    reach = student(model, level) * abs(slopes) / 2e-3
     return _natural(model, centres[:, None] + np.outer(reach, [-1.0, 1.0]))
 
 
@@ -101,10 +104,23 @@ def bootstrap_estimates(model: Model, count: int, rng: Any, workers: Workers) ->
     return refits
 
 
+def widened(model: Model, refits: Real, level: float) -> Real:
+    """Spread out the refits of independent samples as far as the design asks.
+
+    Student's t at this `level` allows for the error in that factor.
+    """
+    if model.design.is_plain:
+        return refits
+    chart = model.chart()
+    factors = model.widening[chart.axes] * student(model, level) / ndtri(0.5 * (1.0 + level))
+    return chart.natural(chart.inside(chart.top + factors * (chart.working(refits) - chart.top)))
+
+
 def bootstrap(model: Model, level: float, refits: Real) -> Real:
     """Return basic intervals: the resamples' errors, turned about the estimate."""
     tail = 0.5 * (1.0 - level)
-    quantiles = np.quantile(_working(model, refits), [1.0 - tail, tail], axis=0, method="weibull")
+    working = _working(model, widened(model, refits, level))
+    quantiles = np.quantile(working, [1.0 - tail, tail], axis=0, method="weibull")
     centres = _working(model, model.fitted.values)
     ends = 2.0 * centres - quantiles
     # Resamples pile up on a bound, so turning them about there leaves too little on the far side.

@@ -1,21 +1,31 @@
 """A family fitted to data: all that estimates, intervals and tests see."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.stats import FitError
+from scipy.stats import CensoredData, FitError
 
 from .._circle.from_scipy import from_scipy
 from .._core.data.dataset import Data, count_columns, read, shape_of
 from .._core.elementwise import NAN, Real
 from .._core.parametrisation import Chart
+from .._core.scipy_private import censored_parts
 from .._core.specification import Residuals, Specification
+from .._core.window import Window
+from .dependence.design import Design, Spread, Terms
+from .dependence.order import features
 from .simulation import Simulator
 
 _SCORE_STEP = 1e-6
+# With more parameters, the scores of all rows take too long for a summary or a check.
+MAX_SCORES = 150
+_IF_NOT_COUNTS = "if they are not counts, pass weighting='relative'"
+# The options that say how to read the rows, and not how to fit them.
+ROW_OPTIONS = ("weights", "nan_policy", "dependence", "groups", "weighting")
 
 
 def specify(family: Any, data: Any, args: Sequence[Any], options: dict[str, Any]) -> Specification:
@@ -49,13 +59,42 @@ def fit_model(
     law: Any = None,
     ranked: bool = False,
 ) -> "Model":
-    options = dict(options)
-    weights, nan_policy = options.pop("weights", None), options.pop("nan_policy", "raise")
+    reading, options = split_options(options)
     specification = specify(family, data, args, options)
     specification = specification.for_ranking() if ranked else specification
     windows, is_copula = specification.windows, specification.is_copula
-    rows = read(data, windows, weights, nan_policy, 3, is_copula, speed=specification.speed)
-    return Model(specification, rows.rounded(resolution, always=always_round), law)
+    design = read_design(data, windows, is_copula, specification.speed, 4, **reading)
+    return Model(specification, design.rows.rounded(resolution, always=always_round), law, design)
+
+
+def split_options(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the options of `read_design`, and those of the family's fit."""
+    reading = {name: options[name] for name in ROW_OPTIONS if name in options}
+    return reading, {name: value for name, value in options.items() if name not in reading}
+
+
+def read_design(
+    data: Any,
+    windows: Sequence[Window | None],
+    copula: bool,
+    speed: int | None,
+    stacklevel: int,
+    weights: Any = None,
+    nan_policy: str = "raise",
+    dependence: str = "auto",
+    groups: Any = None,
+    weighting: str = "auto",
+) -> Design:
+    regrouped = (
+        isinstance(data, CensoredData) and sum(map(bool, map(len, censored_parts(data)))) > 1
+    )
+    if regrouped and groups is not None:
+        raise ValueError(
+            "CensoredData regroups mixed kinds of observation, so groups cannot be matched to "
+            "them; give every observation as an interval of positive width"
+        )
+    rows = read(data, windows, weights, nan_policy, stacklevel, copula, weighting, speed)
+    return Design(rows, dependence, groups)
 
 
 def _warn_of_reused_data(law: Any, data: Data) -> None:
@@ -75,7 +114,7 @@ def _warn_of_reused_data(law: Any, data: Data) -> None:
 
 
 class Model:
-    """A log-likelihood of independent rows, its fit, simulation and uniform residuals.
+    """A log-likelihood that is a sum over rows, its fit, simulation and uniform residuals.
 
     Attributes
     ----------
@@ -83,18 +122,29 @@ class Model:
         The fitted law. It is found unless it is given.
     fitted
         Its estimated numbers. A point is a row of other values for them.
+    design
+        The rows in the caller's order, and what their uncertainty must allow for.
     """
 
-    def __init__(self, specification: Specification, data: Data, law: Any = None) -> None:
+    def __init__(
+        self,
+        specification: Specification,
+        data: Data,
+        law: Any = None,
+        design: Design | None = None,
+    ) -> None:
         self.specification, self.data, self.size = specification, data, data.size
+        self.design = design or Design(data, "none")
+        if specification.is_conditional:
+            self.design = self.design.for_model(self._all_scores, specification.is_series)
         self.law = specification.fit(data) if law is None else law
         self.fitted = specification.parametrise(self.law)
         self._charts: dict[tuple[int, ...], Chart] = {}
         free = self.fitted.free_count
         if data.weights is not None and not data.spoiled and self.size < max(free, 1):
             raise ValueError(
-                f"weights count observations, and these add up to {self.size:g}, too few for "
-                f"{free} parameters; scale them to add up to the size of the sample"
+                f"these weights are worth {self.size:.3g} observations, too few for {free} "
+                f"parameters; {'add data' if data.relative else _IF_NOT_COUNTS}"
             )
         _warn_of_reused_data(self.law, data)
         self.likelihood = self.law._likelihood(data)
@@ -139,9 +189,91 @@ class Model:
             found.append((laws[0], laws[1], float(np.sum(ends[0] - ends[1]))))
         return found
 
+    def _all_scores(self) -> Real:
+        return self.scores(self.data)
+
+    # Uncertainty.
+
+    @cached_property
+    def plain_covariance(self) -> Real:
+        """That of counted, independent rows on the axes of ``chart()``; None if there is none."""
+        return self.specification.covariance(self.chart(), self.data)
+
     def working_covariance(self) -> Real:
         """Return the covariance on the axes of ``chart()``, or None if only resampling gives it."""
-        return self.specification.covariance(self.chart(), self.data)
+        if self.design.is_plain or self.plain_covariance is None:
+            return self.plain_covariance
+        spread, bread = self._sandwich
+        return bread @ spread.covariance @ bread.T + 0.0 * self.plain_covariance  # NaN stays.
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _sandwich(self) -> tuple[Spread, Real]:
+        """The spread of the sums that the fit sets to zero, and their map to the estimates."""
+        plain = self.plain_covariance
+        if plain is not None and (moves := self.specification.influence(self.chart(), self.data)):
+            return self.design.spread(self.by_row(moves)), np.eye(len(plain))
+        spread = self.design.spread(self.by_row(self.scores))
+        return spread, None if plain is None else np.nan_to_num(plain)
+
+    def by_row(self, function: Callable[[Data], Real], like: Data | None = None) -> Terms:
+        """Return a function's terms for the design's rows, which are rounded `like` the data."""
+        like, rows = like or self.data, self.design.rows
+        if self.specification.is_conditional:
+            return function(like)
+        if like.half_widths is None or like.censored:
+            return lambda index: function(rows.rows(index))
+        values, places = _distinct(rows.values)
+        terms = function(replace(like, values=values, weights=None).as_cells())
+        return lambda index: terms[:, places[index]]
+
+    @property
+    def freedom(self) -> float:
+        """The degrees of freedom of the standard errors."""
+        plain = max(self.size - self.fitted.free_count + 1.0, 1.0)
+        return plain if self.design.is_plain else min(plain, self._sandwich[0].freedom)
+
+    @cached_property
+    def design_effect(self) -> float:
+        """The factor by which dependence and relative weights raise the variances, on average."""
+        if self.design.is_plain:
+            return 1.0
+        if 0 < self.fitted.free_count <= MAX_SCORES and self._sandwich[0].plain.any():
+            return self._sandwich[0].design_effect
+        return self.design.spread(features(self.design.rows)).design_effect
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def widening(self) -> Real:
+        """For each estimated number, its standard error over that of counted, independent rows."""
+        ratios = np.ones(len(self.fitted.values))
+        if self.design.is_plain:
+            return ratios
+        # A number on a boundary has no error, and takes the ratio of its score.
+        spread, ratios[:] = self._sandwich[0], NAN
+        ratios[self.chart().axes] = spread.covariance.diagonal() / spread.plain
+        if self.plain_covariance is not None:
+            pair = self.working_covariance(), self.plain_covariance
+            own = np.divide(*(self.natural_covariance(x).diagonal() for x in pair))
+            ratios = np.where(own > 0.0, own, ratios)
+        return np.sqrt(np.where(ratios > 0.0, ratios, self.design_effect))
+
+    @np.errstate(all="ignore")
+    def natural_covariance(self, working: Real) -> Real:
+        """Carry a covariance from the axes of ``chart()`` to all the estimated numbers."""
+        chart = self.chart()
+        known = ~np.isnan(np.diag(working))
+        lengths = 1e-4 * np.sqrt(np.diag(working)).clip(max=1.0)
+        # Very large weights make a standard error smaller than the rounding of the estimate.
+        steps = np.diag(np.maximum(lengths, 1e-9 * abs(chart.top)))[known]
+        # A step stops at a bound, which may be nearer than that.
+        up, down = chart.inside(chart.top + steps), chart.inside(chart.top - steps)
+        change = chart.natural(up) - chart.natural(down)
+        slopes = np.where(np.isnan(change), 0.0, change) / (up - down).sum(axis=1)[:, None]
+        covariance = slopes.T @ working[np.ix_(known, known)] @ slopes
+        unknown = np.array(chart.axes)[~known] if known.any() else slice(None)
+        covariance[unknown] = covariance[:, unknown] = NAN
+        return covariance
 
     def steer(self, axis: int, point: Real) -> Real:
         return self.specification.steer(self.chart(), self.data, axis, point)
@@ -175,3 +307,17 @@ class Model:
         """Yield those of samples from the fitted law, each under its own fit."""
         samples = self.simulator(rng, count)
         return self.specification.refitted_residuals(self.law, self.data, samples, rng)
+
+
+def _distinct(values: Real) -> tuple[Real, Real]:
+    """Return the distinct rows, and each row's place among them."""
+    places = np.zeros(len(values), np.intp)
+    for column in values.T:
+        levels = np.unique(column)
+        places = places * len(levels) + levels.searchsorted(column)
+        if places.max() >= len(values):
+            places = np.unique(places, return_inverse=True)[1]
+    members = np.full(len(values), -1)
+    members[places] = np.arange(len(values))
+    used = members >= 0
+    return values[members[used]], (used.cumsum() - 1)[places]

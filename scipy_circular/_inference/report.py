@@ -75,5 +75,22 @@ def notes(model: Model, errors: Real) -> list[str]:
     return found
 
 
+def allowance(model: Model, subject: str) -> list[str]:
+    """Say what was allowed for, unless the rows were taken as counted and independent."""
+    design = model.design
+    if design.is_plain:
+        return []
+    causes = []
+    if design.kind == "series":
+        causes.append(f"serial dependence (lag-1 correlation up to {design.correlation:.2f})")
+    if design.kind == "groups":
+        causes.append(f"dependence within {design.group_count} groups")
+    if design.rows.relative:
+        causes.append("relative weights")
+    size = model.size / model.design_effect
+    shown = f"{size:.0f}" if size >= 10.0 else f"{size:.1f}"
+    return [f"{subject} allow for {' and '.join(causes)}; effective sample size {shown}"]
+
+
 def _listed(labels: Real) -> str:
     return ", ".join(labels[:4]) + f" and {len(labels) - 4} more" * (len(labels) > 4)

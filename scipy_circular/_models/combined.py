@@ -118,7 +118,14 @@ class CombinedFamily(Stored):
         [0.6 0.4] 184.0
         """
         specification = self._specify(count_columns(data), **options)
-        rows = read(data, specification.windows, weights, nan_policy, speed=specification.speed)
+        rows = read(
+            data,
+            specification.windows,
+            weights,
+            nan_policy,
+            weighting="auto",
+            speed=specification.speed,
+        )
         if rows.spoiled:
             raise ValueError(f"{self.name} cannot propagate NaN; pass nan_policy='omit'")
         return (

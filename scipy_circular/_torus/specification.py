@@ -1,7 +1,7 @@
 """A family on the torus with the options of its fit settled."""
 
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -98,6 +98,11 @@ class TorusSpecification(Specification):
         if self.is_maximum or self.method == "MM":
             return super().covariance(chart, data)
         return godambe.covariance(self, chart, data)
+
+    def influence(self, chart: Chart, data: Data) -> Callable[[Data], Real] | None:
+        if self.is_maximum or self.method == "MM":
+            return None
+        return godambe.influence(self, chart, data)
 
     def objectives(self, layout: Layout, numbers: list[float], rows: Real) -> dict[str, Real]:
         """Return what the fit maximises at each row, by the part of the law that is fitted to it.

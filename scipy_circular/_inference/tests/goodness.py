@@ -13,10 +13,14 @@ from ..._core.checks import check_choice
 from ..._core.elementwise import NAN, Real
 from ..._core.progress import Progress, reporting_to
 from ..._core.specification import Residuals
+from ..check import Waves
 from ..estimate import Estimate
 from ..model import Model, fit_model
 from ..resampling import Workers, monte_carlo_pvalue, resample
 from .distances import STATISTICS, Statistic
+
+# The power of each statistic that grows as a variance does.
+_POWERS = {"watson": 1.0, "kuiper": 2.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,9 @@ def goodness_of_fit(
     *args: Any,
     statistic: str = "watson",
     resolution: Any = "auto",
+    dependence: str = "auto",
+    groups: ArrayLike | None = None,
+    weighting: str = "auto",
     n_resamples: int | None = None,
     rng: Any = None,
     workers: Workers = 1,
@@ -63,6 +70,8 @@ def goodness_of_fit(
     resolution : float or "auto", optional
         The step to which the data were rounded, or 0 if they were not. By default it is found
         from the data. The resamples are rounded to the same grid.
+    dependence, groups, weighting
+        As for `estimate`. The null distribution is widened by what they allow for.
     n_resamples : int, optional
         By default 999 on the circle and 199 on the torus. The smallest possible p-value is
         ``1 / (n_resamples + 1)``.
@@ -71,7 +80,7 @@ def goodness_of_fit(
     workers : int or map-like callable, optional
         A number of processes, -1 for one on each core, or a callable such as ``pool.map``.
     progress, *args, **options
-        As for `estimate`. Weights must be whole counts.
+        As for `estimate`. Weights that are counts must be whole.
 
     Returns
     -------
@@ -89,20 +98,27 @@ def goodness_of_fit(
     """
     check_choice("statistic", statistic, STATISTICS)
     law, ranked = None, False
+    design = {"dependence": dependence, "groups": groups, "weighting": weighting}
     if isinstance(family, Estimate):
-        if data is not None or args or options:
+        chosen = groups is not None or (dependence, weighting) != ("auto", "auto")
+        if data is not None or args or options or chosen:
             raise TypeError("an estimate brings its own data and options; pass it alone")
         law, (family, data, args, options, ranked) = family.dist, family._call_of_estimate()
         resolution = options.pop("resolution")
     elif data is None:
         raise TypeError("goodness_of_fit takes a family and its data, or else an estimate")
+    else:
+        options |= design
     model = fit_model(family, data, args, resolution, options, True, law, ranked)
     fit = Estimate(model, family, data, args, options | {"resolution": resolution}, ranked)
     if np.isnan(model.loglik):
         return GoodnessOfFitResult(NAN, NAN, fit.resolution, fit, np.empty(0))
-    if fit.weights is not None and np.any(fit.weights % 1.0):
-        wrong = fit.weights[fit.weights % 1.0 > 0.0][0]
-        raise ValueError(f"a test of fit needs weights that are whole counts, but one is {wrong}")
+    counts = model.design.rows.counts
+    if not model.data.relative and np.any(counts % 1.0):
+        raise ValueError(
+            f"a test of fit needs whole counts, but one is {counts[counts % 1.0 > 0.0][0]}; "
+            "pass weighting='relative' for weights of another kind"
+        )
     if model.size < (least := max(fit.n_params // model.data.dim + 2, 2)):
         raise ValueError(f"this test needs at least {least} observations, not {model.size:g}")
     measure = STATISTICS[statistic]
@@ -112,9 +128,31 @@ def goodness_of_fit(
         null = resample(task, n_resamples, model.cost, rng, workers, model.specification.batch)
     if len(null) < 0.1 * n_resamples:
         raise FitError(f"only {len(null)} of {n_resamples} resamples have an estimate; add data")
+    if not model.design.is_plain:
+        null = _widened(null, model, _POWERS[statistic], rng)
     observed = _distances(measure, model.residuals(), model.size).item()
     pvalue = monte_carlo_pvalue(observed, null)
     return GoodnessOfFitResult(np.float64(observed), pvalue, fit.resolution, fit, null)
+
+
+def _widened(null: Real, model: Model, power: float, rng: Any) -> Real:
+    """Turn the distances of independent samples into those under the model's design.
+
+    Watson's U² is the squared length of the sums of waves with amplitudes 1/p. The design changes
+    its mean and its number of effective terms, and both are known only to some degrees of freedom.
+    """
+    waves = Waves(model, decay=1.0)
+    if not waves.can_test:
+        return null
+    spread, plain = waves.spread(), waves.covariance
+    squares = null**power
+    dimension = plain.trace() ** 2 / np.vdot(plain, plain)
+    shape = (squares / squares.mean()) ** (dimension / spread.dimension) ** 0.5
+    mean = squares.mean() * spread.covariance.trace() / (model.size * plain.trace())
+    freedom = spread.dimension * spread.freedom
+    source = rng if isinstance(rng, np.random.RandomState) else np.random.default_rng(rng)
+    errors = source.chisquare(freedom, len(null)) / freedom
+    return (mean * shape / (shape.mean() * errors)) ** (1.0 / power)
 
 
 def _distances(measure: Statistic, residuals: Residuals, size: float) -> Real:
