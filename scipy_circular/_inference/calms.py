@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
 from .._core.data.dataset import Data
 from .._core.elementwise import INF, Real
 from .._core.records import Interval
 from .derived import Derived
+from .intervals import student
 
 
 def _holds_calms(data: Data, lb: Any, ub: Any) -> Real:
@@ -56,8 +56,9 @@ def with_calms(
         return total / mass.reshape(shape)
 
     found = fit.derived(lambda law: mean(law, data.calm), level)
-    rows = data.size / (1.0 - data.calm)
-    reach = ndtri(0.5 + 0.5 * level) * np.sqrt(data.calm * (1.0 - data.calm) / rows)
+    # Calms come in spells, as the rest of the weather does.
+    rows = fit.n_effective / (1.0 - data.calm)
+    reach = student(fit._model, level) * np.sqrt(data.calm * (1.0 - data.calm) / rows)
     doubt = mean(fit.dist, data.calm + reach) - found.value
     below, above = (np.hypot(end - found.value, doubt) for end in found.interval)
     return Derived(found.value, Interval(found.value - below, found.value + above))

@@ -66,7 +66,7 @@ def test_a_profile_follows_the_best_direction(law, n):
     tiny = sc.circcauchy.rvs(0.3, size=(12, n), random_state=n)
     opposed = sc.wrapnorm.rvs(0.3, np.pi * np.arange(n), size=(20, n), random_state=n)
     for x in tiny if n < 10 else opposed:
-        fit = sc.estimate(family, x)
+        fit = sc.estimate(family, x, dependence="none")
         for end in (end for end in fit.confidence_interval()[0] if 0 < end < np.inf):
             near = directions[family.logpdf(x, end, directions).sum(axis=1).argmax()]
             best = family.logpdf(x, end, near + directions / 1000).sum(axis=1).max()
@@ -188,8 +188,8 @@ def test_weights_count_observations():
     fit = sc.estimate(family, x, weights=counts, nan_policy="omit")
     plain = sc.estimate(family, np.repeat(x[:-1], counts[:-1]))
     assert_allclose([fit.bic, *fit.stderr], [plain.bic, *plain.stderr], rtol=1e-6)
-    with pytest.raises(ValueError, match="add up to 0.1"):
-        sc.estimate(family, x[:-1], weights=counts[:-1] / 100)
+    with pytest.raises(ValueError, match="worth 0.1 observations"):
+        sc.estimate(family, x[:-1], weights=counts[:-1] / 100, weighting="counts")
 
 
 def test_axis_and_propagated_nan():

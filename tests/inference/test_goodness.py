@@ -92,7 +92,7 @@ def test_counts_are_repeated_observations():
         [*weighted], [*sc.goodness_of_fit(family, np.repeat(x, counts), n_resamples=50, rng=0)]
     )
     with pytest.raises(ValueError, match="whole counts"):
-        sc.goodness_of_fit(family, x, weights=counts + 0.5)
+        sc.goodness_of_fit(family, x, weights=counts + 0.5, weighting="counts")
 
 
 def test_a_seed_gives_one_result_for_any_workers():

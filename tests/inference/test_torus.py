@@ -285,7 +285,12 @@ def test_compare_lists_variants():
         (np.asarray, {"resolution": [0.1] * 3}, ValueError, "each of the 2 columns"),
         (np.asarray, {"floc": 0}, TypeError, "frho"),
         (np.asarray, {"axis": 0}, ValueError, "on the circle"),
-        (np.asarray, {"weights": np.full(30, 0.01)}, ValueError, "add up to 0.3"),
+        (
+            np.asarray,
+            {"weights": np.full(30, 0.01), "weighting": "counts"},
+            ValueError,
+            "worth 0.3",
+        ),
     ],
 )
 def test_bad_requests(change, options, error, message):

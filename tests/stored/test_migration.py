@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import scipy
+from scipy import stats
 
 import scipy_circular as sc
 
@@ -25,7 +26,9 @@ with zipfile.ZipFile(Path(__file__).with_name("0.1.1.zip")) as archive:
 # Intervals are computed on demand, and Wald's for a SciPy law's positive shape are now on the log
 # scale. They must be those of the same fit today.
 joint = EXPECTED["of a joint law"]["intervals"]["marginals"][1]
-joint["s"] = numbers(OBJECTS["of a joint law"]().confidence_interval().marginals[1].s)
+parts = sc.wehrly_johnson_copula, [sc.vonmises, (stats.lognorm, {"floc": 0})]
+today = sc.estimate(sc.torus_joint, OBJECTS["of a joint law"]().data, *parts, dependence="none")
+joint["s"] = numbers(today.confidence_interval().marginals[1].s)
 
 
 @cache

@@ -14,6 +14,7 @@ _FEWEST_PAIRS = 10
 # slips, and in one that is sorted within blocks of three or more.
 _SLIPS, _RESTARTS = 0.1, 0.34
 _FURTHER = 3
+_LONGEST_WRITTEN_OUT = 36
 
 
 def features(rows: Data) -> Real:
@@ -62,14 +63,23 @@ def lag_one(terms: Real, linked: Real) -> tuple[Real, bool]:
 
 def is_arranged(rows: Data, linked: Real) -> bool:
     """Tell whether rows were put in order, or are a table of counts, and so are not a series."""
-    counted = rows.weights is not None and not rows.relative and np.any(rows.weights != 1.0)
-    if counted and len(rows.merged().values) == len(rows.values):
+    if _is_table(rows):
         return True
     unsorted = [j for j, x in enumerate(rows.values.T) if not _is_sorted(x, linked)]
     if len(unsorted) in (0, rows.dim):
         return not unsorted
     # A sorted column may be the clock of a series, such as the hour of the day.
     return not _drifts(features(rows.of_columns(unsorted)))
+
+
+def _is_table(rows: Data) -> bool:
+    """Tell whether each value comes once with its count, or is written out that many times."""
+    (changes,) = (rows.values[1:] != rows.values[:-1]).any(axis=1).nonzero()
+    runs = np.diff(changes, prepend=-1, append=len(rows.values) - 1)
+    counted = rows.weights is not None and not rows.relative and np.any(rows.weights != 1.0)
+    # Many runs, or equal ones, come from an instrument that holds its readings.
+    written_out = len(runs) <= _LONGEST_WRITTEN_OUT and runs.mean() > 1.25 and np.ptp(runs) > 0
+    return bool(counted or written_out) and len(rows.merged().values) == len(runs)
 
 
 def _is_sorted(x: Real, linked: Real) -> bool:
