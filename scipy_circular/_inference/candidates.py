@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from scipy.stats import gamma, norm, weibull_min
 
 from .._circle.families.cauchy import circcauchy
@@ -11,9 +12,13 @@ from .._circle.families.uniform import circuniform
 from .._circle.families.vonmises import vonmises
 from .._circle.families.wrapnorm import wrapnorm
 from .._core.data.dataset import Data
+from .._core.data.unit_vectors import length_tolerance, lengths_of
 from .._models.abe_ley.family import abe_ley
 from .._models.mixture.family import mixture
 from .._models.product import product
+from .._sphere.families.cauchy import spherical_cauchy
+from .._sphere.families.poisson import poisson_kernel
+from .._sphere.families.vonmises_fisher import vonmises_fisher
 from .._torus.families.bivariate_vonmises.law import bivariate_vonmises
 from .._torus.families.kato_pewsey.law import kato_pewsey
 from .._torus.families.tree.law import tree_copula
@@ -42,11 +47,30 @@ def _with_lines(data: Data) -> dict[str, Any]:
     return {family.name: family for family in [*plain, *map(mixture, plain[:2] * mixed)]}
 
 
+def _on_a_sphere(data: Data) -> dict[str, Any]:
+    dim = data.dim
+    families = [vonmises_fisher, spherical_cauchy, *[poisson_kernel] * (dim > 2)]
+    if data.size >= _FEWEST_FLEXIBLE and dim <= _MOST_MIXED:
+        families += [mixture(vonmises_fisher), mixture(spherical_cauchy)]
+    return {"uniform": spherical_cauchy(np.eye(1, dim)[0], 0.0)} | {f.name: f for f in families}
+
+
+def _are_unit_vectors(data: Data) -> bool:
+    """No table of angles has only rows of length 1. Rounded vectors count, and are then refused."""
+    tolerance = length_tolerance(data.dtype, data.dim)
+    errors = abs(lengths_of(data.values) - 1.0)
+    if data.dim == 1 or not (np.any(data.values % 1.0) and np.nanmax(errors, initial=0.0) < 0.02):
+        return False
+    return bool(len(errors) >= 5 or errors.max() <= tolerance)
+
+
 def default_candidates(data: Data) -> dict[str, Any]:
     """Return families by name, in radians."""
     dim, size = data.dim, data.size
     if None in data.windows:
         return _with_lines(data)
+    if _are_unit_vectors(data):
+        return _on_a_sphere(data)
     if dim == 1:
         plain = [circuniform, vonmises, circcauchy, wrapnorm]
         flexible = [kato_jones, jones_pewsey, mixture([vonmises, circuniform])]

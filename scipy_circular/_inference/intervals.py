@@ -11,6 +11,7 @@ from scipy.stats import FitError
 
 from .._core.elementwise import INF, NAN, Real, remainder
 from .model import Model
+from .poles import pole_intervals
 from .resampling import Workers, resample
 
 # A profile's cost grows as the cube of the number of parameters.
@@ -57,7 +58,8 @@ def profile(model: Model, level: float) -> Real:
     if not model.specification.has_profile or model.fitted.free_count > MAX_PROFILED:
         raise ValueError(
             f"a profile needs a maximum-likelihood fit in one stage, of at most 3 angles and "
-            f"{MAX_PROFILED} free parameters; leave method out, or use method='bootstrap'"
+            f"{MAX_PROFILED} free parameters, and no sphere; leave method out, or use "
+            "method='bootstrap'"
         )
     cutoffs: list[float] = _cutoffs(model, level).tolist()
 
@@ -87,7 +89,17 @@ def wald(model: Model, level: float, errors: Real) -> Real:
         _working(model, model.fitted.values + 1e-3 * np.outer([-1, 1], errors)), axis=0
     )[0]
     reach = student(model, level) * abs(slopes) / 2e-3
-    return _natural(model, centres[:, None] + np.outer(reach, [-1.0, 1.0]))
+    ends = _natural(model, centres[:, None] + np.outer(reach, [-1.0, 1.0]))
+    return _with_poles(model, level, errors, ends)
+
+
+def _with_poles(model: Model, level: float, errors: Real, ends: Real) -> Real:
+    """Put in the intervals of each unit vector and its concentration."""
+    fitted, widen = model.fitted, student(model, level)[0] / ndtri(0.5 * (1.0 + level))
+    for group in fitted.balls.values():
+        scale = fitted.scales[group[-1]]
+        ends[group] = pole_intervals(fitted.values[group], errors[group], scale, level, widen)
+    return ends
 
 
 def bootstrap_estimates(model: Model, count: int, rng: Any, workers: Workers) -> Real:
@@ -128,7 +140,8 @@ def bootstrap(model: Model, level: float, refits: Real) -> Real:
         ends[0] <= [s.low for s in model.fitted.scales], quantiles[0].clip(ends[1]), ends[1]
     )
     # A bias larger than the spread must not leave the estimate outside its own interval.
-    return _natural(model, np.c_[np.minimum(ends[0], centres), np.maximum(ends[1], centres)])
+    ends = _natural(model, np.c_[np.minimum(ends[0], centres), np.maximum(ends[1], centres)])
+    return _with_poles(model, level, refits.std(axis=0, ddof=1), ends)
 
 
 def _working(model: Model, values: Real) -> Real:

@@ -1,7 +1,7 @@
 """What the families and the laws of several components that are built from parts have in common."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy.stats import rv_continuous
 
 from .._circle.from_scipy import from_scipy
 from .._core.data.dataset import Data, count_columns, read
+from .._core.data.unit_vectors import spheres_in, with_unit_vectors
 from .._core.elementwise import Real
 from .._core.layout import arguments
 from .._core.line import split_entry
@@ -155,6 +156,22 @@ class CombinedLaw(rv_torus_frozen):
     def _rvs(self, rng: Any, count: int) -> Real:
         raise NotImplementedError
 
+    def _turns_by_part(self, rows: Real) -> list[Real]:
+        """Return uniform turns for a law with a sphere, which has no sequence of conditionals."""
+        raise NotImplementedError
+
+    def _evaluate(self, formula: Callable[..., Real], x: ArrayLike) -> Real:
+        # Only here is the dtype known, whose rounding a unit vector's length may have.
+        return super()._evaluate(formula, with_unit_vectors(self._points(x), self._windows()))
+
+    def _over_boxes(self, formula: Callable[..., Real], points: Real) -> Real:
+        for own in spheres_in(self._windows()):
+            raise ValueError(
+                f"columns {own.start} to {own.stop - 1} are a unit vector, which has no boxes; "
+                "take the marginal of the others first, or count draws from rvs"
+            )
+        return super()._over_boxes(formula, points)
+
     def _log_density(self, *columns: Real) -> Real:
         return self._logpdf(np.array(columns).T)
 
@@ -182,13 +199,15 @@ class CombinedLaw(rv_torus_frozen):
         return PairMoments.from_expectations(self.marginal((first, second))).correlation(method)
 
     def _uniform_turns(self, rows: Real) -> list[Real]:
+        if spheres_in(self._windows()):
+            return self._turns_by_part(rows)
         return rosenblatt.in_sequence(self, rows)
 
     def _needs_call(self) -> bool:
         return False
 
     def _require_angles(self, indices: Sequence[int], purpose: str) -> None:
-        for j in (j for j in indices if self._windows()[j] is None):
+        for j in (j for j in indices if not self._windows()[j]):
             raise ValueError(f"component {j} is not an angle, so {purpose}")
 
 
@@ -203,4 +222,5 @@ def arc_or_interval(law: Any, lower: Real, upper: Real) -> Real:
 
 def same_units(first: Any, second: Any) -> bool:
     periods = ([w.period if w else 0.0 for w in windows] for windows in (first, second))
-    return len(first) == len(second) and all(map(math.isclose, *periods))
+    alike = len(first) == len(second) and spheres_in(first) == spheres_in(second)
+    return alike and all(map(math.isclose, *periods))

@@ -18,6 +18,11 @@ def polar(points: Real) -> tuple[Real, Real]:
     return poles / lengths_of(poles)[..., None], radii
 
 
+def chords_from(point: Real, rows: Real) -> Real:
+    """Return ``rows - point``, laid out so that NumPy works along long stretches of memory."""
+    return np.subtract(rows, point, order="F" if len(point) < 16 else "C")
+
+
 class SphereComponents(Components):
     """A subclass supplies `coefficients`, NaN outside the ball, and `derivatives` and `improve`."""
 

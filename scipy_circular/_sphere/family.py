@@ -10,7 +10,7 @@ from scipy.stats import FitError
 from .._core.checks import check_choice, real_array
 from .._core.components import Components
 from .._core.data.dataset import Data, count_columns, read
-from .._core.data.unit_vectors import coordinates, unit_vectors
+from .._core.data.unit_vectors import check_lengths, coordinates, lengths_of
 from .._core.elementwise import NAN, Real
 from .._core.parameters import Parameter, pole_and_concentration
 from .._core.parametrisation import Chart, Coordinates
@@ -101,9 +101,11 @@ class SphereFamily(Stored):
         """
         check_choice("nan_policy", nan_policy, ("raise", "omit"))
         specification, rows = self._specify(count_columns(x)), real_array(x, "x")
-        # Only gaps, weights and wrong shapes need the reader, which copies the rows.
-        if weights is None and rows.ndim == 2 and rows[1:, 1:].size and np.isfinite(rows.sum()):
-            data = Data(unit_vectors(rows, "x"), specification.windows)
+        # The reader copies the rows, which takes longer than the fit; plain ones do not need it.
+        plain = weights is None and rows.ndim == 2 and rows[1:, 1:].size and rows.dtype == float
+        if plain and not np.isnan(lengths := lengths_of(rows)).any():
+            check_lengths(lengths, rows.dtype, rows.shape[1], "x")
+            data = Data(rows, specification.windows)
         else:
             data = read(x, specification.windows, weights, nan_policy)
         law = specification.fit(data)
@@ -133,8 +135,11 @@ class SphereSpecification(Specification):
     def fit(self, data: Data) -> Any:
         if data.spoiled:
             raise ValueError(f"{self.title} cannot propagate NaN; pass nan_policy='omit'")
-        shares = data.counts / data.counts.max()
-        return self.family(*self.family._maximum(data.values, shares / shares.sum()))
+        shares = (
+            np.ones(len(data.values)) if data.weights is None else data.weights / data.weights.max()
+        )
+        shares /= shares.sum()
+        return self.family(*self.family._maximum(data.values, shares))
 
     def estimated(self, law: Any) -> list[Parameter]:
         return pole_and_concentration("mu", law.dim, law._shape, self.family._radius)

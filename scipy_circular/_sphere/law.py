@@ -22,6 +22,7 @@ from .._torus import rosenblatt
 from .._torus.base import Seeded
 from .._torus.specification import FixedLaw
 from .colatitude import Colatitudes
+from .components import chords_from
 from .mobius import SphereMobius
 
 # A test of fit looks at so many azimuths round the pole, at most.
@@ -97,18 +98,25 @@ class SphereLaw(Stored, Seeded):
                 f"{points.shape}; convert latitudes and longitudes with from_latlon()"
             )
         rows = points.reshape(-1, self.dim)
-        result, step = np.empty(len(rows)), _block(self.dim)
+        result, step = np.empty(len(rows)), BLOCK // 2
         for start in range(0, len(rows), step):
-            chords = np.subtract(rows[start : start + step].T, self._mu[:, None], order="C")
-            squares = np.einsum("ji,ji->i", chords, chords)
-            # The chord's radial part is only rounding, but would tell beside a narrow peak.
-            radial = self._mu @ chords + 0.5 * squares
-            lengths = np.sqrt(np.abs(1.0 + 2.0 * radial))
-            lengths[squares == np.inf] = np.inf
-            check_lengths(lengths, points.dtype, self.dim, "x")
-            radial /= 0.5 + 0.5 * lengths
-            result[start : start + step] = formula(abs(squares - radial**2) / (2.0 * lengths))
+            result[start : start + step] = formula(self._versines(rows[start : start + step]))
         return result.reshape(points.shape[:-1])[()]
+
+    def _versines(self, rows: Real) -> Real:
+        """Find them from chords, which do not cancel beside the pole, and check the rows."""
+        (squares, radial), step = np.empty((2, len(rows))), _block(self.dim)
+        for own in (slice(start, start + step) for start in range(0, len(rows), step)):
+            chords = chords_from(self._mu, rows[own])
+            np.einsum("ij,ij->i", chords, chords, out=squares[own])
+            np.matmul(chords, self._mu, out=radial[own])
+        lengths = np.sqrt(np.abs(1.0 + 2.0 * radial + squares))
+        lengths[squares == np.inf] = np.inf
+        check_lengths(lengths, rows.dtype, self.dim, "x")
+        # A chord's radial part is only rounding, but would tell beside a narrow peak.
+        radial += radial + squares
+        radial /= 1.0 + lengths
+        return abs(squares - radial**2) / (2.0 * lengths)
 
     def logpdf(self, x: ArrayLike) -> Real:
         """Return the log of the density at unit vectors; NaN for a row that holds NaN."""
@@ -149,7 +157,8 @@ class SphereLaw(Stored, Seeded):
         sign = math.copysign(1.0, self._mu[0])
         normal = self._mu + sign * np.eye(1, self.dim)[0]
         mirrored = np.outer(normal * (2.0 / (normal @ normal)), normal @ columns)
-        return mirrored - columns if sign > 0.0 else columns - mirrored
+        first, second = (mirrored, columns) if sign > 0.0 else (columns, mirrored)
+        return np.subtract(first, second, out=mirrored)
 
     @cached_property
     def _colatitudes(self) -> Colatitudes:
@@ -244,4 +253,4 @@ class SphereLaw(Stored, Seeded):
 
 def _block(dim: int) -> int:
     """Return how many rows stay in the processor's cache."""
-    return max(BLOCK // dim, 64)
+    return max(2 * BLOCK // dim, 64)

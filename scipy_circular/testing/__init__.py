@@ -16,6 +16,7 @@ from ._checks import (
     check_periodicity,
     check_quantiles,
 )
+from ._sphere_strategies import sphere_laws, sphere_mobius_maps, unit_vectors
 from ._strategies import angles, circular_laws, mobius_maps, samples, windows
 from ._torus_checks import check_conditionals, check_marginals
 from ._torus_strategies import torus_laws
@@ -35,6 +36,9 @@ __all__ = [
     "circular_laws",
     "mobius_maps",
     "samples",
+    "sphere_laws",
+    "sphere_mobius_maps",
     "torus_laws",
+    "unit_vectors",
     "windows",
 ]

@@ -4,6 +4,7 @@ This module uses only that release's public interface, so that it runs under it 
 """
 
 import dataclasses
+import re
 
 import numpy as np
 from scipy import stats
@@ -210,6 +211,8 @@ def family_numbers(family):
 
 
 def law_numbers(law):
+    if hasattr(law, "dim") and re.search("spherical_|poisson_|_fisher", repr(law)):
+        return {"repr": repr(law), "pdf": law.pdf(law.rvs(2, random_state=0))}
     if isinstance(law, sc.rv_torus_frozen):
         points = np.array([[0.3, 1.1, 2.0, 0.7], [2.5, 0.4, 1.0, 3.0]])[:, : law.dim]
         return {"pdf": law.pdf(points)}
@@ -237,6 +240,8 @@ def numbers(x):
         return numbers(estimate_numbers(x))
     if isinstance(x, sc.Comparison):
         return numbers([list(x), x.failures, x.criterion])
+    if type(x).__name__ == "SphereMobius" or (hasattr(x, "name") and hasattr(x, "_maximum")):
+        return repr(x)
     if isinstance(x, sc.Mobius):
         return numbers([repr(x), x([0.3, 2.0]), np.log(x.derivative([0.3, 2.0]))])
     if isinstance(x, sc.rv_circular | sc.rv_torus):

@@ -18,6 +18,7 @@ from .detection import find_grid, find_origin
 from .grid import Grid, checked_resolution
 from .observations import NO_ANGLE, Observations
 from .screening import FOR_DEGREES, doubt_about_margins, screen
+from .unit_vectors import spheres_in, with_unit_vectors
 from .weights import are_relative, scale_free
 
 # With p the heaviest cell's share, rounding moves a spread by 0.37 p**2 sqrt(n) standard errors.
@@ -195,6 +196,10 @@ class Data:
                 f"resolution must be one step, or one for each of the {self.dim} columns, "
                 f"not {resolution!r}"
             )
+        for sphere in spheres_in(self.windows):
+            if sphere == slice(0, self.dim) and any(step and step != "auto" for step in steps):
+                raise ValueError(f"unit vectors are exact; leave out resolution={resolution!r}")
+            steps[sphere] = [0] * (sphere.stop - sphere.start)
         sought = [isinstance(step, str) and step == "auto" for step in steps]
         given = any(step and not auto for step, auto in zip(steps, sought, strict=True))
         if self.censored and (given or always):
@@ -317,7 +322,7 @@ def read(
     spoiled = bool(observed.spoiled.any())
     counts = None if observed.weights is None else observed.weights.min(axis=0)
     kept = slice(None) if counts is None or spoiled else counts > 0.0
-    values = observed.angles.T[kept].astype(float)
+    values = with_unit_vectors(observed.angles.T[kept].astype(float), windows, observed.dtype)
     if not len(values):
         raise ValueError(f"{NO_ANGLE}, so no row is complete; pass at least one")
     weighted = weights is not None or spoiled
@@ -358,7 +363,7 @@ def _screen(
 ) -> None:
     """Screen each column in its own window, and give one warning at most."""
     doubts = [
-        screen(column, counts, window, extremes(column), FOR_DEGREES)
+        screen(column, counts, window or None, extremes(column), FOR_DEGREES)
         for column, window in zip(columns, windows, strict=True)
     ]
     if copula and windows[0]:

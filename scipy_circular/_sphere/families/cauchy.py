@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.stats import FitError
 
+from ..._core.blocks import BLOCK
 from ..._core.elementwise import EPS, INF, Real
-from ..components import OUTERMOST, polar
+from ..components import OUTERMOST, chords_from, polar
 from ..family import SphereFamily, check_spread
 from ..mobius import translated
 from .kernel import KernelComponents, KernelLaw
@@ -21,6 +22,8 @@ _TOLERANCE = 1e-12
 _SLOW = 0.05
 # A step this short, with fresh curvature or with fast progress, cannot overshoot.
 _SHORT = 0.05
+# Beyond this |phi|**2, distances that are found from the origin lose three digits.
+_TIGHT = 0.94
 
 
 class SphericalCauchy(KernelLaw):
@@ -44,54 +47,73 @@ class SphericalCauchy(KernelLaw):
         return SphericalCauchy(*polar(translated(self.xi * self._mu, beta)))
 
 
-class _Distances:
-    """Squared distances from points near `centre` to the rows, by one product for each point."""
+class _Rows:
+    """Weighted rows, measured from a centre near phi if their distances from phi would cancel."""
 
-    def __init__(self, rows: Real, centre: Real) -> None:
-        # NumPy is quickest along the longer stretch of memory.
-        self.chords = np.subtract(rows, centre, order="F" if len(centre) < 16 else "C")
-        self.centre, self.squares = centre, np.einsum("ij,ij->i", self.chords, self.chords)
+    def __init__(self, rows: Real, shares: Real, phi: Real) -> None:
+        self.shares, self.centre, self.chords = shares, 0.0 * phi, rows
+        self._from_centre = np.broadcast_to(1.0, len(rows))
+        if phi @ phi > _TIGHT:
+            self.centre, self.chords = phi, chords_from(phi, rows)
+            self._from_centre = np.einsum("ij,ij->i", self.chords, self.chords)
+        self.squares = np.empty(len(rows))
 
-    def __call__(self, phi: Real) -> Real:
-        shift = phi - self.centre
-        return self.squares - self.chords @ (2.0 * shift) + shift @ shift
+    def moved_mean(self, phi: Real) -> Real:
+        """Return the mean under the map that takes phi to 0, and keep the squared distances."""
+        shift, pull, total = phi - self.centre, 0.0, 0.0
+        twice, offset, step = -2.0 * shift, shift @ shift, max(4 * BLOCK // len(phi), 16)
+        for own in (slice(start, start + step) for start in range(0, len(self.shares), step)):
+            squares = np.matmul(self.chords[own], twice, out=self.squares[own])
+            squares += self._from_centre[own]
+            squares += offset
+            nearness = self.shares[own] / squares
+            pull, total = pull + nearness @ self.chords[own], total + nearness.sum()
+        return (1.0 - phi @ phi) * (pull - total * shift) - phi
+
+    def height(self, phi: Real) -> Real:
+        """Return the mean log-likelihood over dim - 1, after `moved_mean` at the same phi."""
+        return np.log1p(-phi @ phi) - self.shares @ np.log(self.squares)
+
+    def curvature(self, phi: Real) -> Real:
+        moved = chords_from(phi - self.centre, self.chords)
+        moved *= ((1.0 - phi @ phi) / self.squares)[:, None]
+        moved -= phi
+        moved *= np.sqrt(self.shares)[:, None]
+        return (1.0 + 1e-12) * np.eye(len(phi)) - moved.T @ moved
 
 
-def _solve(rows: Real, shares: Real, phi: Real) -> tuple[Real, Real]:
+def _solve(x: Real, shares: Real, phi: Real) -> tuple[Real, Real]:
     """Return the phi that moves the rows' mean to 0, and its squared distance from each row.
 
     This is Newton's method in the ball's own geometry, in which the log-likelihood is concave.
     The curvature starts as the uniform law's, which it is close to if the family fits.
     """
-    dim, distances = len(phi), _Distances(rows, phi)
-    squares, inverse, previous = distances.squares, None, INF
-
-    def height(point: Real, squares: Real) -> float:
-        return float(math.log1p(-point @ point) - shares @ np.log(squares))
-
+    dim, rows, inverse, previous = len(phi), _Rows(x, shares, phi), None, INF
+    mean = rows.moved_mean(phi)
     for _ in range(_MAX_STEPS):
-        depth, nearness = 1.0 - phi @ phi, shares / squares
-        pull = nearness @ distances.chords - nearness.sum() * (phi - distances.centre)
-        mean = depth * pull - phi
-        size, tolerance = math.sqrt(mean @ mean), _TOLERANCE + 8.0 * EPS / depth
-        if size < tolerance or phi @ phi > OUTERMOST:
+        if phi @ phi > OUTERMOST:
+            break
+        if phi @ phi > _TIGHT and np.linalg.norm(phi - rows.centre) > 1.0 - phi @ phi:
+            mean = (rows := _Rows(x, shares, phi)).moved_mean(phi)
+        size, tolerance = math.sqrt(mean @ mean), _TOLERANCE + 8.0 * EPS / (1.0 - phi @ phi)
+        if size < tolerance:
             break
         if size > _SLOW * previous:
-            distances = _Distances(rows, phi)
-            moved = distances.chords * (depth / distances.squares)[:, None] - phi
-            moved *= np.sqrt(shares)[:, None]
-            inverse = np.linalg.inv((1.0 + 1e-12) * np.eye(dim) - moved.T @ moved)
+            inverse = np.linalg.inv(rows.curvature(phi))
         step = 0.5 * (mean * dim / (dim - 1.0) if inverse is None else inverse @ mean)
         step /= max(math.sqrt(step @ step), 1.0)
-        before, previous = (phi, squares), size
+        if size * size < tolerance * previous < INF:  # At this rate, the next mean would pass.
+            return translated(step, phi), rows.squares
+        before, previous = phi, size
+        height = rows.height(phi) if step @ step > _SHORT**2 else -INF
         while True:
             length = math.sqrt(step @ step)
-            phi = translated(step * (math.tanh(length) / length), before[0])
-            squares = distances(phi)
-            if not length > _SHORT or height(phi, squares) > height(*before):
+            phi = translated(step * (math.tanh(length) / length), before)
+            mean = rows.moved_mean(phi)
+            if not length > _SHORT or rows.height(phi) > height:
                 break
             step *= 0.5
-    return phi, squares
+    return phi, rows.squares
 
 
 class spherical_cauchy_gen(SphereFamily):

@@ -96,7 +96,7 @@ class VonMisesFisher(SphereLaw):
         b = half / (kappa + math.hypot(kappa, half))
         touch, versines = 2.0 * b / (1.0 + b), np.empty(0)
         while (missing := len(along) - len(versines)) > 0:
-            odds = b * np.divide(*rng.standard_gamma(half, (2, missing + missing // 2 + 8)))
+            odds = b * np.divide(*rng.standard_gamma(half, (2, missing + 8)))
             tried = 2.0 * odds / (1.0 + odds)
             ratios = (touch + (1.0 - touch) * tried) / (touch * (2.0 - touch))
             excess = kappa * (tried - touch) - 2.0 * half * np.log(ratios)
