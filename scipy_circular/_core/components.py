@@ -185,6 +185,17 @@ class GroupedComponents(Components):
         shares = self.collect(weights) / (masses.sum(axis=-2) + 1e-300)
         return (masses * shares[:, None]).reshape(len(weights), -1)
 
+    def derivatives(self, points: Real, weights: Real) -> tuple[Real, Real]:
+        """A cell's score is the mean of its nodes', whose spread adds to the Hessian (Louis)."""
+        masses, _ = self._masses(points)
+        at_nodes = self._at_nodes(masses, weights)
+        scores, hessians = self.exact.derivatives(points, at_nodes)
+        masses /= masses.sum(axis=1, keepdims=True) + 1e-300
+        by_cell = scores.reshape(len(points), self.size, *masses.shape[1:])
+        means = np.einsum("panc,pnc->pac", by_cell, masses)
+        spread = (by_cell - means[:, :, None]).reshape(scores.shape)
+        return self.expand(means), hessians + (spread * at_nodes[:, None]) @ spread.mT
+
     def improve(self, points: Real, weights: Real) -> Real:
         return self.exact.improve(points, self._at_nodes(self._masses(points)[0], weights))
 
