@@ -95,7 +95,7 @@ def wald(model: Model, level: float, errors: Real) -> Real:
 
 def _with_poles(model: Model, level: float, errors: Real, ends: Real) -> Real:
     """Put in the intervals of each unit vector and its concentration."""
-    fitted, widen = model.fitted, student(model, level)[0] / ndtri(0.5 * (1.0 + level))
+    fitted, widen = model.fitted, student(model, level) / ndtri(0.5 * (1.0 + level))
     for group in fitted.balls.values():
         scale = fitted.scales[group[-1]]
         ends[group] = pole_intervals(fitted.values[group], errors[group], scale, level, widen)

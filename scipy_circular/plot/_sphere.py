@@ -70,8 +70,10 @@ def _draw_graticule(ax: Any, view: _Lambert, rim: Any) -> None:
         # A line through the far point jumps across the map.
         points[:, 1:][:, np.hypot(*np.diff(points)) > 0.3 * radius] = np.nan
         ax.plot(*points, color=GRID, linewidth=0.6, zorder=0.8)[0].set_clip_path(rim)
-        misses = abs(np.hypot(*points) - (0.85 if letters == "WE" else 0.0) * radius)
-        place = points[:, np.nanargmin(misses + 0.01 * radius * fine)]
+        # A meridian is named on the way between two parallels, and a parallel near the centre.
+        place = points[
+            :, 300 if letters == "WE" else np.nanargmin(np.hypot(*points) + 0.01 * radius * fine)
+        ]
         value = (value + 180.0) % 360.0 - 180.0
         if np.hypot(*place) < 0.97 * radius:
             text = f"{abs(value):.10g}°{letters[int(value > 0)] if value % 180.0 else ''}"
