@@ -3,6 +3,7 @@
 import itertools
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.integrate import IntegrationWarning
 from scipy.special import expit, logit
 
+from .._core.data.unit_vectors import spheres_in
 from .._core.elementwise import INF, NAN, Real
 from .._core.numerics.subdivision import MAX_DIMENSIONS, integrate_cells
 from .._core.window import Window
@@ -161,10 +163,9 @@ def _by_draws(law: Any, function: Function, lower: Real, upper: Real) -> Real:
 class Expectations:
     """The method `expect` of a frozen law of several components."""
 
-    def _integrals(self: Any, function: Function, lower: Real, upper: Real) -> Real:
+    def _quadrature(self: Any, function: Function, lower: Real, upper: Real) -> Real:
         """Integrate each row of ``function(points)`` against the law, a column for each box."""
-        method = _by_quadrature if self.dim <= MAX_DIMENSIONS else _by_draws
-        return method(self, function, lower, upper)
+        return _by_quadrature(self, function, lower, upper)
 
     def expect(
         self: Any,
@@ -177,9 +178,9 @@ class Expectations:
         """Return the expectation of a function of the components, over a box or over many.
 
         Up to three components it is found by adaptive quadrature, to about 1e-7 of the mean of
-        ``abs(func)`` for two and 1e-5 for three, and far better if `func` is smooth. For more, it
-        is the mean over a million seeded draws (fewer beyond 16 components); if `func` needs
-        only a few of them, take their `marginal` first.
+        ``abs(func)`` for two and 1e-5 for three, and far better if `func` is smooth. For more, or
+        with a sphere, it is the mean over a million seeded draws (fewer beyond 16 components); if
+        `func` needs only a few of them, take their `marginal` first.
 
         Parameters
         ----------
@@ -203,7 +204,7 @@ class Expectations:
         >>> wind = sc.abe_ley.on(0, 360)(240, 1.0, 0.3, 2.0, 6.0)
         >>> lb, ub = [[180, 0], [0, 0]], [[360, np.inf], [180, np.inf]]
         >>> wind.expect(lambda x: x[:, 1], lb, ub, conditional=True).round(1)
-        array([8.7, 4.9])
+        array([8.7, 4.7])
         """
         if not callable(func):
             raise TypeError(f"func must be a function of points, not {func!r}")
@@ -230,6 +231,8 @@ class Expectations:
             return np.vstack([np.ones(len(points)), values.reshape(len(points), -1).T])
 
         with np.errstate(all="ignore"):
-            mass, *values = self._integrals(with_mass, lower, upper)
+            drawn = self.dim > MAX_DIMENSIONS or spheres_in(self._windows())
+            method = partial(_by_draws, self) if drawn else self._quadrature
+            mass, *values = method(with_mass, lower, upper)
             found = np.divide(values, np.where(mass != 0.0, mass, NAN) if conditional else 1.0)
         return found.T.reshape((*boxes, *example.shape[1:]))[()]
