@@ -30,9 +30,12 @@ from ._inference.summaries.moments import (
     mean_resultant_length,
     trig_moment,
 )
+from ._inference.summaries.shape import circkurtosis, circquantile, circskew
 from ._inference.tests.goodness import goodness_of_fit
+from ._inference.tests.homogeneity import homogeneity_test
 from ._inference.tests.independence import independence_test
 from ._inference.tests.rayleigh import rayleigh_test
+from ._inference.tests.uniformity import uniformity_test
 from ._migration import load_pickle
 from ._models.abe_ley.family import abe_ley
 from ._models.kde.build import kde
@@ -58,14 +61,18 @@ __all__ = [
     "cardioid",
     "circcauchy",
     "circcorr",
+    "circkurtosis",
     "circmean",
     "circmedian",
+    "circquantile",
+    "circskew",
     "circstd",
     "circuniform",
     "circvar",
     "compare",
     "estimate",
     "goodness_of_fit",
+    "homogeneity_test",
     "independence_test",
     "jones_pewsey",
     "kato_jones",
@@ -90,6 +97,7 @@ __all__ = [
     "trig_moment",
     "tree_copula",
     "trivariate_copula",
+    "uniformity_test",
     "vonmises",
     "wehrly_johnson_copula",
     "wrap",

@@ -550,6 +550,28 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return self._bind(args, kwds).compute(Rotated.circstd)
 
+    def circskew(self, *args: Any, **kwds: Any) -> Real:
+        """Return Mardia's skewness, E sin 2(angle - mean direction) / (1 - R)**1.5.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.kato_jones.circskew(0.5, 0.4, 1.0).round(4))
+        0.476
+        """
+        return self._bind(args, kwds).compute(Rotated.circskew)
+
+    def circkurtosis(self, *args: Any, **kwds: Any) -> Real:
+        """Return Mardia's kurtosis, (E cos 2(angle - mean direction) - R**4) / (1 - R)**2.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> print(sc.circcauchy.circkurtosis(0.5).round(4))
+        0.75
+        """
+        return self._bind(args, kwds).compute(Rotated.circkurtosis)
+
     def nnlf(self, theta: Any, x: ArrayLike | CensoredData) -> Real:
         """Return minus the log-likelihood of `x`, or infinity if it is undefined.
 

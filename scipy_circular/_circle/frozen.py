@@ -157,6 +157,14 @@ class rv_circular_frozen(StoredLaw, Regions, rv_continuous_frozen):  # type: ign
         """Return the circular standard deviation; see `rv_circular.circstd`."""
         return self._bound.compute(Rotated.circstd)
 
+    def circskew(self) -> Real:
+        """Return Mardia's skewness; see `rv_circular.circskew`."""
+        return self._bound.compute(Rotated.circskew)
+
+    def circkurtosis(self) -> Real:
+        """Return Mardia's kurtosis; see `rv_circular.circkurtosis`."""
+        return self._bound.compute(Rotated.circkurtosis)
+
     def wrap(self, x: ArrayLike) -> Real:
         """Bring angles into the window; see `rv_circular.wrap`."""
         return self._bound.evaluate(Rotated.wrap, x)

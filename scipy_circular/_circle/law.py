@@ -23,6 +23,7 @@ from .._core.elementwise import (
 )
 from .._core.numerics.panels import log_integrals
 from .._core.parameters import Parameter
+from .._core.shape import kurtosis, shape_terms, skewness
 from .._core.window import CENTRED, Window
 from .algebra.closure import Closure
 from .numerical.elements import (
@@ -241,6 +242,33 @@ class Law(Elementwise):
 
         variance = self.circvar()
         return (-2.0 * branch(variance < 0.9, narrow, wide, self, variance)) ** 0.5
+
+    def circskew(self) -> Real:
+        variance = self.circvar()
+        value = self._second_moment().imag / (variance + (variance < 0.01)) ** 1.5
+        return patch(value, variance < 0.01, Law._narrow_skewness, self)
+
+    def circkurtosis(self) -> Real:
+        variance = self.circvar()
+        excess = self._second_moment().real - (1.0 - variance) ** 4
+        value = excess / (variance + (variance < 0.01)) ** 2
+        return patch(value, variance < 0.01, Law._narrow_kurtosis, self)
+
+    def _second_moment(self) -> Real:
+        """Return the second trigonometric moment about the mean direction."""
+        return self.trig_moment(2.0) * np.exp(-2j * self.centre())
+
+    @one_law_at_a_time
+    def _narrow_skewness(self) -> Real:
+        return 0.0 if self.symmetric else skewness(*self._shape_moments())
+
+    @one_law_at_a_time
+    def _narrow_kurtosis(self) -> Real:
+        return kurtosis(*self._shape_moments())
+
+    def _shape_moments(self) -> Real:
+        nodes, weights = self.table.rule()
+        return np.array(shape_terms(nodes - self.centre())) @ weights
 
     @property
     def spread(self) -> Real:

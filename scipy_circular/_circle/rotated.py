@@ -231,6 +231,12 @@ class Rotated(Elementwise):
     def circvar(self) -> Real:
         return self.law.circvar()
 
+    def circskew(self) -> Real:
+        return self.law.circskew()
+
+    def circkurtosis(self) -> Real:
+        return self.law.circkurtosis()
+
     def circstd(self) -> Real:
         return self.window.from_radians(self.law.circstd())
 

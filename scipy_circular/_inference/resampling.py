@@ -22,9 +22,9 @@ _VALUES_PER_TASK = 96_000
 
 
 def resample(
-    task: Task, count: int, size: int, rng: Any, workers: Workers, most: int = 500
+    task: Task, count: int, size: int, rng: Any, workers: Workers, most: int = 500, least: int = 1
 ) -> Real:
-    """Run `task` for `count` resamples that cost `size` values each, at `most` so many a call."""
+    """Run `task` for `count` resamples of `size` values each, from `least` to `most` a call."""
     if not isinstance(count, Integral) or count < 1:
         raise ValueError(f"n_resamples must be a whole number of at least 1, not {count!r}")
     if count > (allowed := MAX_VALUES // max(size, 100) * (size <= MAX_SAMPLE)):
@@ -32,7 +32,7 @@ def resample(
             f"the limit for this model and sample is {allowed:,} resamples, about ten minutes' "
             f"work, not {count:,}; lower n_resamples, or use part of the data"
         )
-    step = min(max(1, _VALUES_PER_TASK // size), most)
+    step = min(max(least, _VALUES_PER_TASK // size), most)
     source = rng if isinstance(rng, np.random.RandomState) else np.random.default_rng(rng)
     entropy = int.from_bytes(source.bytes(16))
     jobs = [(start, min(step, count - start)) for start in range(0, count, step)]

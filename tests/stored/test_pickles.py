@@ -68,6 +68,7 @@ TABLE = {
         sc.estimate(sc.mixture(degrees), ROUNDED),
     ],
     "a mixture on the line": lambda: seeded(sc.mixture([stats.norm(), stats.gamma(3)])),
+    "HypothesisResult": lambda: sc.uniformity_test(ROUNDED, "kuiper", high=360, rng=1),
     "Check": lambda: sc.estimate(degrees, ROUNDED).check,
     "Derived": lambda: sc.estimate(degrees, ROUNDED).derived(lambda law: law.prob(0, 90)),
     "product": lambda: sc.estimate(sc.product(sc.vonmises, stats.gamma), WIND),
@@ -153,6 +154,7 @@ def assert_same(found, expected, tolerance, searched=None, path=""):
 
 # These give plain numbers, or a result whose class has a row.
 NEED_NO_ROW = """
+    circkurtosis circquantile circskew homogeneity_test uniformity_test
     circcorr circmean circmedian circstd circvar compare estimate goodness_of_fit independence_test
     kl_divergence load_pickle mean_resultant_length rayleigh_test record results to_angles
     overlap trig_moment wrap

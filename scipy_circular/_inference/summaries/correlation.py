@@ -1,4 +1,4 @@
-"""Correlation between two samples of angles."""
+"""Correlation between two samples of angles, or between angles and values on the line."""
 
 from numpy.typing import ArrayLike
 
@@ -23,7 +23,7 @@ def circcorr(
     keepdims: bool = False,
     weights: ArrayLike | None = None,
 ) -> Real:
-    """Return the correlation between paired angles, in O(n) time.
+    """Return the correlation between paired angles, or angles and magnitudes, in O(n) time.
 
     Parameters
     ----------
@@ -35,6 +35,8 @@ def circcorr(
           directions, which must exist.
         - "johnson-wehrly", in [0, 1]: the largest canonical correlation of the unit vectors.
         - "jupp-mardia", in [0, 2]: the sum of the squared canonical correlations.
+        - "circular-linear", in [0, 1]: `b` is on the line, in any unit, as a speed is. It is the
+          multiple correlation of `b` with the cosine and the sine of `a`.
     high, low, axis, nan_policy, keepdims, weights
         As for `circmean`.
 
@@ -49,8 +51,11 @@ def circcorr(
     >>> print(sc.circcorr([350, 10, 40, 120], [20, 0, 330, 250], high=360).round(6))
     -1.0
     """
-    check_choice("method", method, METHODS)
-    pairs = Pairs(a, b, low, high, axis, nan_policy, keepdims, weights)
+    check_choice("method", method, (*METHODS, "circular-linear"))
+    linear = method == "circular-linear"
+    # A value on the line has one canonical correlation with a unit vector.
+    method = "johnson-wehrly" if linear else method
+    pairs = Pairs(a, b, low, high, axis, nan_policy, keepdims, weights, linear)
     pairs.require(3, "a correlation")
     moments = pairs.canonical_moments() if method in CANONICAL else pairs.moments()
     value, flat = METHODS[method](moments, pairs.noise)

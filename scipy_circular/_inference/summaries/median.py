@@ -14,6 +14,7 @@ from .other_medians import bisecting, geometric
 from .slices import Slices
 
 _ZERO, _BEYOND = np.zeros(1), np.full(1, np.inf)
+NO_MEDIAN = "several directions are equally central, so there is no median"
 
 
 def circmedian(
@@ -67,10 +68,10 @@ def circmedian(
     if samples is None or sample is not None:
         raise TypeError("circmedian takes the angles once: first, or as samples= or sample=")
     slices = Slices(samples, low, high, axis, nan_policy, keepdims, weights)
-    medians = _midpoints(slices) if convention == "midpoint" else _as_scipy(slices, convention)
+    medians = midpoints(slices) if convention == "midpoint" else _as_scipy(slices, convention)
     median = np.array(medians) if slices.angles.ndim == 2 else medians[0]
-    reason = "several directions are equally central, so there is no median"
-    return slices.direction(slices.undefined_where(median != median, median, reason))
+
+    return slices.direction(slices.undefined_where(median != median, median, NO_MEDIAN))
 
 
 def _as_scipy(slices: Slices, convention: str) -> list[float]:
@@ -92,7 +93,7 @@ def _arc_distance(angles: Real, weights: Real, slack: float) -> complex:
 _SCIPY_CONVENTIONS = {"arc-distance": _arc_distance, "bisecting": bisecting, "geometric": geometric}
 
 
-def _midpoints(slices: Slices) -> list[float]:
+def midpoints(slices: Slices) -> list[float]:
     window = slices.window
     rows = slices.angles.reshape(-1, slices.angles.shape[-1])
     rows = remainder(rows.astype(float, copy=False), window.period)
@@ -169,8 +170,8 @@ def _minima(angles: Real, shares: Real, slack: float, period: float) -> _Minima:
     # An arc ends at a minimum unless the total is level from there to the next point.
     breaks = [(i, j) for i, j in _cycle(tied) if j != (i + 1) % count or above[i] < least]
     arcs = ((points.item(start), points.item(end)) for (_, start), (end, _) in _cycle(breaks))
-    midpoints = [start + 0.5 * ((end - start) % period) for start, end in arcs]
-    return _Minima(points[local], one_turn[local] - mass[local], midpoints)
+    middles = [start + 0.5 * ((end - start) % period) for start, end in arcs]
+    return _Minima(points[local], one_turn[local] - mass[local], middles)
 
 
 def _cycle(items: list[Any]) -> Iterator[tuple[Any, Any]]:

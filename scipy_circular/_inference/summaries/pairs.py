@@ -1,5 +1,6 @@
 """Paired angles, and the second moments of their unit vectors."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,7 +10,8 @@ from numpy.typing import ArrayLike
 from ..._core.correlation import covariances, mean_vector
 from ..._core.data.observations import Axis
 from ..._core.data.sample import SURELY_A_DIRECTION
-from ..._core.elementwise import Real, any_true, atan2, remainder
+from ..._core.data.screening import glance
+from ..._core.elementwise import TAU, Real, any_true, atan2, extremes, remainder
 from ..._core.numerics.tangent import haversine_half_sine
 from .slices import Slices
 
@@ -20,7 +22,10 @@ _MAX_LOSS = 64.0
 
 
 class Pairs:
-    """Two samples with common weights, each measured from an origin among its own angles."""
+    """Two samples with common weights, each measured from an origin among its own angles.
+
+    If the second is `linear`, its values stand for its half sines, and its haversines are 0.
+    """
 
     def __init__(
         self,
@@ -32,13 +37,18 @@ class Pairs:
         nan_policy: str,
         keepdims: bool,
         weights: ArrayLike | None,
+        linear: bool = False,
     ) -> None:
         first = Slices(a, low, high, axis, nan_policy, keepdims, weights, stacklevel=4)
-        second = Slices(b, low, high, axis, nan_policy, keepdims, weights, 4, paired_with=first)
+        ends = (0.0, TAU) if linear else (low, high)
+        second = Slices(b, *ends, axis, nan_policy, keepdims, weights, 4, first, linear)
         self.slices, self.count = (first, second), second.counts
         first.weights, first.void = second.weights, second.void
         self._origins: Real = None
         self._centres: Real = None
+        self._line = _standard_values(second) if linear else None
+        if not linear:
+            _doubt_a_magnitude(first, second)
 
     def require(self, least: int, purpose: str) -> None:
         self.slices[0].require(
@@ -53,12 +63,17 @@ class Pairs:
         """
         for start in range(0, self.slices[0].angles.shape[-1], _BLOCK):
             part = slice(start, start + _BLOCK)
-            angles = np.array([s.radians(s.angles[rows, part]) for s in self.slices])
+            circular = self.slices[: 2 if self._line is None else 1]
+            angles = np.array([s.radians(s.angles[rows, part]) for s in circular])
             if self._origins is None:
                 self._origins = angles[..., :1]
             features = np.empty((5, *angles.shape[1:]))
             features[0] = 1.0
-            features[1::2], features[2::2] = haversine_half_sine(angles - self._origins[:, rows])
+            end = 2 * len(angles) + 1
+            turned = angles - self._origins[: len(angles), rows]
+            features[1:end:2], features[2:end:2] = haversine_half_sine(turned)
+            if self._line is not None:
+                features[3], features[4] = 0.0, self._line[rows, part]
             if self._centres is not None:
                 features[1:] -= self._centres[:, rows]
             yield part, features
@@ -120,9 +135,49 @@ class Pairs:
 
     def noise(self, side: int, variance: Real) -> Real:
         """Return the variance of a half sine that rounding alone could give."""
-        if not any_true(variance <= 1e-9):
+        if (side and self._line is not None) or not any_true(variance <= 1e-9):
             return 0.0
         return self.slices[side].rounding() ** 2
+
+
+def _standard_values(line: Slices) -> Real:
+    """Centre values on the line and scale them to at most 1. Equal ones become exactly 0."""
+    values, shares = line.angles.astype(float), line.shares()
+    if shares is None:
+        values -= values[..., :1].copy()
+        values -= values.mean(axis=-1, keepdims=True)
+    else:
+        values -= np.take_along_axis(values, shares.argmax(axis=-1, keepdims=True), axis=-1)
+        values = (values - np.vecdot(values, shares)[..., None]) * (shares > 0.0)
+    largest = abs(values).max(axis=-1, keepdims=True)
+    return values / np.where(largest > 0.0, largest, 1.0)
+
+
+def _doubt_a_magnitude(*sides: Slices) -> None:
+    """Warn if one side alone looks like a speed or a length, and the other like angles."""
+    period = sides[0].window.period
+    few = [glance(side.angles.reshape(-1)) for side in sides]
+    for name, values, other in zip("ab", few, few[::-1], strict=True):
+        if _is_magnitude(values, period) and not _is_magnitude(other, period):
+            least, greatest = extremes(values)
+            if 0.125 * period < np.ptp(other.astype(float)) <= 1.001 * period:
+                warnings.warn(
+                    f"{name} runs from about {least:.4g} to {greatest:.4g} and looks like a speed "
+                    f"or a length, but is read as angles with a turn of {period:.4g}; pass the "
+                    "angles first and it second, with 'circular-linear' as the method",
+                    UserWarning,
+                    stacklevel=4,
+                )
+
+
+def _is_magnitude(values: Real, period: float) -> bool:
+    """Tell whether values rise from near zero and tail off, far short of a turn or beyond it."""
+    least, greatest = extremes(values)
+    if len(values) < 10 or not 0.0 <= least < 0.2 * greatest:
+        return False
+    if greatest > 1.5 * period:
+        return bool(values.mean() < 0.5 * greatest)
+    return bool(not 0.45 * period < greatest <= period and values.mean() < 0.45 * greatest)
 
 
 def _normal(m: Any, i: int) -> Real:

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from ..._core.blocks import FLOAT, blockwise
 from ..._core.data.observations import NO_ANGLE, Axis, Observations
 from ..._core.data.sample import SURELY_A_DIRECTION, Resultant, Sample, is_balanced
-from ..._core.elementwise import EPS, NAN, Real, any_true, where
+from ..._core.data.screening import screen
+from ..._core.elementwise import EPS, NAN, Real, any_true, extremes, where
 from ..._core.scipy_private import small_sample_warning
 from ..._core.window import Window
 
@@ -53,10 +54,14 @@ class Slices:
         weights: ArrayLike | None,
         stacklevel: int = 3,
         paired_with: "Slices | None" = None,
+        linear: bool = False,
     ) -> None:
         self.window = window_between(low, high)
         self.data = data = Observations(samples, self.window, weights, axis, nan_policy)
-        data.screen(stacklevel, "high=360")
+        if linear:
+            screen(data.angles, data.weights, None, extremes(data.angles), "")
+        else:
+            data.screen(stacklevel, "high=360")
         self._rows = rows = slice(None) if data.shape else 0
         self.shape, self.angles = data.shape, data.angles[rows]
         if paired_with is not None:

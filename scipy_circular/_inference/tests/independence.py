@@ -1,7 +1,8 @@
-"""A test of independence between two angles."""
+"""A test of independence between two angles, or between an angle and a value on the line."""
 
+import math
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,19 @@ from scipy.special import chdtrc
 
 from ..._core.checks import check_choice
 from ..._core.correlation import whitening
+from ..._core.data.dataset import Data, read
+from ..._core.data.screening import unscreened
 from ..._core.elementwise import NAN, TAU, Real
-from ..._core.records import SignificanceResult
-from ..resampling import Workers, monte_carlo_pvalue, resample
+from ..dependence.design import Design
+from ..resampling import Workers
 from ..summaries.pairs import Pairs
+from .result import HypothesisResult, outcome
+from .samples import require_whole
+from .shuffles import Resampling, crossed_orders, random_tables
 
 _SMALL = 100
+# The most values of each sample's shuffled copies that are held at once.
+_HELD = 2_000_000
 
 
 def independence_test(
@@ -23,32 +31,46 @@ def independence_test(
     b: ArrayLike,
     *,
     method: str = "auto",
+    linear: bool = False,
     high: float = TAU,
     low: float = 0,
+    weights: ArrayLike | None = None,
     nan_policy: str = "propagate",
+    resolution: Any = "auto",
+    dependence: str = "auto",
+    groups: ArrayLike | None = None,
+    weighting: str = "auto",
     n_resamples: int = 9999,
     rng: Any = None,
     workers: Workers = 1,
-) -> SignificanceResult:
-    """Test whether paired angles are independent, whatever their marginal laws.
+) -> HypothesisResult:
+    """Test whether paired angles, or angles and magnitudes, are independent, whatever their laws.
 
     Parameters
     ----------
     a, b : array_like
         Angles of one shape and one unit, at least 4 pairs.
-    method : {"auto", "permutation", "asymptotic"}, optional
+    method : {"auto", "permutation", "asymptotic", "circular-linear"}, optional
         Where the p-value comes from: shuffling `b`, or the chi-squared law with 4 degrees of
         freedom. The default shuffles below 100 pairs, and also where a few outlying angles in
-        both samples would make the chi-squared law unsafe.
-    high, low, nan_policy
+        both samples would make the chi-squared law unsafe. "circular-linear" is the default with
+        ``linear=True``.
+    linear : bool, optional
+        Whether `b` is on the line, in any unit, as a speed is. That leaves 2 degrees of freedom.
+    high, low, weights, nan_policy
         As for `circmean`.
+    dependence, groups, weighting
+        As for `uniformity_test`. Dependent rows and relative weights are never shuffled.
+    resolution : float or "auto", optional
+        It is only checked: shuffles keep the data's ties, whatever the grid.
     n_resamples, rng, workers
         As for `goodness_of_fit`.
 
     Returns
     -------
-    statistic, pvalue : float
-        The statistic is n - 1 times the Jupp-Mardia correlation.
+    HypothesisResult
+        It unpacks as ``statistic, pvalue``. The statistic is n - 1 times the Jupp-Mardia
+        correlation, or times the square of the circular-linear one.
 
     Examples
     --------
@@ -58,26 +80,52 @@ def independence_test(
     >>> print(sc.independence_test(morning, noon, rng=1).pvalue)
     0.0001
     """
-    check_choice("method", method, ("auto", "permutation", "asymptotic"))
-    pairs = Pairs(a, b, low, high, None, nan_policy, False, None)
-    if pairs.slices[0].void:
-        return SignificanceResult(np.float64(NAN), np.float64(NAN))
-    pairs.require(4, "a test of independence")
-    n, moments = int(pairs.count), pairs.canonical_moments()
+    check_choice("method", method, ("auto", "permutation", "asymptotic", "circular-linear"))
+    linear = linear or method == "circular-linear"
+    pairs = Pairs(a, b, low, high, None, nan_policy, False, weights, linear)
+    first, second = pairs.slices
+    if first.void:
+        return outcome(NAN, NAN)
+    with unscreened():
+        table = np.array([first.angles, second.angles], float).T
+        windows = [first.window, None if linear else first.window]
+        rows = read(
+            table, windows, first.weights, weighting=weighting if weights is not None else "counts"
+        )
+    if not (isinstance(resolution, str) and resolution == "auto"):
+        rows.rounded(resolution)
+    if (n := rows.size) < 4:
+        raise ValueError(f"a test of independence needs at least 4 complete pairs, not {n:g}")
+    moments = pairs.canonical_moments()
     maps = [_standardiser(pairs, moments, side) for side in (0, 1)]
     correlations = maps[0] @ moments @ maps[1].T
     statistic = (n - 1) * np.vdot(correlations, correlations)
-    if method == "auto":
+
+    @cache
+    def scores() -> list[Real]:
+        return np.split(np.hstack(list(_standardised(pairs, maps))), [len(maps[0])])
+
+    @cache
+    def products() -> Real:
+        u, v = scores()
+        return (u[:, None] * v).reshape(-1, u.shape[1])
+
+    # Only dependence in the products matters, and that takes two series.
+    design = Design(rows, dependence, groups, residuals=products)
+    if not design.is_plain:
+        spread = design.spread(products())
+        pvalue = spread.length_pvalue(rows.total(products()))
+        return outcome(statistic, pvalue, n / spread.design_effect, allowed_for=design.kind)
+    if method not in ("permutation", "asymptotic"):
         # The statistic's variance departs from the chi-squared law's by about the kurtoses over n.
-        small = n < _SMALL or n < _kurtoses(pairs, maps)
+        small = n < _SMALL or n < math.prod(_kurtosis(rows, side) for side in scores())
         method = "permutation" if small else "asymptotic"
     if method == "asymptotic":
-        return SignificanceResult(statistic, chdtrc(correlations.size, statistic))
-    first, second = np.split(np.hstack(list(_standardised(pairs, maps))), [len(maps[0])])
-    null = resample(partial(_shuffled, first, second), n_resamples, n, rng, workers, most=2500)
-    # Rounded as the shuffles are, so that ties with them are seen.
-    observed = _statistics(first, second[:, None])[0]
-    return SignificanceResult(statistic, monte_carlo_pvalue(observed, null))
+        return outcome(statistic, chdtrc(correlations.size, statistic), n)
+    require_whole(rows)
+    u, v = scores()
+    pvalue, count = _shuffled_pvalue(rows, u, v, Resampling(n_resamples, rng, workers))
+    return outcome(statistic, pvalue, n, n_resamples=count)
 
 
 def _standardiser(pairs: Pairs, m: Any, side: int) -> Real:
@@ -85,7 +133,7 @@ def _standardiser(pairs: Pairs, m: Any, side: int) -> Real:
     i, j = 2 * side + 1, 2 * side + 2
     p, q, r = whitening(m, side, pairs.noise)
     if not (p or q):
-        raise ValueError(f"the angles of {'ab'[side]} are all the same; the test needs two")
+        raise ValueError(f"the values of {'ab'[side]} are all the same; the test needs two")
     rows = np.zeros((2, 5))
     rows[:, 0] = -q * m[0][i] - r * m[0][j], -p * m[0][j]
     rows[0, i], rows[0, j], rows[1, j] = q, r, p
@@ -99,23 +147,40 @@ def _standardised(pairs: Pairs, maps: list[Real]) -> Iterator[Real]:
         yield both @ (features if weights is None else features[:, weights[part] > 0.0])
 
 
-def _kurtoses(pairs: Pairs, maps: list[Real]) -> float:
-    """Return the product of the two samples' mean fourth powers of length."""
-    totals = np.zeros(2)
-    for rows in _standardised(pairs, maps):
-        rows *= rows
-        for side, squares in enumerate((rows[: len(maps[0])], rows[len(maps[0]) :])):
-            lengths = squares.sum(axis=0)
-            totals[side] += lengths @ lengths
-    return float(totals.prod() / pairs.count**2)
+def _kurtosis(rows: Data, scores: Real) -> float:
+    """Return the mean fourth power of the length of one sample's scores."""
+    return float(rows.total(np.einsum("ij,ij->j", scores, scores) ** 2)) / rows.size
 
 
-def _statistics(first: Real, seconds: Real) -> Real:
-    n = first.shape[1]
-    sums = np.einsum("in,jkn->ijk", first, seconds)
-    return np.einsum("ijk,ijk->k", sums, sums) * ((n - 1) / n**2)
+def _shuffled_pvalue(rows: Data, u: Real, v: Real, resampling: Resampling) -> tuple[float, int]:
+    observed = float(np.square((u * rows.counts) @ v.T).sum())
+    if rows.weights is not None:
+        (u, down), (v, across) = _distinct(u, rows.weights), _distinct(v, rows.weights)
+        if (cells := len(down) * len(across)) < rows.size:
+            return resampling.pvalue(observed, partial(_from_tables, u, v, down, across), cells)
+        # The observations are fewer than the cells of their table.
+        u, v = u.repeat(down, axis=1), v.repeat(across, axis=1)
+    n = u.shape[1]
+    least = int(np.clip((_HELD / n) ** 2, 1, 2500))
+    cost = max(n // 20, 2 * n // math.isqrt(least))
+    return resampling.pvalue(observed, partial(_from_orders, u, v), cost, 10_000, least)
 
 
-def _shuffled(first: Real, second: Real, rng: np.random.Generator, count: int) -> Real:
-    orders = rng.permuted(np.tile(np.arange(first.shape[1]), (count, 1)), axis=1)
-    return _statistics(first, second.take(orders, axis=1))
+def _distinct(scores: Real, counts: Real) -> tuple[Real, Real]:
+    points, index = np.unique(scores, axis=1, return_inverse=True)
+    return points, np.bincount(index.ravel(), counts).astype(np.int64)
+
+
+def _from_orders(u: Real, v: Real, rng: np.random.Generator, count: int) -> Real:
+    n = u.shape[1]
+    first, second = crossed_orders(n, rng, count)
+    sums = u.take(first, axis=1).reshape(-1, n) @ v.take(second, axis=1).reshape(-1, n).T
+    sums = sums.reshape(len(u), len(first), len(v), len(second))
+    return np.einsum("iajb,iajb->ab", sums, sums).ravel()[:count]
+
+
+def _from_tables(
+    u: Real, v: Real, down: Real, across: Real, rng: np.random.Generator, count: int
+) -> Real:
+    sums = u @ random_tables(down, across, rng, count) @ v.T
+    return np.einsum("bij,bij->b", sums, sums)
