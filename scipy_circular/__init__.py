@@ -42,6 +42,11 @@ from ._models.kde.build import kde
 from ._models.mixture.family import mixture
 from ._models.overlap import overlap
 from ._models.product import product
+from ._sphere.families.cauchy import spherical_cauchy
+from ._sphere.families.poisson import poisson_kernel
+from ._sphere.families.vonmises_fisher import vonmises_fisher
+from ._sphere.geography import from_latlon, to_latlon
+from ._sphere.mobius import SphereMobius
 from ._torus.base import rv_torus_frozen
 from ._torus.families.bivariate_vonmises.law import bivariate_vonmises
 from ._torus.families.copula.law import torus_copula
@@ -56,6 +61,7 @@ __all__ = [
     "Comparison",
     "Estimate",
     "Mobius",
+    "SphereMobius",
     "abe_ley",
     "bivariate_vonmises",
     "cardioid",
@@ -71,6 +77,7 @@ __all__ = [
     "circvar",
     "compare",
     "estimate",
+    "from_latlon",
     "goodness_of_fit",
     "homogeneity_test",
     "independence_test",
@@ -83,6 +90,7 @@ __all__ = [
     "mean_resultant_length",
     "mixture",
     "overlap",
+    "poisson_kernel",
     "product",
     "rayleigh_test",
     "results",
@@ -92,6 +100,8 @@ __all__ = [
     "rv_torus_frozen",
     "to_angles",
     "sine_skewed",
+    "spherical_cauchy",
+    "to_latlon",
     "torus_copula",
     "torus_joint",
     "trig_moment",
@@ -99,6 +109,7 @@ __all__ = [
     "trivariate_copula",
     "uniformity_test",
     "vonmises",
+    "vonmises_fisher",
     "wehrly_johnson_copula",
     "wrap",
     "wrapcauchy",

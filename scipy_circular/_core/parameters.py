@@ -109,8 +109,11 @@ def concentration(name: str, loses: tuple[str, ...] = ("loc",)) -> Parameter:
     return Parameter(name, 0.0, INF, (True, False), scales.KAPPA, loses=loses)
 
 
-def pole_and_concentration(name: str, dim: int, shape: Parameter, radius: Scale) -> list[Parameter]:
-    ball, scale = Ball(name, radius), Scale(low=-1.0, high=1.0)
+def pole_and_concentration(
+    name: str, dim: int, shape: Parameter, radius: Scale, depth: float
+) -> list[Parameter]:
+    """`depth` is how far the law's point lies inside the ball, and so how far a step may go."""
+    ball, scale = Ball(name, radius), Scale(low=-1.0, high=1.0, reach=depth)
     pole = [Parameter(f"{name}[{i}]", -1.0, 1.0, (True, True), scale) for i in range(dim)]
     return [replace(parameter, ball=ball) for parameter in (*pole, shape)]
 

@@ -142,7 +142,9 @@ class SphereSpecification(Specification):
         return self.family(*self.family._maximum(data.values, shares))
 
     def estimated(self, law: Any) -> list[Parameter]:
-        return pole_and_concentration("mu", law.dim, law._shape, self.family._radius)
+        radius = self.family._radius
+        depth = 1.0 - float(radius.working(law._concentration))
+        return pole_and_concentration("mu", law.dim, law._shape, radius, depth)
 
     def components(self, law: Any, data: Data) -> Components:
         return self.components_class(Coordinates(self.parametrise(law)), data)

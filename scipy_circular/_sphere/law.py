@@ -11,7 +11,13 @@ from numpy.typing import ArrayLike
 from .._core.blocks import BLOCK
 from .._core.checks import finite_numbers, real_array
 from .._core.data.dataset import Data
-from .._core.data.unit_vectors import check_lengths, coordinates, lengths_of, unit_vectors
+from .._core.data.unit_vectors import (
+    check_lengths,
+    coordinates,
+    length_tolerance,
+    lengths_of,
+    unit_vectors,
+)
 from .._core.elementwise import TAU, Real
 from .._core.likelihood import Likelihood
 from .._core.parameters import Parameter
@@ -110,13 +116,14 @@ class SphereLaw(Stored, Seeded):
             chords = chords_from(self._mu, rows[own])
             np.einsum("ij,ij->i", chords, chords, out=squares[own])
             np.matmul(chords, self._mu, out=radial[own])
-        lengths = np.sqrt(np.abs(1.0 + 2.0 * radial + squares))
-        lengths[squares == np.inf] = np.inf
-        check_lengths(lengths, rows.dtype, self.dim, "x")
+        radial += 0.5 * squares  # Now half of |x|**2 - 1.
         # A chord's radial part is only rounding, but would tell beside a narrow peak.
-        radial += radial + squares
-        radial /= 1.0 + lengths
-        return abs(squares - radial**2) / (2.0 * lengths)
+        if not abs(radial).max() < length_tolerance(float, self.dim):
+            # Rows of a narrow dtype, rows with NaN, or wrong ones.
+            check_lengths(lengths := lengths_of(rows), rows.dtype, self.dim, "x")
+            return abs(squares - (2.0 * radial / (1.0 + lengths)) ** 2) / (2.0 * lengths)
+        squares -= radial * radial
+        return abs(squares) * (0.5 - 0.5 * radial)
 
     def logpdf(self, x: ArrayLike) -> Real:
         """Return the log of the density at unit vectors; NaN for a row that holds NaN."""

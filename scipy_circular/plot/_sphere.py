@@ -65,15 +65,18 @@ def _draw_graticule(ax: Any, view: _Lambert, rim: Any) -> None:
         (x, from_latlon(x, east[0] + np.ptp(east) * fine), "SN") for x in parallels if x < 90.0
     ]
     lines += [(x, from_latlon(north[0] + np.ptp(north) * fine, x), "WE") for x in meridians]
+    # A parallel is named near the centre, and a meridian midway between two parallels.
+    middle = max((len(parallels) - 1) // 2, 1)
+    between = fine.searchsorted(
+        (np.mean(parallels[middle - 1 : middle + 1]) - north[0]) / np.ptp(north)
+    )
     for value, line, letters in lines:
         points = view.flat(line)
         # A line through the far point jumps across the map.
         points[:, 1:][:, np.hypot(*np.diff(points)) > 0.3 * radius] = np.nan
         ax.plot(*points, color=GRID, linewidth=0.6, zorder=0.8)[0].set_clip_path(rim)
-        # A meridian is named on the way between two parallels, and a parallel near the centre.
-        place = points[
-            :, 300 if letters == "WE" else np.nanargmin(np.hypot(*points) + 0.01 * radius * fine)
-        ]
+        nearest = np.nanargmin(np.hypot(*points) + 0.01 * radius * fine)
+        place = points[:, between if letters == "WE" else nearest]
         value = (value + 180.0) % 360.0 - 180.0
         if np.hypot(*place) < 0.97 * radius:
             text = f"{abs(value):.10g}°{letters[int(value > 0)] if value % 180.0 else ''}"

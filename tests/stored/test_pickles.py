@@ -40,6 +40,7 @@ class lagged_gen(sc.rv_torus):
 
 
 lagged = lagged_gen(0.8)
+POLES = sc.from_latlon([80, 70, 85, 60, -10, 45], [0, 100, 200, 300, 40, 10])
 MARGINALS = [sc.vonmises, (stats.lognorm, {"floc": 0})]
 normals = stats.Mixture([stats.Normal(mu=8, sigma=0.5), stats.Normal()])
 
@@ -79,6 +80,16 @@ TABLE = {
         sc.mixture([law, law]).marginal(1),
         sc.estimate(sc.abe_ley, np.vstack([WIND, [np.nan, 0.0]])),
     ],
+    "spherical_cauchy": lambda: [sc.spherical_cauchy, sc.estimate(sc.spherical_cauchy, POLES)],
+    "poisson_kernel": lambda: [sc.poisson_kernel, seeded(sc.poisson_kernel([0.6, 0.8], 0.5))],
+    "vonmises_fisher": lambda: [
+        sc.vonmises_fisher,
+        sc.mixture([sc.product(stats.vonmises_fisher([0, 0.6, 0.8], 3), degrees(2))] * 2),
+    ],
+    "SphereMobius": lambda: sc.SphereMobius([0.3, 0.1], [[0, -1], [1, 0]]),
+    "from_latlon": lambda: POLES,
+    "to_latlon": lambda: sc.to_latlon(POLES),
+    "LatLon": lambda: sc.to_latlon(POLES),
     "centred": lambda: degrees.centred()(2, 350),
     "a user's family, centred": lambda: OBJECTS["rv_circular"]().centred(),
     "a sum, centred": lambda: (degrees(2, 30) + degrees(3)).centred(),

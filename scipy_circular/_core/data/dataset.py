@@ -322,7 +322,8 @@ def read(
     spoiled = bool(observed.spoiled.any())
     counts = None if observed.weights is None else observed.weights.min(axis=0)
     kept = slice(None) if counts is None or spoiled else counts > 0.0
-    values = with_unit_vectors(observed.angles.T[kept].astype(float), windows, observed.dtype)
+    values = observed.angles.T[kept].astype(float)
+    values = values if spoiled else with_unit_vectors(values, windows, observed.dtype)
     if not len(values):
         raise ValueError(f"{NO_ANGLE}, so no row is complete; pass at least one")
     weighted = weights is not None or spoiled

@@ -93,6 +93,9 @@ class VonMisesFisher(SphereLaw):
     def _draw(self, rng: Any, along: Real, across: Real) -> tuple[Real, Real]:
         """Wood's rejection from a spherical Cauchy law, in terms that do not cancel."""
         half, kappa = 0.5 * (self.dim - 1), self.kappa
+        if self.dim == 3 and kappa > 0.0:  # The versine is a truncated exponential variable.
+            versines = np.log1p(rng.random(len(along)) * math.expm1(-2.0 * kappa)) / -kappa
+            return 1.0 - versines, np.sqrt(versines * abs(2.0 - versines))
         b = half / (kappa + math.hypot(kappa, half))
         touch, versines = 2.0 * b / (1.0 + b), np.empty(0)
         while (missing := len(along) - len(versines)) > 0:
