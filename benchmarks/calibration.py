@@ -15,8 +15,13 @@ from scipy.stats import FitError
 import scipy_circular as sc
 from scipy_circular._core.layout import Layout
 
+from . import dependent
+
 SETTINGS = [(30, 0), (30, 10), (300, 0), (300, 10)]
 COVERAGE, SIZE = (93.0, 97.0), (3.5, 6.5)
+# The correlations of the dependent samples, their size, and their goals.
+CORRELATIONS, LENGTH = (0.0, 0.5, 0.85, 0.95), 2000
+DEPENDENT_COVERAGE, DEPENDENT_SIZE = (92.0, 97.0), (0.0, 8.0)
 # With 19 resamples a test at 5% has the same size as with more, and only less power.
 RESAMPLES = 19
 # Samples for the intervals and for the test, where a fit takes milliseconds. A test of four
@@ -137,6 +142,37 @@ def rates(case: Case, n: int, step: int, samples: int, seed: int) -> dict[str, f
     return {label: 100.0 * total / samples for label, total in totals.items()}
 
 
+def outcomes(sample: dependent.Sample, every_kind: bool, rng: Any) -> dict[str, bool]:
+    """Tell which intervals cover and which tests reject, under the default options."""
+    x, law, options = sample
+    fit, found = sc.estimate(law.dist, x, **options), {}
+    for method in ("profile", "wald", "bootstrap")[: 3 if every_kind else 1]:
+        intervals = fit.confidence_interval(method=method, n_resamples=199, rng=rng)
+        for label, interval, true in zip(fit.labels, intervals, law.args, strict=False):
+            found[f"{method} interval `{label}`"] = true in interval
+    if every_kind:
+        share = fit.derived(lambda law: law.prob(0, 90))
+        found["derived interval"] = law.prob(0, 90) in share.interval
+    found["check"] = fit.check.pvalue <= 0.05
+    for statistic in ("watson", "kuiper")[: 1 + every_kind]:
+        test = sc.goodness_of_fit(fit, statistic=statistic, n_resamples=RESAMPLES, rng=rng)
+        found[f"{statistic} test"] = test.pvalue <= 0.05
+    return found
+
+
+def dependent_rows(process: dependent.Process, samples: int, seed: int) -> Iterator[str]:
+    columns = []
+    for rho in CORRELATIONS:
+        rng = np.random.default_rng([seed, zlib.crc32(process.__name__.encode()), round(100 * rho)])
+        every_kind = process is dependent.chain  # Its cells make the bootstrap quick.
+        columns.append([outcomes(process(LENGTH, rho, rng), every_kind, rng) for _ in range(samples)])
+    for label in columns[0][0]:
+        goal = DEPENDENT_COVERAGE if "interval" in label else DEPENDENT_SIZE
+        found = (100.0 * np.mean([trial[label] for trial in column]) for column in columns)
+        cells = " | ".join(shown(rate, *goal) for rate in found)
+        yield f"| {process.__name__.replace('_', ' ')}: {label} | {samples} | {cells} |"
+
+
 def shown(rate: float, low: float, high: float) -> str:
     """Put a rate outside its band in bold."""
     return f"{rate:.1f}" if low <= round(rate, 1) <= high else f"**{rate:.1f}**"
@@ -162,6 +198,12 @@ def main() -> None:
                 cells = " | ".join(shown(rate, *case.goal) for rate in [*found, np.mean(found)])
                 name = f"{case.name} `{label}`" if label else case.name
                 print(f"| {name} | {samples} | {error:.1f} | {cells} |", flush=True)
+    print(f"\n| Per cent | Samples | {' | '.join(f'ρ = {rho:g}' for rho in CORRELATIONS)} |")
+    print(f"{'|---' * (2 + len(CORRELATIONS))}|")
+    for process in dependent.PROCESSES:
+        if any(text in f"dependent {process.__name__}" for text in options.only):
+            rows = dependent_rows(process, round(1000 * options.effort), options.seed)
+            print(*rows, sep="\n", flush=True)
 
 
 if __name__ == "__main__":
