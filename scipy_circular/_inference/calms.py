@@ -58,7 +58,7 @@ def with_calms(
     found = fit.derived(lambda law: mean(law, data.calm), level)
     # Calms come in spells, as the rest of the weather does.
     rows = fit.n_effective / (1.0 - data.calm)
-    reach = student(fit._model, level) * np.sqrt(data.calm * (1.0 - data.calm) / rows)
+    reach = student(fit._model, level).mean() * np.sqrt(data.calm * (1.0 - data.calm) / rows)
     doubt = mean(fit.dist, data.calm + reach) - found.value
     below, above = (np.hypot(end - found.value, doubt) for end in found.interval)
     return Derived(found.value, Interval(found.value - below, found.value + above))

@@ -316,7 +316,7 @@ class Estimate(Stored, Tabular):
             refits = intervals.widened(model, self._refits, confidence_level)
             ends = derived.by_refits(model, function, refits, confidence_level)
         else:
-            reach = intervals.student(model, confidence_level)
+            reach = intervals.student(model, confidence_level).mean()
             ends = derived.by_information(model, function, working, reach)
         return Derived(value, Interval(*ends))
 

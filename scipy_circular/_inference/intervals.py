@@ -22,8 +22,9 @@ _RUNAWAY = 100.0
 _MAX_STEPS = 50
 
 
-def student(model: Model, level: float) -> float:
-    return -float(stdtrit(model.freedom, 0.5 * (1.0 - level)))
+def student(model: Model, level: float) -> Real:
+    """Return how many standard errors each estimated number's interval reaches."""
+    return -stdtrit(model.freedoms, 0.5 * (1.0 - level))
 
 
 def _cutoffs(model: Model, level: float) -> Real:
@@ -97,8 +98,8 @@ def _with_poles(model: Model, level: float, errors: Real, ends: Real) -> Real:
     """Put in the intervals of each unit vector and its concentration."""
     fitted, widen = model.fitted, student(model, level) / ndtri(0.5 * (1.0 + level))
     for group in fitted.balls.values():
-        scale = fitted.scales[group[-1]]
-        ends[group] = pole_intervals(fitted.values[group], errors[group], scale, level, widen)
+        scale, widest = fitted.scales[group[-1]], float(widen[group].max())
+        ends[group] = pole_intervals(fitted.values[group], errors[group], scale, level, widest)
     return ends
 
 
@@ -124,7 +125,7 @@ def widened(model: Model, refits: Real, level: float) -> Real:
     if model.design.is_plain:
         return refits
     chart = model.chart()
-    factors = model.widening[chart.axes] * student(model, level) / ndtri(0.5 * (1.0 + level))
+    factors = (model.widening * student(model, level))[chart.axes] / ndtri(0.5 * (1.0 + level))
     return chart.natural(chart.inside(chart.top + factors * (chart.working(refits) - chart.top)))
 
 

@@ -228,10 +228,14 @@ class Model:
         return lambda index: terms[:, places[index]]
 
     @property
-    def freedom(self) -> float:
-        """The degrees of freedom of the standard errors."""
+    def freedoms(self) -> Real:
+        """The degrees of freedom of each estimated number's standard error."""
         plain = max(self.size - self.fitted.free_count + 1.0, 1.0)
-        return plain if self.design.is_plain else min(plain, self._sandwich[0].freedom)
+        found = np.full(len(self.fitted.values), plain)
+        if not self.design.is_plain:
+            spread = self._sandwich[0]
+            found[:], found[self.chart().axes] = spread.freedom, spread.freedoms
+        return np.minimum(found, plain)
 
     @cached_property
     def design_effect(self) -> float:

@@ -51,12 +51,25 @@ class Spread(NamedTuple):
         The variance that each sum would have if the weights counted independent rows.
     dimension
         How many equal, independent squares the sums' squared length is worth.
+    skewness
+        Of each sum.
     """
 
     covariance: Real
     freedom: float
     plain: Real
     dimension: float
+    skewness: Real = 0.0
+
+    @property
+    def freedoms(self) -> Real:
+        """The degrees of freedom for each sum's two-sided interval.
+
+        A skewed sum and its estimated variance err together. By Edgeworth's expansion, that costs
+        as much coverage as adding the squared skewness to 1 / freedom. A few dozen parts show only
+        about half of that square.
+        """
+        return np.maximum(1.0 / (1.0 / self.freedom + 2.0 * self.skewness**2), 1.0)
 
     @property
     def design_effect(self) -> float:
@@ -236,7 +249,11 @@ class Design:
             count = min(max(round(count), _FEWEST_COSINES), _MOST_COSINES, stretches - 1)
             parts = waves[:, :count] / math.sqrt(max(count - lost[:count].sum(), 1.0))
             loads = np.bincount(self._times * count // span, weights**2)
-            return _pooled([parts], _evenness(loads), plain)
+            # Cosines hide the skewness, which the sums over a few long blocks show.
+            starts = np.unique(np.arange(2 * count) * stretches // (2 * count))
+            blocks = np.add.reduceat(sums, starts, axis=1)
+            skewness = _skewness(*((blocks**power).sum(axis=1) for power in (2, 3)))
+            return _pooled([parts], _evenness(loads), plain)._replace(skewness=skewness)
 
         # An autoregression's memory follows from its lag-1 correlation, or from its design effect.
         # The second also shows a slow drift under noise.
@@ -258,14 +275,22 @@ def _room(shares: Real) -> Real:
 
 def _pooled(blocks: Any, freedom: float, plain: Real) -> Spread:
     """Add up the squares of nearly independent parts, which come as blocks of columns."""
-    covariance, own = np.zeros((len(plain),) * 2), 0.0
+    covariance, cubes, own = np.zeros((len(plain),) * 2), np.zeros(len(plain)), 0.0
     for parts in blocks:
         covariance += parts @ parts.T
+        cubes += np.einsum("ij,ij,ij->i", parts, parts, parts)
         own += float(np.sum(np.einsum("ij,ij->j", parts, parts) ** 2))
     # A part's product with itself would bias both traces.
     above, below = covariance.trace() ** 2 - own, np.vdot(covariance, covariance) - own
     dimension = min(max(above / below, 1.0), len(plain)) if below > 0.0 else 1.0
-    return Spread(covariance, max(freedom, 1.0), plain, float(dimension))
+    skewness = _skewness(covariance.diagonal(), cubes)
+    return Spread(covariance, max(freedom, 1.0), plain, float(dimension), skewness)
+
+
+def _skewness(squares: Real, cubes: Real) -> Real:
+    """Return that of each sum of independent parts, given their summed squares and cubes."""
+    sizes = squares**1.5
+    return np.divide(cubes, sizes, out=np.zeros(len(cubes)), where=sizes > 0.0)
 
 
 def group_numbers(groups: Any, rows: Data) -> Real:
