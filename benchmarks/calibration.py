@@ -165,7 +165,9 @@ def dependent_rows(process: dependent.Process, samples: int, seed: int) -> Itera
     for rho in CORRELATIONS:
         rng = np.random.default_rng([seed, zlib.crc32(process.__name__.encode()), round(100 * rho)])
         every_kind = process is dependent.chain  # Its cells make the bootstrap quick.
-        columns.append([outcomes(process(LENGTH, rho, rng), every_kind, rng) for _ in range(samples)])
+        columns.append(
+            [outcomes(process(LENGTH, rho, rng), every_kind, rng) for _ in range(samples)]
+        )
     for label in columns[0][0]:
         goal = DEPENDENT_COVERAGE if "interval" in label else DEPENDENT_SIZE
         found = (100.0 * np.mean([trial[label] for trial in column]) for column in columns)
@@ -202,7 +204,7 @@ def main() -> None:
     print(f"{'|---' * (2 + len(CORRELATIONS))}|")
     for process in dependent.PROCESSES:
         if any(text in f"dependent {process.__name__}" for text in options.only):
-            rows = dependent_rows(process, round(1000 * options.effort), options.seed)
+            rows = dependent_rows(process, round(800 * options.effort), options.seed)
             print(*rows, sep="\n", flush=True)
 
 

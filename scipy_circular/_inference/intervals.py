@@ -142,7 +142,7 @@ def bootstrap(model: Model, level: float, refits: Real) -> Real:
     )
     # A bias larger than the spread must not leave the estimate outside its own interval.
     ends = _natural(model, np.c_[np.minimum(ends[0], centres), np.maximum(ends[1], centres)])
-    return _with_poles(model, level, refits.std(axis=0, ddof=1), ends)
+    return _with_poles(model, level, model.widening * refits.std(axis=0, ddof=1), ends)
 
 
 def _working(model: Model, values: Real) -> Real:

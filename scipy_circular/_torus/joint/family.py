@@ -37,7 +37,9 @@ def _specify_copula(entry: Any, dim: int, options: dict[str, Any]) -> TorusSpeci
 
 
 def _fitted(fit: TwoStages, data: ArrayLike, weights: Any, nan_policy: str, resolution: Any) -> Any:
-    rows = read(data, fit.windows, weights, nan_policy, stacklevel=3, speed=fit.speed)
+    rows = read(
+        data, fit.windows, weights, nan_policy, stacklevel=3, weighting="auto", speed=fit.speed
+    )
     if rows.spoiled:
         return NAN, NAN, np.full(rows.dim, NAN), np.full(rows.dim, NAN)
     return tuple(fit.fit(rows.rounded(resolution))._arguments().values())
