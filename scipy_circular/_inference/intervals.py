@@ -98,8 +98,8 @@ def _with_poles(model: Model, level: float, errors: Real, ends: Real) -> Real:
     """Put in the intervals of each unit vector and its concentration."""
     fitted, widen = model.fitted, student(model, level) / ndtri(0.5 * (1.0 + level))
     for group in fitted.balls.values():
-        scale, widest = fitted.scales[group[-1]], float(widen[group].max())
-        ends[group] = pole_intervals(fitted.values[group], errors[group], scale, level, widest)
+        shape, widest = fitted.parameters[group[-1]], float(widen[group].max())
+        ends[group] = pole_intervals(fitted.values[group], errors[group], shape, level, widest)
     return ends
 
 

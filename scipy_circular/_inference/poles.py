@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import chdtr, chndtrinc, ndtri
 
 from .._core.elementwise import Real
-from .._core.scales import Scale
+from .._core.parameters import Parameter
 
 # So many errors from 0, the length is normal.
 _FAR = 50.0
@@ -41,16 +41,23 @@ def _coordinates(pole: Real, errors: Real, tail: float) -> Real:
 
 
 @np.errstate(all="ignore")
-def pole_intervals(values: Real, errors: Real, scale: Scale, level: float, widen: float) -> Real:
-    """Return ends for a pole and then its concentration, whose working scale is given.
+def pole_intervals(
+    values: Real, errors: Real, shape: Parameter, level: float, widen: float
+) -> Real:
+    """Return ends for a pole and then for its concentration, `shape`.
 
     `widen` is the factor by which a small sample lengthens a normal interval.
     """
     tail, errors = 0.5 * (1.0 - level), widen * errors
-    ends = np.empty((len(values), 2))
+    assert shape.scale
+    assert shape.ball
+    ends, scale = np.empty((len(values), 2)), shape.scale
     length = scale.working(values[-1])
     error = np.ptp(scale.working(values[-1] + 1e-3 * errors[-1] * np.array([-1.0, 1.0]))) / 2e-3
-    freedom = 1.0 + errors[:-1] @ errors[:-1] * (length / error) ** 2
+    # The ball's geometry is hyperbolic, so that errors across the pole lengthen an estimate by more
+    # than in flat space. This matches the bias exactly for the Cauchy law, and in any narrow peak.
+    distance = max(2.0 * np.arctanh(shape.ball.radius.working(values[-1])), 1e-9)
+    freedom = 1.0 + (len(values) - 2) * distance / np.tanh(distance)
     low, high = (error * _true_length(length / error, freedom, p) for p in (1.0 - tail, tail))
     # A very short estimate would otherwise rule out every law.
     high = np.max([high, length, -ndtri(tail) * error])

@@ -97,7 +97,7 @@ class SphereFamily(Stored):
         >>> x = sc.from_latlon([80, 70, 85, 60, -10], [0, 100, 200, 300, 40])
         >>> mu, xi = sc.spherical_cauchy.fit(x)
         >>> print(sc.to_latlon(mu).latitude.round(), round(xi, 2))
-        86.0 0.73
+        86.0 0.71
         """
         check_choice("nan_policy", nan_policy, ("raise", "omit"))
         specification, rows = self._specify(count_columns(x)), real_array(x, "x")

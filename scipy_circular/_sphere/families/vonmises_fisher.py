@@ -14,7 +14,7 @@ from ..._core.parameters import concentration
 from ..._core.scales import Scale
 from ..colatitude import Colatitudes
 from ..components import SphereComponents, as_shares, outer, polar
-from ..family import SphereFamily, check_spread
+from ..family import SphereFamily
 from ..law import SphereLaw
 
 # The least mean versine that a search allows, when a component closes on one row.
@@ -174,7 +174,8 @@ class vonmises_fisher_gen(SphereFamily):
         versine = 1.0 - length
         if versine < 1e-3:  # It has cancelled, so the rows are measured from the pole.
             versine = shares @ self(pole, 0.0)._by_versine(np.positive, rows)
-        check_spread(self.name, float(versine < (8.0 * EPS) ** 2), 1.0)
+        if versine < (8.0 * EPS) ** 2:
+            raise stats.FitError("the rows are all one point, so kappa is infinite; add others")
         return pole, float(_solve(len(pole), np.array(versine)))
 
 
