@@ -204,7 +204,10 @@ class Model:
         if self.design.is_plain or self.plain_covariance is None:
             return self.plain_covariance
         spread, bread = self._sandwich
-        return bread @ spread.covariance @ bread.T + 0.0 * self.plain_covariance  # NaN stays.
+        found = bread @ spread.covariance @ bread.T + 0.0 * self.plain_covariance  # NaN stays.
+        if spread.is_rough:
+            found += np.diag(np.fmax((self.plain_covariance - found).diagonal(), 0.0))
+        return found
 
     @cached_property
     @np.errstate(all="ignore")

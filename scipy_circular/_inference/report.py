@@ -82,7 +82,7 @@ def allowance(model: Model, subject: str) -> list[str]:
         return []
     causes = []
     if design.kind == "series":
-        causes.append(f"serial dependence (lag-1 correlation up to {design.correlation:.2f})")
+        causes.append(f"serial dependence (strongest lag-1 correlation {design.correlation:.2f})")
     if design.kind == "groups":
         causes.append(f"dependence within {design.group_count} groups")
     if design.rows.relative:

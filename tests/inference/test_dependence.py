@@ -79,6 +79,13 @@ def test_copies_of_a_row_add_nothing(law, family, args, options):
         assert_allclose(np.diag(fit.covariance) ** 0.5, once, rtol=rtol)
 
 
+def test_rows_on_the_sphere_can_be_a_series():
+    x = np.c_[normal_series(3000, 0.8, 1), normal_series(3000, 0.8, 2), np.full(3000, 4.0)]
+    fit = sc.estimate(sc.spherical_cauchy, x / np.linalg.norm(x, axis=1, keepdims=True))
+    assert fit.dependence == "serial"
+    assert 250 < fit.n_effective < 800
+
+
 def test_independent_rows_are_seldom_taken_for_a_series():
     for law, n in (sc.circcauchy(0.95), 30), (sc.circuniform(), 100), (sc.vonmises(2), 1000):
         samples = law.rvs(size=(400, n), random_state=n)
@@ -92,6 +99,7 @@ ARRANGEMENTS = {
     "in another turn": lambda x: sc.wrap(np.sort(x), low=-180, high=180),
     "in two blocks": lambda x: np.sort(x.reshape(2, -1)).ravel(),
     "in blocks of five": lambda x: np.sort(x.reshape(-1, 5)).ravel(),
+    "only in part": lambda x: np.r_[x[:100], np.sort(x[100:180]), x[180:]],
     "with a slip": lambda x: np.sort(x)[np.r_[:50, 60, 51:60, 50, 61:300]],
 }
 
@@ -103,6 +111,20 @@ def test_sorted_rows_are_no_series(name, decimals):
     fit = sc.estimate(VM, ARRANGEMENTS[name](x))
     assert fit.dependence == "none"
     assert_allclose(fit.stderr, sc.estimate(VM, x).stderr, rtol=1e-4)
+
+
+def test_a_smooth_series_is_not_sorted():
+    smooth = np.convolve(normal_series(3000, 0.99), np.hanning(40) / 20, "valid")
+    assert sc.estimate(VM, 40 * smooth % 360).dependence == "serial"
+
+
+def test_two_groups_that_agree_by_chance_do_not_narrow_an_interval():
+    x = np.tile(series(50, 0.0), 2)
+    fit = sc.estimate(VM, x, groups=np.arange(100) // 50, resolution=0)
+    assert_allclose(
+        fit.stderr, sc.estimate(VM, x, resolution=0, dependence="none").stderr, rtol=1e-4
+    )
+    assert fit.n_effective == 100
 
 
 def test_tables_of_counts_are_no_series():

@@ -69,14 +69,21 @@ class Spread(NamedTuple):
         as much coverage as adding the squared skewness to 1 / freedom. A few dozen parts show only
         about half of that square.
         """
-        return np.maximum(1.0 / (1.0 / self.freedom + 2.0 * self.skewness**2), 1.0)
+        found = 1.0 / (1.0 / self.freedom + 2.0 * self.skewness**2)
+        # Where one part outweighs the rest, the expansion no longer holds.
+        return np.maximum(found, min(self.freedom, 3.0))
+
+    @property
+    def is_rough(self) -> bool:
+        """Whether a variance may be near 0 by chance, so that it must not narrow an interval."""
+        return self.freedom < 5.0
 
     @property
     def design_effect(self) -> float:
         """The factor by which the variances exceed the plain ones, on average."""
         varies = self.plain > 0.0
         ratios = self.covariance.diagonal()[varies] / self.plain[varies]
-        return float(ratios.mean()) if ratios.any() else 1.0
+        return max(float(ratios.mean()), float(self.is_rough)) if ratios.any() else 1.0
 
     def length_pvalue(self, sums: Real) -> float:
         """Test that the sums have mean 0 by their squared length. There may be many of them."""
@@ -137,7 +144,7 @@ class Design:
             return "series"
         if self.group_count > 1 and not self.is_series_model:
             return "groups"
-        if self.dependence == "auto" and self._lag_one[1] and not self._is_arranged:
+        if self.dependence == "auto" and self._lag_one[1]:
             return "groups" if self.group_count >= _ENOUGH_GROUPS else "series"
         return "weights" if self.rows.relative else "nothing"
 
@@ -183,12 +190,12 @@ class Design:
 
     @cached_property
     def _lag_one(self) -> tuple[Real, bool]:
-        terms = features(self.rows) if self.residuals is None else self.residuals()
-        return lag_one(terms[:, self._order], self._linked)
-
-    @property
-    def _is_arranged(self) -> bool:
-        return not self.is_series_model and is_arranged(self.rows.rows(self._order), self._linked)
+        """The correlations between neighbours, and whether they show a series."""
+        terms = (self.residuals() if self.residuals else features(self.rows))[:, self._order]
+        correlations, found = lag_one(terms, self._linked)
+        if found and self.dependence == "auto" and not self.is_series_model:
+            found = not is_arranged(self.rows.rows(self._order), terms, self._linked)
+        return correlations, found
 
     # Covariance.
 

@@ -14,6 +14,7 @@ _FEWEST_PAIRS = 10
 # slips, and in one that is sorted within blocks of three or more.
 _SLIPS, _RESTARTS = 0.1, 0.34
 _FURTHER = 3
+_SHORTEST_STRETCH = 10
 _LONGEST_WRITTEN_OUT = 36
 
 
@@ -61,15 +62,17 @@ def lag_one(terms: Real, linked: Real) -> tuple[Real, bool]:
     return correlations, bool(found)
 
 
-def is_arranged(rows: Data, linked: Real) -> bool:
-    """Tell whether rows were put in order, or are a table of counts, and so are not a series."""
+def is_arranged(rows: Data, terms: Real, linked: Real) -> bool:
+    """Tell whether neighbours' terms are alike only because the rows were sorted or tabulated."""
     if _is_table(rows):
         return True
     unsorted = [j for j, x in enumerate(rows.values.T) if not _is_sorted(x, linked)]
-    if len(unsorted) in (0, rows.dim):
-        return not unsorted
     # A sorted column may be the clock of a series, such as the hour of the day.
-    return not _drifts(features(rows.of_columns(unsorted)))
+    if len(unsorted) < rows.dim and not (unsorted and _drifts(features(rows.of_columns(unsorted)))):
+        return True
+    # A file that joins several sources may be sorted only here and there.
+    ordered = np.any([_sorted_stretches(rows.values[:, j]) for j in unsorted], axis=0)
+    return bool(ordered.any()) and not lag_one(terms, linked & ~ordered)[1]
 
 
 def _is_table(rows: Data) -> bool:
@@ -93,6 +96,20 @@ def _is_sorted(x: Real, linked: Real) -> bool:
         return False
     low, high = np.quantile(x, [0.25, 0.75])
     return bool(np.median(against) >= max(1.9 * np.median(along), 0.5 * (high - low)))
+
+
+def _sorted_stretches(x: Real) -> Real:
+    """Mark the steps of long runs that go one way. A smooth series has them both ways, or none."""
+    steps, marked = np.diff(x), np.zeros(len(x) - 1, bool)
+    (moves,) = steps.nonzero()
+    rising = steps[moves] > 0.0
+    ends = np.flatnonzero(np.r_[True, rising[1:] != rising[:-1], True])
+    lengths = np.diff(ends)
+    (long,) = (lengths >= _SHORTEST_STRETCH).nonzero()
+    fewer, more = sorted(np.bincount(rising[ends[long]], lengths[long], 2))
+    for run in long if fewer <= _RESTARTS * more else ():
+        marked[moves[ends[run]] : moves[ends[run + 1] - 1] + 1] = True
+    return marked
 
 
 def _drifts(terms: Real) -> bool:
