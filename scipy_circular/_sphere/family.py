@@ -159,7 +159,9 @@ class SphereSpecification(Specification):
         (hessian,) = laws.derivatives(chart.top[None], data.counts[None])[1]
         if not (np.isfinite(hessian).all() and np.linalg.eigvalsh(hessian)[-1] < 0.0):
             return np.full(hessian.shape, NAN)
-        return np.linalg.inv(-hessian)
+        covariance = np.linalg.inv(-hessian)
+        # At the ball's centre the concentration has a corner, and no slope to carry errors by.
+        return None if chart.top @ chart.top < 1e-6 * covariance.diagonal().max() else covariance
 
     def cost(self, rows: int) -> int:
         return 20_000 + 3 * rows * len(self.windows)
