@@ -22,7 +22,7 @@ _MAX_BOXES = 10_000
 _SCOUTS, _DRAWS, _DRAWS_AT_ONCE = 512, 2**20, 2**15
 # A tail is cut at so many spreads of its working scale. What lies in its last part must be slight.
 _TAIL = np.array([2.0, 6.0, 20.0, 40.0])
-_DOUBTFUL = 1e-4
+_DOUBTFUL = 1e-3
 
 
 class _Circle:

@@ -15,11 +15,9 @@ from ..._core.data.dataset import Data
 from ..._core.elementwise import Real
 from ..._core.numerics.tangent import cos_sin
 from ..._core.parametrisation import Coordinates
-from .law import PARAMETERS
+from .law import MAX_KAPPA, PARAMETERS
 
-# Beyond this, 1 - t cos d would lose too many digits here.
-NARROWEST = 10.0
-# And beyond this shape, z would.
+# Beyond this shape, z would lose too many digits.
 STEEPEST = 1e4
 # Powers beyond its exponential have no density left, and their squares must stay finite.
 _HIGHEST_LOG = 100.0
@@ -41,8 +39,8 @@ class AbeLeyComponents(Components):
         self._held = np.array([law.mu, law.kappa, law.skew, *np.log([law.shape, law.scale])])
         self._units = np.array([self.window.radians_per_unit, 1.0, 1.0, 1.0, 1.0])
         self._reversible = {_MU, _KAPPA, _SKEW} <= set(self._free)
-        self.low[self._free == _KAPPA] = -NARROWEST * self._reversible
-        self.high[self._free == _KAPPA] = NARROWEST
+        self.low[self._free == _KAPPA] = -MAX_KAPPA * self._reversible
+        self.high[self._free == _KAPPA] = MAX_KAPPA
         self.high[self._free == _SHAPE] = math.log(STEEPEST)
         cosine, sine = cos_sin(self.window.centred(data.values[:, 0]))
         self._waves = np.array(
@@ -171,7 +169,7 @@ class AbeLeyComponents(Components):
         np.exp(powers, out=powers)
         powers *= weights
         plain, cosine, _ = self._turned(mu, powers)
-        limit = math.tanh(NARROWEST)
+        limit = math.tanh(MAX_KAPPA)
         t = np.clip(cosine / (plain + 1e-300), -limit * self._reversible, limit)
         mean = (plain - t * cosine + 1e-300) / (weights.sum(axis=1) + 1e-300)
         log_scale = log_scale + np.log(mean) / np.exp(log_shape)

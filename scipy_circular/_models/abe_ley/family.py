@@ -17,8 +17,8 @@ from ..._torus.family import rv_torus
 from ..._torus.fitting import no_maximum
 from ..._torus.rosenblatt import dithered
 from ..._torus.specification import TorusSpecification
-from .components import NARROWEST, STEEPEST, AbeLeyComponents
-from .law import PARAMETERS, AbeLey
+from .components import STEEPEST, AbeLeyComponents
+from .law import MAX_KAPPA, PARAMETERS, AbeLey
 
 # Starts: how far mu lies from the mean direction, in radians, and the skew that makes up for it.
 _TURNS, _SKEWS = np.transpose(
@@ -87,7 +87,7 @@ class _Specification(TorusSpecification):
             skews = np.array([p.name == "skew" for p in coordinates.fitted.parameters])
             tops, heights = _climb(blocks, tops * np.where(skews, 0.99, 1.0))
         law = few.law(tops[np.nan_to_num(heights, nan=-INF).argmax()])
-        if "kappa" not in self.held and law.kappa >= NARROWEST - 1e-6:
+        if "kappa" not in self.held and law.kappa >= MAX_KAPPA - 1e-6:
             raise no_maximum("the law closes in on one direction; add data, or give resolution=")
         if "shape" not in self.held and law.shape > 0.999 * STEEPEST:
             raise no_maximum("the law closes in on one curve; add data, or give resolution=")
@@ -116,7 +116,7 @@ class abe_ley_gen(rv_torus):
     mu : float
         The direction in which lengths are greatest, in the window's unit.
     kappa : float
-        The concentration, from 0 to 15. At 0 the two are independent.
+        The concentration, from 0 to 10. At 0 the two are independent.
     skew : float
         In [-1, 1]. A positive one moves mass above `mu`.
     shape, scale : float

@@ -25,8 +25,8 @@ from ..._core.window import Window
 from ..combined import CombinedLaw
 from .length import least_rate, length
 
-# There the direction's spread is 3e-7 radians.
-MAX_KAPPA = 15.0
+# There the direction's spread is 5e-5 radians. Beyond it, SciPy's series for the length's cdf fails.
+MAX_KAPPA = 10.0
 PARAMETERS = (
     direction("mu"),
     between("kappa", 0.0, MAX_KAPPA),
