@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy.special import stdtrit
 
 from .._core.data.dataset import Data
 from .._core.elementwise import INF, Real
 from .._core.records import Interval
 from .derived import Derived
-from .intervals import student
+from .model import read_design, split_options
 
 
 def _holds_calms(data: Data, lb: Any, ub: Any) -> Real:
@@ -38,6 +39,16 @@ def _when_calm(data: Data, func: Callable[[Real], Real]) -> Real:
     return first
 
 
+def _margin_of_share(fit: Any, level: float) -> float:
+    """Return half the width of the share's interval, which allows for spells of calm."""
+    speeds, options = fit.data[:, fit._model.data.windows.index(None)], fit._arguments["options"]
+    reading = split_options(options)[0] | {"weights": fit.weights, "nan_policy": "omit"}
+    design = read_design(1.0 - np.sign(speeds), [None], False, None, 2, **reading)
+    spread = design.spread(design.rows.values.T)
+    error = spread.covariance.item() ** 0.5 / design.rows.size
+    return float(stdtrit(spread.freedom, 0.5 + 0.5 * level) * error)
+
+
 def with_calms(
     fit: Any, func: Callable[[Real], Real], lb: Any, ub: Any, conditional: bool, level: float
 ) -> Derived:
@@ -56,9 +67,6 @@ def with_calms(
         return total / mass.reshape(shape)
 
     found = fit.derived(lambda law: mean(law, data.calm), level)
-    # Calms come in spells, as the rest of the weather does.
-    rows = fit.n_effective / (1.0 - data.calm)
-    reach = student(fit._model, level).mean() * np.sqrt(data.calm * (1.0 - data.calm) / rows)
-    doubt = mean(fit.dist, data.calm + reach) - found.value
+    doubt = mean(fit.dist, data.calm + _margin_of_share(fit, level)) - found.value
     below, above = (np.hypot(end - found.value, doubt) for end in found.interval)
     return Derived(found.value, Interval(found.value - below, found.value + above))

@@ -25,7 +25,7 @@ from ..._core.window import Window
 from ..combined import CombinedLaw
 from .length import least_rate, length
 
-# There the direction's spread is 5e-5 radians. Beyond it, SciPy's series for the length's cdf fails.
+# There the direction's spread is 5e-5 radians. Beyond, SciPy's series for the length's cdf fails.
 MAX_KAPPA = 10.0
 PARAMETERS = (
     direction("mu"),

@@ -66,6 +66,11 @@ class MixtureLaw:
     def _likelihood(self, data: Data) -> Likelihood:
         return Likelihood(data) if data.half_widths is None else _CellLikelihood(data, self)
 
+    def _quadrature(self, function: Any, lower: Real, upper: Real) -> Real:
+        """Integrate each component on its own nodes, so that a narrow one is not missed."""
+        pairs = zip(self.weights, self.components, strict=True)
+        return sum(weight * law._quadrature(function, lower, upper) for weight, law in pairs)
+
     @np.errstate(all="ignore")
     def responsibilities(self, x: ArrayLike) -> Real:
         """Return the probability of each component given `x`, on a new last axis.
