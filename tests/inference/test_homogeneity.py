@@ -42,7 +42,7 @@ def test_statistics_follow_their_definitions():
     scores = np.split(np.exp(2j * np.pi * stats.rankdata(pooled) / 34), [9, 23])
     means = np.array([np.exp(1j * x).mean() for x in samples])
     offsets = [x - np.angle(m) for x, m in zip(samples, means, strict=True)]
-    precisions = (n - 1) * abs(means) ** 2 / [np.mean(np.sin(x) ** 2) for x in offsets]
+    precisions = (n * abs(means) ** 2 - 1) / [np.mean(np.sin(x) ** 2) for x in offsets]
     expected = [
         n @ gaps.var(axis=1),
         2 * sum(abs(z.sum()) ** 2 / len(z) for z in scores),

@@ -132,3 +132,16 @@ def test_bad_input():
 def test_sums_of_chi_squares(p, degrees):
     value = 3 * stats.chi2.isf(p, degrees)
     assert_allclose(chi_squares_sf(value, np.full(2, 3.0), degrees / 2), p, rtol=1e-6)
+
+
+def test_equal_angles_cannot_show_the_error_of_groups():
+    with pytest.warns(RuntimeWarning, match="do not vary"):
+        assert np.isnan(run(np.full(8, 40.0), "rayleigh", groups=np.arange(8) // 2).pvalue)
+
+
+@pytest.mark.parametrize("memory", [0.0, 0.3])
+def test_a_long_sample_is_a_series_only_if_neighbours_are_alike(memory):
+    noise = np.random.default_rng(5).normal(size=(2, 40_000))
+    x = np.degrees(np.arctan2(*signal.lfilter([1], [1, -memory], noise)))
+    found = [run(x, "watson"), sc.rayleigh_test(x, high=360)]
+    assert {result.allowed_for for result in found} == {"series" if memory else "nothing"}

@@ -11,9 +11,10 @@ import numpy as np
 from scipy.special import gammaincc, kolmogorov, ndtr
 
 from ..._core.elementwise import PI, TAU, Real, exp, sqrt
-from ..._core.numerics.tangent import cos_sin
+from ..._core.numerics.tangent import cos_sin, haversine_half_sine
 from . import distances
 from .chi_squares import chi_squares_sf
+from .samples import totals
 
 # Hermans and Rasson's weight for the even harmonics against the odd.
 _EVEN = 2.895
@@ -22,12 +23,15 @@ _ORDERS = np.arange(1.0, 41.0)
 _RAO_SKEW = 0.57722
 
 
-def _total(terms: Real, counts: Real) -> Real:
-    return terms.sum(axis=-1) if counts is None else np.vecdot(terms, counts)
+def _resultant(turns: Real, counts: Real, n: float) -> tuple[Real, Real]:
+    haversine, half_sine = totals(lambda x: haversine_half_sine(TAU * x), turns, counts)
+    return n - 2.0 * haversine, 2.0 * half_sine
 
 
-def _shares(turns: Real, counts: Real, n: float) -> Real:
-    return np.full(turns.shape[-1], 1.0 / n) if counts is None else counts / n
+def _gaps(turns: Real) -> Real:
+    """Return how far each angle lies from its place in an even sample."""
+    gaps = np.linspace(0.0, 1.0, turns.shape[-1], endpoint=False)
+    return np.subtract(turns, gaps, out=gaps if turns.ndim == 1 else None)
 
 
 class Departure:
@@ -55,8 +59,8 @@ class Rayleigh(Departure):
     ordered = False
 
     def __call__(self, turns: Real, counts: Real) -> Real:
-        cosine, sine = cos_sin(TAU * turns)
-        return (_total(cosine, counts) ** 2 + _total(sine, counts) ** 2) / self.n
+        cosine, sine = _resultant(turns, counts, self.n)
+        return (cosine * cosine + sine * sine) / self.n
 
     def limit(self, statistic: float) -> float:
         return float(rayleigh_sf(statistic, self.n, max(1.0 - statistic / self.n, 0.0)))
@@ -76,7 +80,7 @@ class MeanCosine(Rayleigh):
     """The V test's statistic, for angles measured from the given direction."""
 
     def __call__(self, turns: Real, counts: Real) -> Real:
-        return _total(cos_sin(TAU * turns)[0], counts) / self.n
+        return _resultant(turns, counts, self.n)[0] / self.n
 
     def limit(self, statistic: float) -> float:
         u = statistic * math.sqrt(2.0 * self.n)
@@ -86,8 +90,9 @@ class MeanCosine(Rayleigh):
 
 class Kuiper(Departure):
     def __call__(self, turns: Real, counts: Real) -> Real:
-        shares = _shares(turns, counts, self.n)
-        return self._scale * distances.kuiper(turns, turns, shares, self.n)
+        if counts is None:
+            return self._scale * (np.ptp(_gaps(turns), axis=-1) + 1.0 / self.n)
+        return self._scale * distances.kuiper(turns, turns, counts / self.n, self.n)
 
     @property
     def _scale(self) -> float:
@@ -137,7 +142,11 @@ def _spectrum(kernel: Callable[[Real], Real], cells: int) -> tuple[float, Real, 
 
 class Watson(_OverPairs):
     def __call__(self, turns: Real, counts: Real) -> Real:
-        return distances.watson(turns, turns, _shares(turns, counts, self.n), self.n)
+        if counts is not None:
+            return distances.watson(turns, turns, counts / self.n, self.n)
+        gaps = _gaps(turns)
+        gaps -= gaps.mean(axis=-1, keepdims=True)
+        return np.einsum("...i,...i", gaps, gaps) + 1.0 / (12.0 * self.n)
 
     @staticmethod
     def kernel(turns: Real) -> Real:

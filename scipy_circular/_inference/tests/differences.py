@@ -1,7 +1,7 @@
 """Measures of how samples of angles differ, and their laws if the samples do not."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +13,8 @@ from ..._core.numerics.bessel import invert_first_ratio
 from ..._core.numerics.tangent import cos_sin, haversine_half_sine
 from .chi_squares import chi_squares_sf
 from .departures import watson_sf
-from .samples import Pool, harmonics
-from .shuffles import OfSums
+from .samples import Pool, harmonics, totals
+from .shuffles import OfSums, between_samples
 
 # From so many angles in every sample, the formulas are about as good as 9999 shuffles.
 _LARGE = 25
@@ -52,11 +52,6 @@ class Difference:
     def scores(self, sample: int, angles: Real) -> Real:
         """Return terms, a column for an angle, whose means differ as far as the samples do."""
         raise NotImplementedError
-
-
-def _between(sums: Real, sizes: Real) -> Real:
-    """Return the sum of squares between samples, of features that add up to 0."""
-    return np.einsum("bkp,bkp->bk", sums, sums) @ (1.0 / sizes)
 
 
 class _OfRanks(Difference):
@@ -130,7 +125,7 @@ class Watson(_OfRanks):
 
     def shuffles(self) -> tuple[OfSums, Real, Real]:
         table = self.pool.classes(_CLASSES).table
-        return _between, self._steps(table.sum(axis=0) / self.n), table
+        return between_samples, self._steps(table.sum(axis=0) / self.n), table
 
 
 class Wheeler(_OfRanks):
@@ -148,7 +143,9 @@ class Wheeler(_OfRanks):
 
     def statistic(self) -> float:
         sums = self.pool.table @ self._standard_scores(self.shares)
-        return float(_between(sums[None], self.sizes)[0]) * (self._exact if self.k == 2 else 1.0)
+        return float(between_samples(sums[None], self.sizes)[0]) * (
+            self._exact if self.k == 2 else 1.0
+        )
 
     @property
     def _exact(self) -> float:
@@ -165,7 +162,7 @@ class Wheeler(_OfRanks):
 
     def shuffles(self) -> tuple[OfSums, Real, Real]:
         table = self.pool.classes(_CLASSES).table
-        return _between, self._standard_scores(table.sum(axis=0) / self.n), table
+        return between_samples, self._standard_scores(table.sum(axis=0) / self.n), table
 
 
 class _Moments(NamedTuple):
@@ -178,10 +175,10 @@ class _Moments(NamedTuple):
     across: Real
 
 
-def _products(radians: Real) -> Real:
+def _products(radians: Real) -> list[Real]:
     """Return the haversine, the half sine, and two of their products; the third follows."""
     h, s = haversine_half_sine(radians)
-    return np.array([h, s, h * h, h * s])
+    return [h, s, h * h, h * s]
 
 
 def _resultants(h: Real, s: Real) -> tuple[Real, Real]:
@@ -204,7 +201,12 @@ class _OfMoments(Difference):
     def __init__(self, samples: Sequence[Data]) -> None:
         super().__init__(samples)
         self.origin = float(samples[0].values[0, 0])
-        self.sums = np.array([d.total(_products(self._radians(d.values[:, 0]))) for d in samples])
+        self.sums = np.array(
+            [
+                totals(lambda x: _products(self._radians(x)), d.values[:, 0], d.weights)
+                for d in samples
+            ]
+        )
         self.each = _moments(self.sums, self.sizes)
         self.pooled = _moments(self.sums.sum(axis=0), self.n)
         self.directions = np.arctan2(self.each.sine, self.each.cosine)
@@ -214,7 +216,7 @@ class _OfMoments(Difference):
 
     def _shuffled(self, pool: Pool, origin: float) -> tuple[Real, Real]:
         turns, table = pool.classes(_CLASSES)
-        return _products(TAU * (turns - origin)).T, table
+        return np.transpose(_products(TAU * (turns - origin))), table
 
 
 class _OfDirections(_OfMoments):
@@ -239,7 +241,9 @@ def _welch(sums: Real, sizes: Real) -> tuple[Real, Real]:
     each = _moments(sums, sizes)
     # A sample of equal angles has a huge precision, which must still be finite.
     least = 1e-9 * (sums[..., 0].sum(axis=-1, keepdims=True) / sizes.sum())
-    pulls = (sizes - 1.0) * each.length / np.maximum(each.across, least)
+    # R² is biased upwards, and most where a sample hardly has a direction.
+    strengths = np.maximum(sizes * each.length**2 - 1.0, 1e-9)
+    pulls = strengths / (np.maximum(each.across, least) * (each.length + 1e-150))
     ones = np.ones(len(sizes))
     cosine, sine = ((pulls * x) @ ones for x in (each.cosine, each.sine))
     offsets = np.arctan2(each.sine, each.cosine) - np.arctan2(sine, cosine)[..., None]
@@ -252,7 +256,7 @@ def _scatter(sums: Real, sizes: Real) -> Real:
 
 
 class Mean(_OfDirections):
-    """Watson's test of a common mean direction, with each sample's own standard error."""
+    """Watson's test of a common mean direction, with a standard error for each sample."""
 
     def statistic(self) -> float:
         return float(_scatter(self.sums, self.sizes))
@@ -284,7 +288,9 @@ class WatsonWilliams(_OfDirections):
         within = float(self.each.variance @ self.sizes)
         kappa = invert_first_ratio(float(self.pooled.length), float(self.pooled.variance))
         between = max(float(_explained(self.sums, self.sizes)), 0.0) / (self.k - 1)
-        with np.errstate(divide="ignore", invalid="ignore"):
+        if not between:
+            return 0.0
+        with np.errstate(divide="ignore"):
             factor = 1.0 + np.divide(0.375, kappa)
             return float(factor * np.divide(between * (self.n - self.k), max(within, 0.0)))
 
@@ -321,20 +327,24 @@ class Concentration(_OfMoments):
     @cached_property
     def _scatter(self) -> tuple[Real, float, float]:
         """The sums of the centred samples' features, and the variance and kurtosis of 1 - cos."""
-        sums, squares, fourths = [], 0.0, 0.0
-        for data in self._centred:
-            h, s = haversine_half_sine(data.values[:, 0] * (TAU / self.period))
-            sums.append([data.total(h), data.total(s)])
-            h -= sums[-1][0] / data.size
-            h *= h
-            squares, fourths = squares + data.total(h), fourths + data.total(h * h)
-        kurtosis = self.n * fourths / squares**2 if squares else np.inf
+        sums = []
+        for j, data in enumerate(self.samples):
+            sums.append(totals(partial(self._powers, j), data.values[:, 0], data.weights))
+        squares, fourths = np.sum(sums, axis=0)[2:].tolist()
+        kurtosis = self.n * fourths / squares / squares if squares else np.inf
         return np.array(sums), 4.0 * squares / (self.n - self.k), kurtosis
+
+    def _powers(self, sample: int, angles: Real) -> list[Real]:
+        h, s = haversine_half_sine(self._radians(angles) - self.directions[sample])
+        squares = (h - 0.5 * self.each.variance[sample]) ** 2
+        return [h, s, squares, squares * squares]
 
     def statistic(self) -> float:
         sums, variance, _ = self._scatter
         between = _unequal_variances(sums, self.sizes) / (self.k - 1)
-        return float(between / variance) if variance else (np.inf if between > 1e-30 else 0.0)
+        return (
+            float(between / variance) if variance > 1e-60 else (np.inf if between > 1e-30 else 0.0)
+        )
 
     def limit(self, statistic: float) -> float | None:
         few = self.sizes.min() < max(2.0 * _LARGE, 5.0 * self._scatter[2])

@@ -17,7 +17,7 @@ from ..summaries.slices import window_between
 from .differences import DIFFERENCES, Difference
 from .paired import moore_vectors, paired_test
 from .result import HypothesisResult, outcome
-from .samples import on_one_grid, require_one_sample, require_whole
+from .samples import after_a_glance, on_one_grid, require_one_sample, require_whole
 from .shuffles import Resampling, regrouping_pvalue
 
 _MOST_SAMPLES = 400
@@ -107,25 +107,29 @@ def homogeneity_test(
         groups, rows = _for_each(groups, "groups", len(samples)), []
         for sample, own in zip(samples, weights, strict=True):
             rows.append(read(sample, [window], own, nan_policy, weighting=weighting))
-        designs = [Design(x, dependence, own) for x, own in zip(rows, groups, strict=True)]
+        designs = [
+            Design(x, after_a_glance(x, dependence), own)
+            for x, own in zip(rows, groups, strict=True)
+        ]
     if any(data.spoiled for data in rows):
         return outcome(NAN, NAN)
     if (least := min(data.size for data in rows)) < 2:
         raise ValueError(f"each sample needs at least 2 observations, but one has {least:g}")
     steps = resolution if np.ndim(resolution) else [resolution] * len(rows)
     steps = _for_each(steps, "resolution", len(rows))
+    alike, grid = rows, None
+    feels_grids = method != "moore" and DIFFERENCES[method].feels_grids
+    if feels_grids or any(not (isinstance(step, str) and step == "auto") for step in steps):
+        rounded = [data.rounded(step) for data, step in zip(rows, steps, strict=True)]
+        alike, grid = on_one_grid(rows, rounded) if feels_grids else (rows, None)
     if method == "moore":
         return paired_test(moore_vectors(both), designs[0], resampling)
-    kind, alike, grid = DIFFERENCES[method], rows, None
-    if kind.feels_grids or any(not isinstance(step, str) for step in steps):
-        rounded = [data.rounded(step) for data, step in zip(rows, steps, strict=True)]
-        alike, grid = on_one_grid(rows, rounded)
     if _are_all_the_same(alike):
         raise ValueError("the angles of all the samples are the same, so none can differ")
-    difference = kind(alike)
+    difference = DIFFERENCES[method](alike)
     if paired:
         first, second = (_scores(difference, rows, j) for j in (0, 1))
-        return paired_test(first - second, designs[0], resampling)
+        return paired_test(first - second, designs[0], resampling, grid.step if grid else None)
     statistic = difference.statistic()
     result = partial(outcome, statistic, resolution=grid and grid.step)
     if not all(design.is_plain for design in designs):
@@ -194,8 +198,13 @@ def _dependent_pvalue(
     kinds = [design.kind for design in designs]
     kind = next(kind for kind in ("groups", "series", "weights") if kind in kinds)
     if (labels := _shared_labels(designs, groups)) is not None:
-        parts = zip(contrasts.T / sizes[:, None], scores, means, strict=True)
-        terms = np.hstack([np.kron(c[:, None], x - mean[:, None]) for c, x, mean in parts])
+        centred = np.hstack([x - mean[:, None] for x, mean in zip(scores, means, strict=True)])
+        sample = np.arange(len(rows)).repeat([len(data.values) for data in rows])
+
+        def terms(index: Any) -> Real:
+            factors = (contrasts / sizes)[:, None, sample[index]]
+            return (factors * centred[:, index]).reshape(len(sums), -1)
+
         values, counts = np.vstack([x.values for x in rows]), np.hstack([x.counts for x in rows])
         pooled = replace(rows[0], values=values, weights=counts, kept=None)
         spread = Design(pooled, "none", labels).spread(terms)

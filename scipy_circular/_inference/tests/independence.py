@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -11,14 +12,14 @@ from scipy.special import chdtrc
 
 from ..._core.checks import check_choice
 from ..._core.correlation import whitening
-from ..._core.data.dataset import Data, read
-from ..._core.data.screening import unscreened
+from ..._core.data.dataset import Data
+from ..._core.data.weights import are_relative
 from ..._core.elementwise import NAN, TAU, Real
 from ..dependence.design import Design
 from ..resampling import Workers
 from ..summaries.pairs import Pairs
 from .result import HypothesisResult, outcome
-from .samples import require_whole
+from .samples import after_a_glance, require_whole, sampled_rows
 from .shuffles import Resampling, crossed_orders, random_tables
 
 _SMALL = 100
@@ -83,15 +84,13 @@ def independence_test(
     check_choice("method", method, ("auto", "permutation", "asymptotic", "circular-linear"))
     linear = linear or method == "circular-linear"
     pairs = Pairs(a, b, low, high, None, nan_policy, False, weights, linear)
-    first, second = pairs.slices
+    first = pairs.slices[0]
     if first.void:
         return outcome(NAN, NAN)
-    with unscreened():
-        table = np.array([first.angles, second.angles], float).T
-        windows = [first.window, None if linear else first.window]
-        rows = read(
-            table, windows, first.weights, weighting=weighting if weights is not None else "counts"
-        )
+    relative = are_relative(None if weights is None else first.weights, weighting)
+    rows = sampled_rows(pairs.slices, 0, relative)
+    if linear:
+        rows = replace(rows, windows=(first.window, None))
     if not (isinstance(resolution, str) and resolution == "auto"):
         rows.rounded(resolution)
     if (n := rows.size) < 4:
@@ -111,14 +110,14 @@ def independence_test(
         return (u[:, None] * v).reshape(-1, u.shape[1])
 
     # Only dependence in the products matters, and that takes two series.
-    design = Design(rows, dependence, groups, residuals=products)
+    design = Design(rows, after_a_glance(rows, dependence), groups, residuals=products)
     if not design.is_plain:
         spread = design.spread(products())
         pvalue = spread.length_pvalue(rows.total(products()))
         return outcome(statistic, pvalue, n / spread.design_effect, allowed_for=design.kind)
     if method not in ("permutation", "asymptotic"):
         # The statistic's variance departs from the chi-squared law's by about the kurtoses over n.
-        small = n < _SMALL or n < math.prod(_kurtosis(rows, side) for side in scores())
+        small = n < _SMALL or n < _kurtoses(pairs, maps, rows.counts)
         method = "permutation" if small else "asymptotic"
     if method == "asymptotic":
         return outcome(statistic, chdtrc(correlations.size, statistic), n)
@@ -147,9 +146,15 @@ def _standardised(pairs: Pairs, maps: list[Real]) -> Iterator[Real]:
         yield both @ (features if weights is None else features[:, weights[part] > 0.0])
 
 
-def _kurtosis(rows: Data, scores: Real) -> float:
-    """Return the mean fourth power of the length of one sample's scores."""
-    return float(rows.total(np.einsum("ij,ij->j", scores, scores) ** 2)) / rows.size
+def _kurtoses(pairs: Pairs, maps: list[Real], counts: Real) -> float:
+    """Return the product of the two samples' mean fourth powers of length."""
+    sums, start = np.zeros(2), 0
+    for rows in _standardised(pairs, maps):
+        rows *= rows
+        own = counts[start : (start := start + rows.shape[1])]
+        for side, squares in enumerate((rows[: len(maps[0])], rows[len(maps[0]) :])):
+            sums[side] += squares.sum(axis=0) ** 2 @ own
+    return float(sums.prod() / counts.sum() ** 2)
 
 
 def _shuffled_pvalue(rows: Data, u: Real, v: Real, resampling: Resampling) -> tuple[float, int]:

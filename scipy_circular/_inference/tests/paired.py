@@ -33,7 +33,9 @@ def moore_vectors(pairs: Data) -> Real:
     return np.array([-sine, cosine]) * (np.sign(half) * ranks / max(counts.sum(), 1.0))
 
 
-def paired_test(vectors: Real, design: Design, resampling: Resampling) -> HypothesisResult:
+def paired_test(
+    vectors: Real, design: Design, resampling: Resampling, step: float | None = None
+) -> HypothesisResult:
     """Test that vectors, a column for each pair, are as likely to have the opposite sign.
 
     The statistic is the length of their sum, over the root of the number of pairs that differ.
@@ -43,7 +45,7 @@ def paired_test(vectors: Real, design: Design, resampling: Resampling) -> Hypoth
     if not (differ := squares > 1e-28).any():
         return outcome(0.0, 1.0, pairs.size)
     observed = float(sums @ sums)
-    result = partial(outcome, (observed / pairs.counts[differ].sum()) ** 0.5)
+    result = partial(outcome, (observed / pairs.counts[differ].sum()) ** 0.5, resolution=step)
     if not design.is_plain:
         spread = design.spread(vectors)
         size = pairs.size / spread.design_effect

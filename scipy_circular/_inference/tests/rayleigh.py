@@ -6,10 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._core.checks import check_choice
-from ..._core.data.dataset import read
 from ..._core.data.grid import checked_resolution
 from ..._core.data.observations import Axis
-from ..._core.data.screening import unscreened
 from ..._core.data.weights import are_relative
 from ..._core.elementwise import TAU, Real
 from ..._core.numerics.tangent import cos_sin
@@ -17,6 +15,7 @@ from ..dependence.design import Design
 from ..summaries.slices import Slices
 from .departures import Rayleigh, rayleigh_sf
 from .result import HypothesisResult, outcome
+from .samples import sampled_rows
 from .uniformity import dependent_pvalue
 
 # Whether a long slice is worth a test for dependence shows in so many pairs of neighbours.
@@ -85,11 +84,9 @@ def rayleigh_test(
     if np.any(doubtful):
         count = slices.angles.size // slices.angles.shape[-1]
         pvalue, n = (np.array(np.broadcast_to(x, count)) for x in (pvalue, n))
-        kinds, mode = np.full(count, "nothing"), "relative" if relative else "counts"
+        kinds = np.full(count, "nothing")
         for i in np.flatnonzero(np.broadcast_to(doubtful & ~np.asarray(slices.void), count)):
-            own = None if slices.weights is None else np.atleast_2d(slices.weights)[i]
-            with unscreened():
-                rows = read(np.atleast_2d(slices.angles)[i], [slices.window], own, weighting=mode)
+            rows = sampled_rows([slices], int(i), relative)
             if not (design := Design(rows, dependence, groups)).is_plain:
                 pvalue[i], n[i] = dependent_pvalue(design, Rayleigh(rows.size, 0.0))
                 kinds[i] = design.kind

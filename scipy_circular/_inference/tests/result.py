@@ -1,5 +1,6 @@
 """The outcome of a test, with an account of how it was reached."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,13 @@ class HypothesisResult(SignificanceResult):
 def outcome(statistic: Real, pvalue: Real, size: Real = NAN, **account: Any) -> HypothesisResult:
     """Return a result that holds, and so prints, only the parts of its account that apply."""
     result = HypothesisResult(np.float64(statistic), np.float64(pvalue))
+    if "allowed_for" in account and np.any(np.isnan(pvalue) > np.isnan(statistic)):
+        warnings.warn(
+            "the rows do not vary, so the error of a series, of groups or of relative weights "
+            "cannot be measured; the p-value is NaN",
+            RuntimeWarning,
+            stacklevel=3,
+        )
     vars(result).update({name: x for name, x in account.items() if np.ndim(x) or x})
     result.effective_size = size
     return result

@@ -1,6 +1,6 @@
 """Samples as the tests need them: in order, on their grids, and pooled."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -8,8 +8,55 @@ import numpy as np
 
 from ..._core.data.dataset import Data, shape_of
 from ..._core.data.grid import Grid
+from ..._core.data.weights import scale_free
 from ..._core.elementwise import EPS, TAU, Real
 from ..._core.numerics.tangent import cos_sin
+from ..dependence.order import features, lag_one
+from ..summaries.slices import Slices
+
+# A long sample is first glanced at in so many runs of so many rows, spread evenly over it.
+_RUNS, _RUN = 64, 64
+# A lag-1 correlation below this in the glance cannot lift a 5% test much above 6%.
+_HARMLESS = 0.04
+_BLOCK = 8000
+_LARGEST_TABLE = 100_000_000
+
+
+def after_a_glance(rows: Data, dependence: str) -> str:
+    """Turn "auto" into "none" for a long sample with a column that is clearly not a series."""
+    if dependence != "auto" or rows.spoiled or len(rows.values) < 4 * _RUNS * _RUN:
+        return dependence
+    starts = np.linspace(0, len(rows.values) - _RUN, _RUNS).astype(np.intp)
+    few = rows.rows(np.add.outer(starts, np.arange(_RUN)).ravel())
+    alike = lag_one(features(few), np.arange(1, _RUNS * _RUN) % _RUN > 0)[0]
+    return "none" if alike.reshape(rows.dim, -1).max(axis=1).min() < _HARMLESS else dependence
+
+
+def sampled_rows(columns: Sequence[Slices], i: int, relative: bool) -> Data:
+    """Return the rows that count in one slice of columns that were read with common weights."""
+    first = columns[0]
+    values = np.array([np.atleast_2d(column.angles)[i] for column in columns], float).T
+    rows = Data(values, (first.window,) * len(columns))
+    if first.weights is None:
+        return rows
+    weights = np.atleast_2d(first.weights)[i]
+    kept = weights > 0.0
+    weights = scale_free(weights[kept]) if relative else weights[kept]
+    counts = None if np.all(weights == 1.0) else weights
+    return replace(rows, values=values[kept], weights=counts, kept=kept, relative=relative)
+
+
+def totals(terms: Callable[[Real], Sequence[Real]], angles: Real, counts: Real) -> Real:
+    """Sum each term of the angles along their last axis, in blocks that fit the cache."""
+    found: Real = 0.0
+    for start in range(0, angles.shape[-1], _BLOCK):
+        part = np.s_[..., start : start + _BLOCK]
+        sums = [
+            x.sum(axis=-1) if counts is None else np.vecdot(x, counts[part])
+            for x in terms(angles[part])
+        ]
+        found = found + np.array(sums)
+    return found
 
 
 def require_one_sample(x: Any, name: str) -> None:
@@ -44,6 +91,8 @@ def with_grid(rows: Data, resolution: Any, ordered: bool) -> Data:
         exact, tied = rows.exact(angles[:, None]), bool((angles[1:] == angles[:-1]).any())
     else:
         exact, tied = rows.in_order(), True
+    if not tied and isinstance(resolution, str) and resolution == "auto":
+        return exact
     data = rows.rounded(resolution, always=tied)
     return data.as_cells().in_order() if any(data.grids) else exact
 
@@ -114,22 +163,27 @@ class Pool(NamedTuple):
         places = np.empty(len(turns), np.intp)
         places[order] = new.cumsum() - 1
         turns = turns[new]
+        if len(turns) * len(samples) > _LARGEST_TABLE:
+            raise ValueError(
+                f"the limit is {_LARGEST_TABLE:,} distinct angles times samples, not "
+                f"{len(turns):,} times {len(samples)}; round the angles to a fine grid"
+            )
         split = np.split(places, np.cumsum([len(part) for part in parts[:-1]]))
         table = [np.bincount(*pair, len(turns)) for pair in zip(split, counts, strict=True)]
         return cls(turns, np.array(table))
 
     def classes(self, most: int) -> "Pool":
         """Return at most so many runs of angles, from a start that zero does not affect."""
-        totals = self.table.sum(axis=0)
+        counts = self.table.sum(axis=0)
         cosine, sine = cos_sin(TAU * self.turns)
-        antipode = np.arctan2(totals @ sine, totals @ cosine) / TAU + 0.5
+        antipode = np.arctan2(counts @ sine, counts @ cosine) / TAU + 0.5
         start = int(self.turns.searchsorted(antipode - 1e-9))
         turns = np.append(self.turns[start:], self.turns[:start] + 1.0)
-        table, totals = np.roll(self.table, -start, axis=1), np.roll(totals, -start)
+        table, counts = np.roll(self.table, -start, axis=1), np.roll(counts, -start)
         if len(turns) <= most:
             return Pool(turns, table)
         # Runs are short both where angles are many and where they are heavy.
-        ranks = np.arange(len(turns)) / len(turns) + (totals.cumsum() - totals) / totals.sum()
+        ranks = np.arange(len(turns)) / len(turns) + (counts.cumsum() - counts) / counts.sum()
         firsts = np.flatnonzero(np.diff(np.floor(0.5 * most * ranks + 1e-9), prepend=-1.0))
-        turns = np.add.reduceat(turns * totals, firsts) / np.add.reduceat(totals, firsts)
+        turns = np.add.reduceat(turns * counts, firsts) / np.add.reduceat(counts, firsts)
         return Pool(turns, np.add.reduceat(table, firsts, axis=1))

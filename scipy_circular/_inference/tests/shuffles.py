@@ -38,14 +38,17 @@ class Resampling(NamedTuple):
         return monte_carlo_pvalue(observed - slack, null), count
 
 
-def crossed_orders(size: int, rng: np.random.Generator, count: int) -> tuple[Real, Real]:
+def crossed_orders(
+    size: int, rng: np.random.Generator, count: int, ratio: int = 1
+) -> tuple[Real, Real]:
     """Return two sets of random orders, whose pairs number at least `count`.
 
     Putting one side of the data in an order from each set shuffles it against the other. Any two
     such shuffles are independent, so a p-value is as precise as from `count` separate ones. Only
     2 sqrt(count) orders are drawn, and one matrix product gives the sums for all the pairs.
+    The first set is `ratio` times as large, for a side that is quicker to put in order.
     """
-    first = math.isqrt(count - 1) + 1
+    first = min(math.isqrt(ratio * count - 1) + 1, count)
     orders = np.tile(np.arange(size), (first + math.ceil(count / first), 1))
     rng.permuted(orders, axis=1, out=orders)
     return orders[:first], orders[first:]
@@ -68,6 +71,15 @@ def random_tables(down: Real, across: Real, rng: np.random.Generator, count: int
     return tables
 
 
+def between_samples(sums: Real, sizes: Real) -> Real:
+    """Return the sum of squares between samples, of features that add up to 0.
+
+    Of two samples, the first one's sums are enough.
+    """
+    squares = np.vecdot(sums, sums)
+    return squares[:, 0] * np.sum(1.0 / sizes) if len(sizes) == 2 else squares @ (1.0 / sizes)
+
+
 def regrouping_pvalue(
     statistic: OfSums, features: Real, table: Real, resampling: Resampling
 ) -> tuple[float, int]:
@@ -84,17 +96,22 @@ def regrouping_pvalue(
             observed, task, table.size, least=min(1000, 1 + 4_000_000 // table.size)
         )
     task = partial(_from_orders, statistic, features.repeat(totals, axis=0), sizes)
-    return resampling.pvalue(observed, task, len(sizes) * features.shape[1] // 4)
+    return resampling.pvalue(observed, task, (len(sizes) - 1) * features.shape[1] // 8, most=5000)
 
 
 def _from_orders(
     statistic: OfSums, features: Real, sizes: Real, rng: np.random.Generator, count: int
 ) -> Real:
-    first, second = crossed_orders(len(features), rng, count)
+    first, second = crossed_orders(len(features), rng, count, 1 + features.shape[1] // 8)
     samples = np.arange(len(sizes))
-    members = samples.repeat(sizes.astype(np.intp))[first][:, None] == samples[:, None]
-    sums = members.reshape(-1, len(features)).astype(float) @ features[second]
-    return statistic(sums.reshape(-1, len(sizes), features.shape[1])[:count], sizes)
+    needed = samples[: 1 if statistic is between_samples and len(sizes) == 2 else None]
+    members = samples.repeat(sizes.astype(np.intp))[first][:, None] == needed[:, None]
+    indicators = members.reshape(-1, len(features)).astype(float)
+    # Wide sums are reduced a part at a time, while they are in the cache.
+    parts = np.array_split(second, min(len(second), 1 + features.shape[1] // 8))
+    sums = (indicators @ features[part] for part in parts)
+    shape = -1, len(needed), features.shape[1]
+    return np.concatenate([statistic(part.reshape(shape), sizes) for part in sums])[:count]
 
 
 def _from_tables(

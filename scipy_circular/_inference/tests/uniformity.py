@@ -16,7 +16,7 @@ from ..resampling import Workers
 from ..summaries.slices import window_between
 from .departures import DEPARTURES, Departure, is_crowded
 from .result import HypothesisResult, outcome
-from .samples import harmonics, require_one_sample, require_whole, with_grid
+from .samples import after_a_glance, harmonics, require_one_sample, require_whole, totals, with_grid
 from .shuffles import Resampling
 
 # From so many angles, on a grid of so many cells, the formulas are as good as 9999 resamples.
@@ -99,7 +99,7 @@ def uniformity_test(
     window = window_between(low, high)
     require_one_sample(x, "x")
     rows = read(x, [window], weights, nan_policy, weighting=weighting)
-    design = Design(rows, dependence, groups)
+    design = Design(rows, after_a_glance(rows, dependence), groups)
     if rows.spoiled:
         return outcome(NAN, NAN)
     if (n := rows.size) < 2:
@@ -133,7 +133,7 @@ def _turns(data: Data, origin: float, ordered: bool) -> tuple[Real, Real]:
     if data.grids and (grid := data.grids[0]):
         # A cell that the end of the turn cuts short is not centred on its label.
         angles = np.mean(grid.edges(grid.rounded(angles)), axis=0) if ordered else angles
-    return (angles - origin) / data.periods[0], data.weights
+    return (angles - origin if origin else angles) * (1.0 / data.periods[0]), data.weights
 
 
 def dependent_pvalue(
@@ -144,11 +144,12 @@ def dependent_pvalue(
     # On a grid, higher moments repeat the lower ones.
     weights = weights[: int(departure.cells / 2.0 + 1e-6) or None]
 
-    def terms(index: Any) -> Real:
-        turns = (rows.values[index, 0] - (direction or 0.0)) / rows.periods[0]
+    def terms(angles: Real) -> Real:
+        turns = (angles - (direction or 0.0)) / rows.periods[0]
         return harmonics(turns, np.sqrt(weights))[: None if direction is None else 1]
 
-    sums, spread = rows.total(terms(slice(None))), design.spread(terms)
+    sums = totals(terms, rows.values[:, 0], rows.weights)
+    spread = design.spread(lambda index: terms(rows.values[index, 0]))
     pvalue = spread.length_pvalue(sums)
     if direction is not None:
         pvalue = 0.5 * pvalue if sums[0] > 0.0 else 1.0 - 0.5 * pvalue
