@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import legendre
+from scipy.special import roots_jacobi
 
 from ..blocks import BLOCK
 from ..elementwise import Real
@@ -26,7 +27,7 @@ def _rule(dim: int) -> tuple[Real, Real]:
     """Return the nodes in the unit cube, and weights for the mean and for each axis's errors."""
     count = _SETTINGS[dim][0]
     # The ends lie just inside, so that a jump on a cell's edge is not counted in both cells.
-    nodes = np.r_[-1.0 + 1e-11, legendre.Legendre.basis(count - 1).deriv().roots(), 1.0 - 1e-11]
+    nodes = np.r_[-1.0 + 1e-11, roots_jacobi(count - 2, 1.0, 1.0)[0], 1.0 - 1e-11]
     coefficients = np.linalg.inv(legendre.legvander(nodes, count - 1))
     places = np.indices([count] * dim).reshape(dim, -1)
     orders = np.vstack([np.zeros(dim, int), *(np.eye(dim, dtype=int) * -k for k in (1, 2))])
