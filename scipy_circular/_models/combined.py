@@ -1,7 +1,8 @@
 """What the families and the laws of several components that are built from parts have in common."""
 
+import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -156,9 +157,19 @@ class CombinedLaw(rv_torus_frozen):
     def _rvs(self, rng: Any, count: int) -> Real:
         raise NotImplementedError
 
+    def _each(self, *tables: Real) -> Iterator[tuple[Any, ...]]:
+        """Yield each independent part with its own columns of the tables."""
+        raise NotImplementedError
+
     def _turns_by_part(self, rows: Real) -> list[Real]:
         """Return uniform turns for a law with a sphere, which has no sequence of conditionals."""
-        raise NotImplementedError
+        own = [
+            part._uniform_turns(x) if dim_of(part) > 1 else [rosenblatt.turn_of(part, x)]
+            for part, x in self._each(rows)
+        ]
+        pairs = (itertools.product(a[:2], b[:2]) for a, b in itertools.combinations(own, 2))
+        joined = [u + sign * v for u, v in itertools.chain(*pairs) for sign in (1.0, -1.0)]
+        return [*itertools.chain(*own), *joined]
 
     def _evaluate(self, formula: Callable[..., Real], x: ArrayLike) -> Real:
         # Only here is the dtype known, whose rounding a unit vector's length may have.

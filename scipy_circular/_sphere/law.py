@@ -201,6 +201,10 @@ class SphereLaw(Stored, Seeded):
         pole = mobius._rotated(law._mu)
         return type(law)(pole / lengths_of(pole), law._concentration, own_seed(self))
 
+    def on(self, low: float, high: float) -> Self:
+        """Return this law, which has no angle to move when a larger model changes its window."""
+        return self
+
     def marginal(self, dimensions: int | Sequence[int]) -> Self:
         """Return the law with its coordinates in another order. All of them must be kept."""
         order = np.ravel(dimensions).tolist()

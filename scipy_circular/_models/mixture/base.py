@@ -14,6 +14,9 @@ from ..._core.likelihood import Likelihood
 from ..._core.line import likelihood_of
 from ..combined import shown
 
+# Simulated data that shared this seed would have their own labels drawn again.
+_LABELS_SEED = 0x9E3779B97F4A7C15
+
 
 @np.errstate(divide="ignore")
 def log_total(weights: Real, logs: Sequence[Real]) -> Real:
@@ -70,6 +73,13 @@ class MixtureLaw:
         """Integrate each component on its own nodes, so that a narrow one is not missed."""
         pairs = zip(self.weights, self.components, strict=True)
         return sum(weight * law._quadrature(function, lower, upper) for weight, law in pairs)
+
+    def _turns_by_part(self, rows: Real) -> list[Real]:
+        """Draw each row's component, given the row; its turns under that one are uniform."""
+        shares = np.nan_to_num(self.responsibilities(rows)).T
+        labels = draw_labels(np.random.default_rng(_LABELS_SEED), shares, len(rows))
+        own = zip(*(law._uniform_turns(rows) for law in self.components), strict=False)
+        return [np.array(turns)[labels, np.arange(len(rows))] for turns in own]
 
     @np.errstate(all="ignore")
     def responsibilities(self, x: ArrayLike) -> Real:
