@@ -121,6 +121,12 @@ def test_a_sphere_a_circle_and_a_line_together():
     assert (fit.dist.classify(x) == TWO_KINDS.classify(x)).mean() > 0.98
 
 
+@pytest.mark.parametrize("other", [SIDE, -NORTH])
+def test_a_mixture_has_a_mode_at_each_pole(other):
+    law = sc.mixture([sc.vonmises_fisher(mu, 30) for mu in (NORTH, other)], weights=[0.6, 0.4])
+    assert_allclose(law.modes(), [NORTH, other], atol=1e-5)
+
+
 def test_marginals_and_conditionals_keep_a_vector_whole():
     x = TWO_KINDS.rvs(random_state=0)
     for given, free in ([0, 1, 2], [3, 4]), ([3, 4], [0, 1, 2]), ([2, 0, 1, 3], 4):

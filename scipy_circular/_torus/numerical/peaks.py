@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial import KDTree
 
+from ..._core.data.unit_vectors import projected
 from ..._core.elementwise import INF, Real
 from ..._core.numerics.mode import highest_point
 
@@ -20,6 +21,11 @@ class _Landscape:
         self.law = law
         self.periods = np.array([window.period if window else 0.0 for window in law._windows()])
         self.bounds = np.where(self.periods[:, None] > 0.0, [-INF, INF], law._supports())
+
+    def heights(self, points: Real) -> Real:
+        """Return the log density. Off a sphere, it falls from that of the nearest point on it."""
+        nearest = projected(points, self.law._windows())
+        return self.law.logpdf(nearest) - ((points - nearest) ** 2).sum(axis=-1)
 
     def offsets(self, points: Real, origin: Real) -> Real:
         """Return differences, the short way round on each circle."""
@@ -45,17 +51,17 @@ class _Landscape:
             return False
         offsets = self.offsets(np.array(peaks), point)
         nearest = offsets[np.argsort(np.linalg.norm(offsets / units, axis=1))[:3]]
-        heights = self.law.logpdf(point + _ALONG * nearest[:, None])
+        heights = self.heights(point + _ALONG * nearest[:, None])
         dips = np.maximum.accumulate(heights, axis=1) - heights
         return bool((~(dips > _PROMINENCE).any(axis=1)).any())
 
     def climb(self, start: Real, units: Real) -> Real:
         def height(steps: Real) -> Real:
-            return self.law.logpdf((start + units * steps).clip(*self.bounds.T))
+            return self.heights((start + units * steps).clip(*self.bounds.T))
 
         bounds = (self.bounds - start[:, None]) / units[:, None]
         steps = highest_point(height, np.zeros((1, len(start))), bounds)
-        return (start + units * steps).clip(*self.bounds.T)
+        return projected((start + units * steps).clip(*self.bounds.T), self.law._windows())
 
 
 @np.errstate(all="ignore")
