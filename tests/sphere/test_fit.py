@@ -149,6 +149,7 @@ def test_the_check_holds_in_a_narrow_peak():
 
 def test_rows_that_cancel_exactly_still_leave_doubt():
     x = sc.vonmises_fisher(SIDE, 3).rvs(10, random_state=0)
-    low, high = sc.estimate(sc.vonmises_fisher, np.vstack([x, -x])).confidence_interval().kappa
+    fit = sc.estimate(sc.vonmises_fisher, np.vstack([x, -x]), dependence="none")
+    low, high = fit.confidence_interval(rng=0).kappa
     assert low == 0
     assert 0.3 < high < 2
