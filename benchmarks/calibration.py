@@ -15,7 +15,7 @@ from scipy.stats import FitError
 import scipy_circular as sc
 from scipy_circular._core.layout import Layout
 
-from . import dependent
+from . import designs
 
 SETTINGS = [(30, 0), (30, 10), (300, 0), (300, 10)]
 COVERAGE, SIZE = (93.0, 97.0), (3.5, 6.5)
@@ -142,7 +142,7 @@ def rates(case: Case, n: int, step: int, samples: int, seed: int) -> dict[str, f
     return {label: 100.0 * total / samples for label, total in totals.items()}
 
 
-def outcomes(sample: dependent.Sample, every_kind: bool, rng: Any) -> dict[str, bool]:
+def outcomes(sample: designs.Sample, every_kind: bool, rng: Any) -> dict[str, bool]:
     """Tell which intervals cover and which tests reject, under the default options."""
     x, law, options = sample
     fit, found = sc.estimate(law.dist, x, **options), {}
@@ -160,11 +160,11 @@ def outcomes(sample: dependent.Sample, every_kind: bool, rng: Any) -> dict[str, 
     return found
 
 
-def dependent_rows(process: dependent.Process, samples: int, seed: int) -> Iterator[str]:
+def dependent_rows(process: designs.Process, samples: int, seed: int) -> Iterator[str]:
     columns = []
     for rho in CORRELATIONS:
         rng = np.random.default_rng([seed, zlib.crc32(process.__name__.encode()), round(100 * rho)])
-        every_kind = process is dependent.chain  # Its cells make the bootstrap quick.
+        every_kind = process is designs.chain  # Its cells make the bootstrap quick.
         columns.append(
             [outcomes(process(LENGTH, rho, rng), every_kind, rng) for _ in range(samples)]
         )
@@ -202,7 +202,7 @@ def main() -> None:
                 print(f"| {name} | {samples} | {error:.1f} | {cells} |", flush=True)
     print(f"\n| Per cent | Samples | {' | '.join(f'ρ = {rho:g}' for rho in CORRELATIONS)} |")
     print(f"{'|---' * (2 + len(CORRELATIONS))}|")
-    for process in dependent.PROCESSES:
+    for process in designs.PROCESSES:
         if any(text in f"dependent {process.__name__}" for text in options.only):
             rows = dependent_rows(process, round(800 * options.effort), options.seed)
             print(*rows, sep="\n", flush=True)

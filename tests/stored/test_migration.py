@@ -65,6 +65,13 @@ def test_an_old_estimate_opens_though_its_data_are_refused_today():
     assert_same(numbers(pickle.loads(pickle.dumps(old))), EXPECTED["a fill code"], 1e-9, 1e-4)
 
 
+def test_an_old_estimate_keeps_independent_rows_and_counts():
+    old = pickle.loads(pickle.dumps(loaded()["of a joint law"]))
+    assert OBJECTS["of a joint law"]().dependence == "serial"
+    assert (old.dependence, old.n_effective) == ("none", old.n_obs)
+    assert old._call_of_estimate()[3]["weighting"] == "counts"
+
+
 def test_an_old_estimate_stays_exact_on_a_coarse_grid():
     old = loaded()["taken as exact"]
     assert old.resolution is None
