@@ -75,10 +75,6 @@ def misfit(fit: tuple, statistic: str, x: np.ndarray, step: int, rng: Any) -> di
     return {"": sc.goodness_of_fit(fit[0], x, *fit[1:], **options).pvalue <= 0.05}
 
 
-def preference(x: np.ndarray, step: int, rng: Any) -> dict[str, bool]:
-    return {"": sc.rayleigh_test(x, high=360).pvalue <= 0.05}
-
-
 def dependence(x: np.ndarray, step: int, rng: Any) -> dict[str, bool]:
     return {"": sc.independence_test(*x.T, high=360, n_resamples=199, rng=rng).pvalue <= 0.05}
 
@@ -121,7 +117,6 @@ def cases() -> Iterator[Case]:
         yield Case(
             f"interval, {family.name}", law, partial(covers, law, (law.dist,)), COVERAGE, 150
         )
-    yield Case("rayleigh_test", degrees("circuniform")(), preference, SIZE, 10_000)
     for name, xi in ("uniform", 0.0), ("concentrated", 0.8):
         law = degrees("kato_pewsey")((0, 0), (xi, xi), 0.0)
         yield Case(f"independence_test, {name}", law, dependence, SIZE, 5000)

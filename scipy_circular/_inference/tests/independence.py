@@ -166,7 +166,7 @@ def _shuffled_pvalue(rows: Data, u: Real, v: Real, resampling: Resampling) -> tu
         # The observations are fewer than the cells of their table.
         u, v = u.repeat(down, axis=1), v.repeat(across, axis=1)
     n = u.shape[1]
-    least = int(np.clip((_HELD / n) ** 2, 1, 2500))
+    least = min(max(_HELD // n, 1), 50) ** 2
     cost = max(n // 20, 2 * n // math.isqrt(least))
     return resampling.pvalue(observed, partial(_from_orders, u, v), cost, 10_000, least)
 

@@ -111,8 +111,8 @@ def harmonics(turns: Real, factors: Real) -> Real:
 def on_one_grid(samples: Sequence[Data], rounded: Sequence[Data]) -> tuple[list[Data], Grid | None]:
     """Put samples on the coarsest of their grids, so that their rounding cannot tell them apart."""
     grids = [data.grids[0] if data.grids else None for data in rounded]
-    coarsest = max(filter(None, grids), key=lambda grid: grid.step, default=None)
-    if coarsest is None:
+    ranks = [(grid.step if grid else 0.0, x.size) for grid, x in zip(grids, samples, strict=True)]
+    if (coarsest := grids[ranks.index(max(ranks))]) is None:
         return list(samples), None
     triples = zip(samples, rounded, grids, strict=True)
     return [_regridded(*triple, coarsest) for triple in triples], coarsest
