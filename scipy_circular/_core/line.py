@@ -28,7 +28,10 @@ def specify(entry: Any, dim: int = 1) -> Specification:
     """
     family, options = split_entry(entry)
     if hasattr(family, "_specify"):
-        return family._specify(dim, **options)  # type: ignore[no-any-return]
+        part: Specification = family._specify(dim, **options)
+        if part.is_series:
+            raise TypeError(f"{part.title} is a whole series, and no part; combine its rows' laws")
+        return part
     if isinstance(family, rv_continuous):
         return LineSpecification(family, ({"floc": 0.0} if family.a == 0.0 else {}) | options)
     if isinstance(getattr(family, "dist", None), rv_continuous) and not options:

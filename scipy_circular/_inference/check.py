@@ -20,6 +20,7 @@ from .._core.data.dataset import Data
 from .._core.elementwise import NAN, TAU, Real
 from .._core.likelihood import cell_rule
 from .._core.numerics.tangent import cos_sin
+from .._models.series import Series
 from .dependence.design import Spread
 from .gaps import largest_gap
 from .model import MAX_SCORES, Model
@@ -89,7 +90,10 @@ def _waves_of_several(law: Any, data: Data) -> Real:
 
 def weighted_waves(law: Any, data: Data, decay: float = 0.5) -> Real:
     """Return a row for each cosine and sine, over its order to the power `decay`."""
-    waves = (_waves_of_one if data.dim == 1 else _waves_of_several)(law, data)
+    if isinstance(data, Series):
+        waves = np.nan_to_num(_powers(_wave(law._tested_turns(data)), _HARMONICS[1]))
+    else:
+        waves = (_waves_of_one if data.dim == 1 else _waves_of_several)(law, data)
     waves = (waves / (np.arange(1, len(waves) + 1) ** decay)[:, None, None]).reshape(
         -1, waves.shape[2]
     )
@@ -163,11 +167,37 @@ class Waves:
         return self.model.design.spread(self.model.by_row(self, self.data))
 
 
+class SeriesWaves(Waves):
+    """Each row's waves have mean 0 given its past, so their own squares give the covariance."""
+
+    @np.errstate(all="ignore")
+    def __init__(self, model: Model, series: Series, decay: float) -> None:
+        self.model, self.data = model, series.complete()
+        self.reference = reference_sample(model.law.stationary, self.data)
+        waves, scores = weighted_waves(model.law, series, decay), self._scores(series)
+        scores /= np.linalg.norm(scores, axis=1, keepdims=True) + 1e-300
+        slopes, _, rank, _ = np.linalg.lstsq(scores.T, waves.T, rcond=1e-5)
+        self._total, self._rest = waves.sum(axis=1), waves - slopes.T @ scores
+        centred = self._rest - self._rest.mean(axis=1, keepdims=True)
+        self.covariance = centred @ centred.T / max(model.size - rank - 1.0, 1.0)
+
+    def total(self) -> Real:
+        return self._total
+
+    def spread(self) -> Spread:
+        return self.model.design.spread(self._rest)
+
+
+def waves_of(model: Model, decay: float = 0.5) -> Waves:
+    data = model.data
+    return SeriesWaves(model, data, decay) if isinstance(data, Series) else Waves(model, decay)
+
+
 @np.errstate(all="ignore")
 def quick_check(model: Model) -> Check:
     if model.data.censored or model.data.spoiled or model.size < _FEWEST:
         return Check(NAN, NAN, "")
-    waves = Waves(model)
+    waves = waves_of(model)
     data, total = waves.data, waves.total()
     statistic = float(total @ total / model.size)
     if not waves.can_test:
@@ -176,5 +206,6 @@ def quick_check(model: Model) -> Check:
         pvalue = quadratic_form_pvalue(statistic, waves.covariance)
     else:
         pvalue = waves.spread().length_pvalue(total)
-    many = waves.reference if data.dim == 1 else reference_sample(model.law, data, 5 * _DRAWS)
+    law = model.law.stationary if model.specification.is_series else model.law
+    many = waves.reference if data.dim == 1 else reference_sample(law, data, 5 * _DRAWS)
     return Check(statistic, pvalue, largest_gap(data, many))

@@ -16,10 +16,11 @@ from .._core.specification import Specification, spelled_out
 from .._core.storage import Call, Stored
 from .._core.window import Window
 from .._models.combined import moved
+from .._models.series import series_table
 from . import report
 from .candidates import default_candidates
 from .estimate import Estimate, describe_data, misfit_notes, nan_notes
-from .model import ROW_OPTIONS, Model, read_design, specify, split_options
+from .model import ROW_OPTIONS, Model, in_series, read_design, specify, split_options
 from .tables import Table, Tabular
 
 
@@ -207,12 +208,19 @@ def compare(
     # The data are read once, so that every row of the table has the same likelihood.
     copulas = all(specification.is_copula for specification in candidates.values())
     speed = next((one.speed for one in candidates.values() if one.speed is not None), None)
+    if has_series := any(one.is_series for one in candidates.values()):
+        reading.setdefault("nan_policy", "omit")
     design = read_design(data, windows, copulas, speed, 3, **reading)
     rows, shared = design.rows.rounded(resolution), reading | {"resolution": resolution}
+    views = {False: (rows, design)}
+    if has_series:
+        table = series_table(data, design.rows, speed, whole_rows=True)
+        views[True] = in_series(table, rows, resolution, reading)
     fits: dict[str, Estimate] = {}
     failures: dict[str, str] = {}
     with reporting_to(progress):
         for name, specification in tracked(candidates.items(), "families", len(candidates)):
+            rows, design = views[specification.is_series]
             try:
                 model = Model(specification, rows, design=design)
             except FitError as error:

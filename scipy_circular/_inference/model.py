@@ -16,6 +16,7 @@ from .._core.parametrisation import Chart
 from .._core.scipy_private import censored_parts
 from .._core.specification import Residuals, Specification
 from .._core.window import Window
+from .._models.series import Series, series_table
 from .dependence.design import Design, Spread, Terms
 from .dependence.order import features
 from .simulation import Simulator
@@ -63,8 +64,25 @@ def fit_model(
     specification = specify(family, data, args, options)
     specification = specification.for_ranking() if ranked else specification
     windows, is_copula = specification.windows, specification.is_copula
+    if specification.is_series:
+        reading.setdefault("nan_policy", "omit")
     design = read_design(data, windows, is_copula, specification.speed, 4, **reading)
-    return Model(specification, design.rows.rounded(resolution, always=always_round), law, design)
+    rows = design.rows.rounded(resolution, always=always_round)
+    if specification.is_series:
+        table = series_table(data, design.rows, specification.speed, whole_rows=ranked)
+        rows, design = in_series(table, rows, resolution, reading)
+    return Model(specification, rows, law, design)
+
+
+def in_series(
+    table: Real, like: Data, resolution: Any, reading: dict[str, Any]
+) -> tuple[Series, Design]:
+    """Return all the rows in time order, rounded `like` the complete ones, and their design."""
+    groups = reading.get("groups")
+    series = Series.of(table, like, groups, resolution)
+    filled = np.where(np.isnan(series.values), like.values[0], series.values)
+    rows = Data(filled, like.windows, kept=series.kept)
+    return series, Design(rows, reading.get("dependence", "auto"), groups)
 
 
 def split_options(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -9,6 +9,7 @@ from scipy.special import softmax
 
 from .._core.data.dataset import Data
 from .._core.elementwise import Real
+from .._models.series import Series
 
 
 class Simulator:
@@ -28,6 +29,8 @@ class Simulator:
         pairs = zip(data.periods, data.steps.tolist(), strict=True)
         cells = [period / step if period and step else math.inf for period, step in pairs]
         self.rows, self.cells = self.size, None
+        if isinstance(data, Series):
+            return
         if self.rounded and math.prod(cells) <= self.size and all(n == round(n) for n in cells):
             self.cells = self._every_cell([round(n) for n in cells])
             self.rows = len(self.cells.values)
@@ -48,6 +51,8 @@ class Simulator:
 
     def __call__(self, rng: np.random.Generator, count: int) -> Data:
         """Return a batch of samples. Those of one angle are in order round the circle."""
+        if isinstance(self.data, Series):
+            return self.data.simulated(self.law, rng, count)
         if self.cells is not None:
             weights: Real = rng.multinomial(self.size, self.cells.weights / self.cells.size, count)
             (seen,) = weights.any(axis=0).nonzero()

@@ -24,6 +24,7 @@ from scipy.special import fdtrc
 
 from ..._core.checks import check_choice
 from ..._core.data.dataset import Data
+from ..._core.data.groups import group_numbers
 from ..._core.elementwise import NAN, Real
 from .order import features, is_arranged, lag_one
 
@@ -298,25 +299,3 @@ def _skewness(squares: Real, cubes: Real) -> Real:
     """Return that of each sum of independent parts, given their summed squares and cubes."""
     sizes = squares**1.5
     return np.divide(cubes, sizes, out=np.zeros(len(cubes)), where=sizes > 0.0)
-
-
-def group_numbers(groups: Any, rows: Data) -> Real:
-    """Return the group of each row that was kept, numbered from 0."""
-    labels = np.ma.asarray(groups)
-    count = len(rows.values if rows.kept is None else rows.kept)
-    if labels.size != count or count not in labels.shape:
-        raise ValueError(
-            f"groups has shape {labels.shape} but the data have {count} rows; "
-            "give one label for each row"
-        )
-    labels = labels.ravel() if rows.kept is None else labels.ravel()[rows.kept]
-    if labels.dtype.kind == "O":  # Such labels need not have an order.
-        seen: dict[Any, int] = {}
-        numbers = np.array([seen.setdefault(label, len(seen)) for label in labels.data])
-        missing = any(label is None or str(label) in ("nan", "NaT", "<NA>") for label in seen)
-    else:
-        distinct, numbers = np.unique(labels.data, return_inverse=True)
-        missing = bool(np.any(distinct != distinct))
-    if missing or np.ma.is_masked(labels):
-        raise ValueError("groups has a missing label; give that row a group, or leave it out")
-    return numbers

@@ -13,7 +13,7 @@ from ..._core.checks import check_choice
 from ..._core.elementwise import NAN, Real
 from ..._core.progress import Progress, reporting_to
 from ..._core.specification import Residuals
-from ..check import Waves
+from ..check import waves_of
 from ..estimate import Estimate
 from ..model import Model, fit_model
 from ..resampling import Workers, monte_carlo_pvalue, resample
@@ -141,7 +141,7 @@ def _widened(null: Real, model: Model, power: float, rng: Any) -> Real:
     Watson's U² is the squared length of the sums of waves with amplitudes 1/p. The design changes
     its mean and its number of effective terms, and both are known only to some degrees of freedom.
     """
-    waves = Waves(model, decay=1.0)
+    waves = waves_of(model, decay=1.0)
     if not waves.can_test:
         return null
     spread, plain = waves.spread(), waves.covariance
