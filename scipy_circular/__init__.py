@@ -38,6 +38,7 @@ from ._inference.tests.rayleigh import rayleigh_test
 from ._inference.tests.uniformity import uniformity_test
 from ._migration import load_pickle
 from ._models.abe_ley.family import abe_ley
+from ._models.hidden.family import hidden_markov
 from ._models.kde.build import kde
 from ._models.mixture.family import mixture
 from ._models.overlap import overlap
@@ -79,6 +80,7 @@ __all__ = [
     "estimate",
     "from_latlon",
     "goodness_of_fit",
+    "hidden_markov",
     "homogeneity_test",
     "independence_test",
     "jones_pewsey",

@@ -112,6 +112,12 @@ class Specification(ABC):
         build = partial(self.components_class, Coordinates(self.parametrise(law)))
         return build(data) if data.half_widths is None else GroupedComponents(build, data)
 
+    def components_by_part(
+        self, law: Any, data: Data, build: Callable[["Specification", Any, Data], Components]
+    ) -> Components:
+        """Return the same, with `build` in place of `components` for each independent part."""
+        return build(self, law, data)
+
     def notes(self, law: Any) -> list[str]:
         """Return what a reader of this fit should know, such as that it lies on a margin."""
         return []

@@ -76,6 +76,8 @@ class Series(Data):
             sought = np.array(resolution, dtype=object) == "auto"
             table = np.where(sought, like.on_grids(table), table)
         own = {"values": table, "weights": None, "half_widths": None, "kept": kept}
+        if like.calm and (table == 0.0)[np.isnan(table).any(axis=1)].any():
+            own["calm"] = 0.0  # The calms are among these rows.
         shared = {field.name: getattr(like, field.name) for field in fields(Data)}
         series = cls(**shared | own, times=times, firsts=firsts, order=order)
         return series if like.half_widths is None else series.as_cells()  # type: ignore[return-value]
@@ -113,9 +115,10 @@ class Series(Data):
 
 
 def series_table(data: Any, rows: Data, speed: int | None, whole_rows: bool = False) -> Real:
-    """Return all the caller's rows, with NaN for gaps and calms. `rows` has read the complete ones.
+    """Return all the caller's rows, with NaN for gaps. `rows` has read the complete ones.
 
-    With `whole_rows`, one that lacks a value is a gap, as it is for a law of independent rows.
+    A calm keeps its speed of 0, and has no direction. With `whole_rows`, any row that lacks a value
+    is a gap, as it is for a law of independent rows.
     """
     if isinstance(data, CensoredData):
         raise ValueError("a series takes no CensoredData; pass the values, with resolution=")
@@ -129,7 +132,7 @@ def series_table(data: Any, rows: Data, speed: int | None, whole_rows: bool = Fa
     if whole_rows:
         table[:] = NAN
     if speed is not None:
-        table[table[:, speed] == 0.0] = NAN
+        table[table[:, speed] == 0.0, 1 - speed] = NAN
     table[rows.kept] = rows.values
     return table
 

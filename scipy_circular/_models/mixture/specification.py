@@ -34,11 +34,11 @@ _BLOCK = 8192
 _PATIENCE = (2, 3)
 
 
-def _remainder_of_one(others: Real) -> Real:
+def remainder_of_one(others: Real) -> Real:
     return 1.0 - others.sum(axis=-1)
 
 
-def _reduced(data: Data) -> Data:
+def reduced(data: Data) -> Data:
     """Return a few rows that stand for merged data: bins of one column, or else a sample."""
     if len(data.values) <= _SEARCH_ROWS[data.dim > 1]:
         return data
@@ -92,7 +92,7 @@ class MixtureSpecification(Specification):
         return [self.parts[0]] * len(law.weights) if self.chosen else self.parts
 
     def estimated(self, law: Any) -> list[Parameter]:
-        count, tie = len(law.weights), Tie("weights", _remainder_of_one)
+        count, tie = len(law.weights), Tie("weights", remainder_of_one)
         weights = [
             Parameter(f"weights[{j}]", 0.0, 1.0, scale=PROBABILITY, tie=tie) for j in range(count)
         ]
@@ -111,7 +111,7 @@ class MixtureSpecification(Specification):
     @np.errstate(all="ignore")
     def fit(self, data: Data) -> Any:
         data = self._merged(data)
-        few = _reduced(data)
+        few = reduced(data)
         examples = {part: part.fit(few) for part in dict.fromkeys(self.parts)}
         rough = _Families(examples, few)
         exact = rough if few is data else _Families(examples, data)
