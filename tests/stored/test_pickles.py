@@ -68,6 +68,10 @@ TABLE = {
         sc.mixture([stats.norm(), stats.gamma(3)]),
         sc.estimate(sc.mixture(degrees), ROUNDED),
     ],
+    "hidden_markov": lambda: [
+        law := sc.hidden_markov([degrees(9, 30), degrees(9, 200)], [[0.9, 0.1], [0.2, 0.8]]),
+        sc.estimate(sc.hidden_markov(degrees, 2), law.rvs(180, 1), groups=np.arange(180) // 9),
+    ],
     "a mixture on the line": lambda: seeded(sc.mixture([stats.norm(), stats.gamma(3)])),
     "HypothesisResult": lambda: sc.uniformity_test(ROUNDED, "kuiper", high=360, rng=1),
     "Check": lambda: sc.estimate(degrees, ROUNDED).check,
