@@ -211,6 +211,8 @@ def family_numbers(family):
 
 
 def law_numbers(law):
+    if hasattr(law, "forecast"):
+        return {"repr": repr(law), "logpdf": law.logpdf(law.rvs(5, random_state=0))}
     if hasattr(law, "dim") and re.search("spherical_|poisson_|_fisher", repr(law)):
         return {"repr": repr(law), "pdf": law.pdf(law.rvs(2, random_state=0))}
     if isinstance(law, sc.rv_torus_frozen):
