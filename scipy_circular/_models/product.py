@@ -83,13 +83,18 @@ class Product(CombinedLaw):
 
     def on(self, low: float, high: float) -> Self:
         """Return the same law with each angle in the window [low, high)."""
-        return type(self)([moved(part, low, high) for part in self._parts])
+        return self._with_arguments([moved(part, low, high) for part in self._parts])
+
+    def _image(self, maps: Sequence[Any]) -> Any:
+        own = (one.tolist() for _, one in self._each(np.array([maps], dtype=object)))
+        pairs = zip(self._parts, own, strict=True)
+        return Product([part if one is None else part.transform(one) for part, (one,) in pairs])
 
     def _call(self) -> Call:
         return exported("product")(*self._parts)
 
     def _with_arguments(self, *values: Any) -> Self:
-        return type(self)(*values)
+        return self._sharing_names(type(self)(*values), range(self.dim))  # type: ignore[no-any-return]
 
     def _windows(self) -> tuple[Window | None, ...]:
         return tuple(window for part in self._parts for window in windows_of(part))

@@ -4,12 +4,13 @@ import copy
 import itertools
 import math
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._circle.algebra.mobius import Mobius
 from .._core.blocks import BLOCK, FLOAT
 from .._core.checks import check_choice, check_integers, real, real_array
 from .._core.data.dataset import Data
@@ -21,6 +22,7 @@ from .._core.storage import remembered
 from .._core.window import CENTRED, Window
 from . import rosenblatt
 from .correlation import METHODS, PairMoments
+from .mobius import ImageFormulas, checked_maps
 from .numerical.cells import LogDensity
 from .numerical.defaults import Formulas, MarginalFormulas
 from .regions import Regions
@@ -80,6 +82,8 @@ class rv_torus_frozen(StoredLaw, Regions, Seeded, Formulas):
     ----------
     dim : int
         The number of components.
+    names : tuple of str or None
+        The components' names, from `named`, or from the table that `estimate` was given.
 
     Examples
     --------
@@ -91,6 +95,7 @@ class rv_torus_frozen(StoredLaw, Regions, Seeded, Formulas):
     0.6
     """
 
+    names: tuple[str, ...] | None = None
     _parameters: tuple[str, ...] = ()
     _home: Window
     _window: Window
@@ -118,7 +123,7 @@ class rv_torus_frozen(StoredLaw, Regions, Seeded, Formulas):
         return {name: getattr(self, name) for name in self._parameters}
 
     def _with_arguments(self, *values: Any) -> Self:
-        return type(self)(self._window, *values)  # type: ignore[call-arg]
+        return self._sharing_names(type(self)(self._window, *values), range(self.dim))  # type: ignore[call-arg, no-any-return]
 
     def _windows(self) -> tuple[Window | None, ...]:
         return (self._window,) * self.dim
@@ -161,6 +166,26 @@ class rv_torus_frozen(StoredLaw, Regions, Seeded, Formulas):
         other = copy.copy(self)
         other._window = Window.checked(low, high)
         return other
+
+    def named(self, names: Iterable[str]) -> Self:
+        """Return the same law with names, which `marginal` and `conditional` take for indices.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> sc.kato_pewsey((0.4, -2), (0.3, 0.6), 0.55).named(["phi", "psi"]).marginal("psi")
+        circcauchy(xi=0.6, loc=-2.0)
+        """
+        other = copy.copy(self)
+        other.names = (names,) if isinstance(names, str) else tuple(map(str, names))
+        if len(other.names) != self.dim:
+            raise ValueError(f"names must name all {self.dim} components, unlike {other.names}")
+        return other
+
+    def _sharing_names(self, law: Any, kept: Sequence[int]) -> Any:
+        """Name the components of another law after some of this one's."""
+        has_names = self.names and isinstance(law, rv_torus_frozen)
+        return law.named(self.names[j] for j in kept) if has_names else law  # type: ignore[index]
 
     def _points(self, x: ArrayLike, name: str = "x") -> Real:
         points = real_array(x, name)
@@ -318,9 +343,21 @@ class rv_torus_frozen(StoredLaw, Regions, Seeded, Formulas):
             total += math.prod(counts) * self._boxes(corner, sides)
         return sign * total + 0.0
 
+    def _index(self, key: Any) -> int:
+        if not isinstance(key, str):
+            return operator.index(key)
+        if self.names is None:
+            raise ValueError(
+                f"this law has no names, so none is {key!r}; use indices, call named(), or pass "
+                "a DataFrame to estimate"
+            )
+        if self.names.count(key) != 1:
+            raise ValueError(f"{key!r} must name exactly one of the components {list(self.names)}")
+        return self.names.index(key)
+
     def _indices(self, indices: Any, name: str) -> tuple[int, ...]:
         try:
-            chosen = tuple(map(operator.index, np.atleast_1d(indices)))
+            chosen = tuple(map(self._index, np.atleast_1d(np.array(indices, dtype=object))))
         except TypeError:
             chosen = ()
         if not chosen or len(set(chosen)) < len(chosen) or not set(chosen) <= set(range(self.dim)):
@@ -334,18 +371,18 @@ class rv_torus_frozen(StoredLaw, Regions, Seeded, Formulas):
         """Bring a marginal or a conditional into this law's window."""
         return law.on(*self._window.ends)
 
-    def _derived(self, law: Any) -> Any:
-        law = self._in_own_window(law)
+    def _derived(self, law: Any, kept: Sequence[int]) -> Any:
+        law = self._sharing_names(self._in_own_window(law), kept)
         if self._random_state is not None:
             law = copy.deepcopy(law)  # It may be cached, or the user's own.
             law.random_state = self._random_state
         return law
 
     @remembered
-    def marginal(self, dimensions: int | Sequence[int]) -> Any:
+    def marginal(self, dimensions: int | str | Sequence[int | str]) -> Any:
         """Return the frozen law of some components, in the order given.
 
-        One component gives a law on the circle.
+        Each is an index or one of `names`. One component gives a law on the circle.
 
         Examples
         --------
@@ -354,11 +391,12 @@ class rv_torus_frozen(StoredLaw, Regions, Seeded, Formulas):
         circcauchy(xi=0.6, loc=-2.0)
         """
         kept = self._indices(dimensions, "dimensions")
-        return self if kept == tuple(range(self.dim)) else self._derived(self._marginal(kept))
+        is_whole = kept == tuple(range(self.dim))
+        return self if is_whole else self._derived(self._marginal(kept), kept)
 
     @remembered
-    def conditional(self, given: Mapping[int, ArrayLike]) -> Any:
-        """Return the frozen law of the other components, given ``{index: value, ...}``.
+    def conditional(self, given: Mapping[Any, ArrayLike]) -> Any:
+        """Return the frozen law of the other components, given ``{index or name: value, ...}``.
 
         If one component is left, the values may be arrays, which give one law with array
         parameters. To leave components out altogether, take a `marginal` first.
@@ -387,7 +425,31 @@ class rv_torus_frozen(StoredLaw, Regions, Seeded, Formulas):
             values = [value.astype(float) for value in np.broadcast_arrays(*values)]
         with np.errstate(all="ignore"):
             angles = dict(zip(indices, map(self._window.periodic, values), strict=True))
-            return self._derived(self._conditional(angles))
+            free = [j for j in range(self.dim) if j not in angles]
+            return self._derived(self._conditional(angles), free)
+
+    @remembered
+    def transform(self, maps: Mobius | Sequence[Mobius | None]) -> Any:
+        """Return the law of the angles' images under one Möbius map each, in the same window.
+
+        One map serves for every angle, and None leaves a component as it is.
+
+        Examples
+        --------
+        Kato and Pewsey's law is the image of the copula BC(rho).
+
+        >>> import scipy_circular as sc
+        >>> copula = sc.wehrly_johnson_copula(sc.circcauchy(0.55))
+        >>> law = copula.transform([sc.Mobius(0.4, beta=0.3), sc.Mobius(-2, beta=0.6)])
+        >>> same = sc.kato_pewsey((0.4, -2), (0.3, 0.6), 0.55)
+        >>> print(law.pdf([1, -1]).round(6), same.pdf([1, -1]).round(6))
+        0.025709 0.025709
+        """
+        return self._derived(self._image(checked_maps(maps, self._windows())), range(self.dim))
+
+    def _image(self, maps: Sequence[Any]) -> Any:
+        """Return the law after maps of radians, in any window."""
+        return _Image(self, maps)
 
     @np.errstate(under="ignore")
     def trig_moment(self, p: ArrayLike) -> Any:
@@ -476,3 +538,10 @@ class _Derived(rv_torus_frozen):
 
 class _Marginal(MarginalFormulas, _Derived):
     pass
+
+
+class _Image(ImageFormulas, rv_torus_frozen):
+    _home = _window = CENTRED
+
+    def __repr__(self) -> str:
+        return f"<the image of {self._source!r} under {list(self._maps)}, in {self._window!r}>"

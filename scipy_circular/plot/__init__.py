@@ -14,5 +14,6 @@ from ._circle import density, dots, pp, rose
 from ._fit import fit
 from ._torus import pairs, slices, torus
 from ._torus3d import torus3d
+from ._tree import tree
 
-__all__ = ["density", "dots", "fit", "pairs", "pp", "rose", "slices", "torus", "torus3d"]
+__all__ = ["density", "dots", "fit", "pairs", "pp", "rose", "slices", "torus", "torus3d", "tree"]

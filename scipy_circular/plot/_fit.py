@@ -7,6 +7,9 @@ from .._inference.estimate import Estimate
 from ._circle import pp, rose
 from ._torus import pairs, torus
 from ._torus3d import torus3d
+from ._tree import has_tree, tree
+
+_MANY = 6
 
 
 def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options: Any) -> Any:
@@ -19,7 +22,8 @@ def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options:
         If it took the data as exact, the plot still allows for any grid that they lie on.
     kind : str, optional
         The plot: "rose" or "pp" for one angle; "torus", "torus3d" or "pairs" for two components;
-        "pairs" for more. The default is the first of these.
+        "pairs" for more. The default is the first of these. A law with a tree also has "tree",
+        which is its default beyond 6 components.
     ax : matplotlib axes, optional
         The default is a new figure.
     **options
@@ -43,7 +47,12 @@ def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options:
         )
     offered: dict[int, list[Any]] = {1: [rose, pp], 2: [torus, torus3d, pairs]}
     plots = {plot.__name__: plot for plot in offered.get(getattr(result.dist, "dim", 1), [pairs])}
+    if has_tree(result.dist):
+        plots["tree"] = tree
+        kind = kind or ("tree" if result.dist.dim > _MANY else None)
     kind = kind or next(iter(plots))
     check_choice("kind", kind, plots)
+    if kind == "tree":
+        return tree(result.dist, ax=ax, **options)
     options.setdefault("resolution", result.resolution or "auto")
     return plots[kind](result.data, result.dist, weights=result.weights, ax=ax, **options)

@@ -46,13 +46,16 @@ class JointMixture(MixtureLaw, CombinedLaw):
 
     def on(self, low: float, high: float) -> Self:
         """Return the same law with each angle in the window [low, high)."""
-        return type(self)([law.on(low, high) for law in self._laws], self._weights)
+        return self._with_arguments([law.on(low, high) for law in self._laws], self._weights)
+
+    def _image(self, maps: Sequence[Any]) -> Any:
+        return type(self)([law.transform(maps) for law in self._laws], self._weights)
 
     def _call(self) -> Call:
         return exported("mixture")(self._laws, weights=self._weights)
 
     def _with_arguments(self, *values: Any) -> Self:
-        return type(self)(*values)
+        return self._sharing_names(type(self)(*values), range(self.dim))  # type: ignore[no-any-return]
 
     def _windows(self) -> tuple[Window | None, ...]:
         return windows_of(self._laws[0])

@@ -3,18 +3,23 @@
 from typing import Any
 
 import numpy as np
+from scipy.fft import rfft
 
 from ..._circle.base import numerical_gen
 from ..._circle.law import Law
 from ..._circle.numerical.elements import equal_elements
 from ..._circle.seam import Seam
 from ..._core.checks import real
-from ..._core.elementwise import PI, TAU, Real, remainder
+from ..._core.elementwise import NAN, PI, TAU, Real, patch, remainder
 from ..._core.parameters import unbounded
 from ..circular import rotated
 from .line_conditional import conditional_gen
 from .margin import Margin
 from .reweighted import Reweighted
+
+_GRIDS, _AT_ONCE = 2 ** np.arange(7, 15), 2**16
+# A moment's error comes from frequencies twice as high, and so is about the square of these.
+_UPPER_FREQUENCIES, _MASS_ERROR = 1e-7, 1e-12
 
 
 class _ReweightedLaw(Law):
@@ -54,6 +59,29 @@ class _ReweightedLaw(Law):
 
     def draw(self, rng: Any, size: int | None) -> Real:
         return self.reweighted.ppf(rng.random(size), *self.values)
+
+    def trig_moment(self, order: Real) -> Real:
+        if self.is_single:
+            return super().trig_moment(order)
+        # A table for each law is slow. Smooth densities need only the trapezoid rule, on a grid
+        # that they all share, which doubles for those that have not settled.
+        orders = np.broadcast_to(order, self.values.shape[1:])
+        moments, pending = np.full(orders.size, NAN + 0j), np.arange(orders.size)
+        for size in _GRIDS[_GRIDS > 4 * orders.max()]:
+            for part in np.array_split(pending, 1 + pending.size * size // _AT_ONCE):
+                moments[part] = self._by_trapezoids(part, orders[part], size)
+            if not (pending := np.flatnonzero(np.isnan(moments))).size:
+                break
+        return patch(moments, np.isnan(moments), Law.trig_moment, self, order)
+
+    def _by_trapezoids(self, laws: Real, orders: Real, size: int) -> Real:
+        """Return NaN where the density's upper frequencies show that the grid is too coarse."""
+        grid = remainder(np.arange(size) * (TAU / size))
+        density = np.exp(self.reweighted.logpdf(grid, *self.values[:, laws, None]))
+        moments = rfft(density).conj() * (TAU / size)
+        is_settled = abs(moments[:, 3 * size // 8 :]).max(axis=1) < _UPPER_FREQUENCIES
+        is_settled &= abs(moments[:, 0] - 1.0) < _MASS_ERROR
+        return np.where(is_settled, moments[np.arange(len(laws)), orders.astype(int)], NAN)
 
     def landmarks(self) -> Real:
         tails = np.array([1e-9, 1e-6, 1e-3, 0.03, 0.2, 0.45])

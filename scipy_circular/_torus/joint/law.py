@@ -50,6 +50,12 @@ class Joint(rv_torus_frozen):
         other._margins = [margin.on(*ends) for margin in self._margins]
         return other
 
+    def _image(self, maps: Sequence[Any]) -> Any:
+        other = copy.copy(self)
+        other._margins = list(map(Margin.transformed, self._margins, maps))
+        other._made_by = None
+        return other
+
     def _windows(self) -> tuple[Window | None, ...]:
         return tuple(Window(m.low, m.high) if m.circular else None for m in self._margins)
 

@@ -62,6 +62,15 @@ class Margin:
     def on(self, low: float, high: float) -> "Margin":
         return Margin(self.law.on(low, high), self.sign, self.offset) if self.circular else self
 
+    def transformed(self, mobius: Any) -> "Margin":
+        """Return the margin of the image under a map, with the same angle for each point."""
+        if mobius is None:
+            return self
+        law = self.law.transform(mobius)
+        image = mobius.on(self.low, self.high)(self.centre)
+        offset = Margin(law, self.sign, 0.0).angle(image) - self.angle(self.centre)
+        return Margin(law, self.sign, float(remainder(offset)))
+
     def flatten(self, x: Real) -> Real:
         return remainder(x - self.centre, self.period) if self.circular else x
 

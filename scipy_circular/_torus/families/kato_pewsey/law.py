@@ -20,6 +20,7 @@ from ...._core.checks import check_choice, finite_numbers
 from ...._core.elementwise import NAN, TAU, Real, remainder
 from ...._core.numerics.tangent import cos_sin, half_tan
 from ...._core.parameters import Parameter, correlation, direction, resultant_length
+from ...._core.records import record
 from ...._core.window import CENTRED, FROM_ZERO, Window
 from ...bivariate import BivariateLaw
 from ...circular import arc_from, cauchy_at
@@ -108,6 +109,25 @@ class KatoPewsey(BivariateLaw):
     def rho(self) -> float:
         """The strength and sign of the dependence."""
         return float(self._rho)
+
+    @property
+    def constants(self) -> Any:
+        """The paper's `c0` to `c4`, as a named tuple.
+
+        With ``d = x - mu`` in radians, the density is ``(1 - rho**2)(1 - xi1**2)(1 - xi2**2)`` over
+        ``4 pi**2 (c0 - c1 cos d1 - c2 cos d2 - c3 cos d1 cos d2 - c4 sin d1 sin d2)``. That form
+        cancels near the boundary, so `pdf` does not use it.
+        """
+        (x, y), r = self._xi, self._r
+        big_x, big_y, big_r = 1.0 + x * x, 1.0 + y * y, 1.0 + r * r
+        values = (
+            big_r * big_x * big_y - 8.0 * r * x * y,
+            2.0 * big_r * x * big_y - 4.0 * r * big_x * y,
+            2.0 * big_r * y * big_x - 4.0 * r * big_y * x,
+            2.0 * r * big_x * big_y - 4.0 * big_r * x * y,
+            2.0 * self._rho * (1.0 - x * x) * (1.0 - y * y),
+        )
+        return record(("c0", "c1", "c2", "c3", "c4"), values)
 
     @cached_property
     def _form(self) -> Form:

@@ -20,6 +20,7 @@ from ...._core.elementwise import NAN, PI, TAU, Real, select
 from ...._core.numerics.adaptive import integrate_arcs, ladder
 from ...._core.parameters import Parameter, Tie
 from ...._core.scales import size
+from ...._core.records import record
 from ...._core.window import CENTRED, FROM_ZERO, Window
 from ...base import rv_torus_frozen
 from ...circular import cauchy_at
@@ -83,6 +84,16 @@ class Trivariate(rv_torus_frozen):
     def rho23(self) -> float:
         """The coupling of the angles 1 and 2."""
         return float(self._opposite[0])
+
+    @property
+    def constants(self) -> Any:
+        """The paper's `c1` and `c2`, as a named tuple.
+
+        In radians, the density is ``c2 / (c1 + 2 sum(rho_jk cos(u_j - u_k)))``.
+        """
+        (a, b), (j, k), rho = self._weights, self._spokes, self._opposite
+        hub = rho[j] * rho[k] / rho[self._hub]  # The square of the hub's weight.
+        return record(("c1", "c2"), (hub * (1.0 + a * a + b * b), hub * self._heron / TAU**3))
 
     def _psi(self, left_out: int) -> tuple[float, float]:
         """Return the real Cauchy parameter of the other two angles' lag, and 1 - its square."""
