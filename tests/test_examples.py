@@ -93,3 +93,10 @@ def test_moving_a_slider_redraws(lesson):
     assert_contours_of(law, variables["square"])
     ((angle, radius),) = (line.get_data() for line in variables["circle"].lines)
     assert angle[radius.argmax()] == pytest.approx(-2.0, abs=0.01)
+
+
+def test_the_mixture_finds_both_kinds_of_storm(lesson):
+    variables, output = lesson(9)
+    assert "finds 2 kinds" in output
+    assert variables["fit"].check.pvalue > 0.01
+    assert_allclose(variables["law"].weights, [0.6, 0.4], atol=0.04)

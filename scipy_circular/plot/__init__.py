@@ -12,8 +12,21 @@ except ImportError as error:
 
 from ._circle import density, dots, pp, rose
 from ._fit import fit
+from ._sphere import sphere
 from ._torus import pairs, slices, torus
 from ._torus3d import torus3d
 from ._tree import tree
 
-__all__ = ["density", "dots", "fit", "pairs", "pp", "rose", "slices", "torus", "torus3d", "tree"]
+__all__ = [
+    "density",
+    "dots",
+    "fit",
+    "pairs",
+    "pp",
+    "rose",
+    "slices",
+    "sphere",
+    "torus",
+    "torus3d",
+    "tree",
+]

@@ -3,8 +3,10 @@
 from typing import Any
 
 from .._core.checks import check_choice
+from .._core.data.unit_vectors import spheres_in
 from .._inference.estimate import Estimate
 from ._circle import pp, rose
+from ._sphere import fit_with_spheres
 from ._torus import pairs, torus
 from ._torus3d import torus3d
 from ._tree import has_tree, tree
@@ -24,6 +26,8 @@ def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options:
         The plot: "rose" or "pp" for one angle; "torus", "torus3d" or "pairs" for two components;
         "pairs" for more. The default is the first of these. A law with a tree also has "tree",
         which is its default beyond 6 components.
+        A law with a sphere has "sphere" for 3 coordinates and "caps" for any number; its other
+        columns have the kinds above.
     ax : matplotlib axes, optional
         The default is a new figure.
     **options
@@ -45,6 +49,8 @@ def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options:
             f"result must be one Estimate, not {type(result).__name__}; pass "
             "estimate(family, data) or compare(data, families).best"
         )
+    if spheres_in(result._model.data.windows):
+        return fit_with_spheres(result, kind, ax, options)
     offered: dict[int, list[Any]] = {1: [rose, pp], 2: [torus, torus3d, pairs]}
     plots = {plot.__name__: plot for plot in offered.get(getattr(result.dist, "dim", 1), [pairs])}
     if has_tree(result.dist):

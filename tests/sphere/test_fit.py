@@ -109,6 +109,7 @@ def test_a_mixture_finds_its_size(family, shape):
     assert fit.n_params == 7
     assert_allclose([part.mu for part in fit.dist.components], [NORTH, SIDE], atol=0.12)
     assert np.isfinite(fit.covariance).all()
+    assert fit.dist.mode() @ NORTH > 0.99
 
 
 def test_a_sphere_a_circle_and_a_line_together():

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import entr, softmax
 
+from ..._core.data.unit_vectors import projected
 from ..._core.elementwise import Real
 from ..._core.numerics.mode import highest_point
 from ..._core.storage import Call, exported
@@ -114,8 +115,11 @@ class JointMixture(MixtureLaw, CombinedLaw):
             for w, own in zip(windows, self._supports(), strict=True)
         ]
         candidates = np.vstack([draws, *(law.mode() for law in self._laws)]) / units
-        top = highest_point(lambda x: self._logpdf(x * units), candidates, ends / units[:, None])
-        return [w.wrap(x) if w else x for x, w in zip((top * units).tolist(), windows, strict=True)]
+        top = highest_point(
+            lambda x: self._logpdf(projected(x * units, windows)), candidates, ends / units[:, None]
+        )
+        mode = projected(top * units, windows).tolist()
+        return [w.wrap(x) if w else x for x, w in zip(mode, windows, strict=True)]
 
     def _entropy(self) -> float:
         windows = [window for window in self._windows() if window]

@@ -67,7 +67,7 @@ class _ReweightedLaw(Law):
         # that they all share, which doubles for those that have not settled.
         orders = np.broadcast_to(order, self.values.shape[1:])
         moments, pending = np.full(orders.size, NAN + 0j), np.arange(orders.size)
-        for size in _GRIDS[_GRIDS > 4 * orders.max()]:
+        for size in _GRIDS[4 * orders.max() < _GRIDS]:
             for part in np.array_split(pending, 1 + pending.size * size // _AT_ONCE):
                 moments[part] = self._by_trapezoids(part, orders[part], size)
             if not (pending := np.flatnonzero(np.isnan(moments))).size:

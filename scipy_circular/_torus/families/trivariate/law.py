@@ -19,8 +19,8 @@ from ...._core.checks import finite_numbers
 from ...._core.elementwise import NAN, PI, TAU, Real, select
 from ...._core.numerics.adaptive import integrate_arcs, ladder
 from ...._core.parameters import Parameter, Tie
-from ...._core.scales import size
 from ...._core.records import record
+from ...._core.scales import size
 from ...._core.window import CENTRED, FROM_ZERO, Window
 from ...base import rv_torus_frozen
 from ...circular import cauchy_at
