@@ -21,6 +21,7 @@ PLOTS = {
     "torus": (None, lambda **ax: plot.torus(ROWS, PAIR, weights=ANGLES, **ax)),
     "torus3d": ("3d", lambda **ax: plot.torus3d(ROWS, PAIR, **ax)),
     "pairs": (None, lambda **ax: plot.pairs(ROWS, PAIR, **ax)),
+    "wind_rose": ("polar", lambda **ax: plot.wind_rose(ROWS, high=360, **ax)),
     "slices": (None, lambda **ax: plot.slices(TRIPLE, **ax)),
 }
 

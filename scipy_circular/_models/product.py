@@ -232,6 +232,8 @@ class _ProductSpecification(Specification):
                 self.parts[i] = specify(entry, len(self.parts[i].windows) + spare)
         self.windows = tuple(window for part in self.parts for window in part.windows)
         self._slices = _slices([len(part.windows) for part in self.parts])
+        pairs = zip(self.parts, self._slices, strict=True)
+        self.half_lines = tuple(own.start + j for part, own in pairs for j in part.half_lines)
         self.is_maximum = all(part.is_maximum for part in self.parts)
 
     @property

@@ -22,6 +22,7 @@ from .._core.storage import remembered
 from .._core.window import CENTRED, Window
 from . import rosenblatt
 from .correlation import METHODS, PairMoments
+from .expectation import Expectations
 from .mobius import ImageFormulas, checked_maps
 from .numerical.cells import LogDensity
 from .numerical.defaults import Formulas, MarginalFormulas
@@ -72,7 +73,7 @@ class Seeded:
         self._random_state = None if seed is None else check_random_state(seed)
 
 
-class rv_torus_frozen(StoredLaw, Regions, Seeded, Formulas):
+class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
     """A distribution on the torus with its parameters fixed, as made by calling a family.
 
     Points have their components on the last axis, and indices start at 0. Angles, densities and

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from .._core.checks import probability
 from .._core.elementwise import Real
 from .._core.storage import Stored, remembered
-from .expectation import Expectations
 from .numerical.levels import Levels, weighted_points
 from .numerical.peaks import find_peaks
 
@@ -37,8 +36,8 @@ class Region(Stored):
         return self._law.logpdf(x) >= self.log_level
 
 
-class Regions(Expectations):
-    """The methods of a frozen law that ask where its density is high, and for its means."""
+class Regions:
+    """The methods of a frozen law that ask where its density is high."""
 
     _ranked: tuple[Any, Levels] | None = None
 

@@ -16,6 +16,7 @@ from ._sphere import sphere
 from ._torus import pairs, slices, torus
 from ._torus3d import torus3d
 from ._tree import tree
+from ._wind import wind_rose
 
 __all__ = [
     "density",
@@ -29,4 +30,5 @@ __all__ = [
     "torus",
     "torus3d",
     "tree",
+    "wind_rose",
 ]

@@ -3,6 +3,7 @@
 from typing import Any
 
 from .._core.checks import check_choice
+from .._core.data.calms import set_aside
 from .._core.data.unit_vectors import spheres_in
 from .._inference.estimate import Estimate
 from ._circle import pp, rose
@@ -10,8 +11,9 @@ from ._sphere import fit_with_spheres
 from ._torus import pairs, torus
 from ._torus3d import torus3d
 from ._tree import has_tree, tree
+from ._wind import wind_rose
 
-_MANY = 6
+_MANY = 6  # of components, beyond which a panel for each pair is too small to read
 
 
 def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options: Any) -> Any:
@@ -24,8 +26,8 @@ def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options:
         If it took the data as exact, the plot still allows for any grid that they lie on.
     kind : str, optional
         The plot: "rose" or "pp" for one angle; "torus", "torus3d" or "pairs" for two components;
-        "pairs" for more. The default is the first of these. A law with a tree also has "tree",
-        which is its default beyond 6 components.
+        "pairs" for more. The default is the first of these, but "wind_rose" for a direction
+        and a speed. A law with a tree also has "tree", its default beyond 6 components.
         A law with a sphere has "sphere" for 3 coordinates and "caps" for any number; its other
         columns have the kinds above.
     ax : matplotlib axes, optional
@@ -56,9 +58,14 @@ def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options:
     if has_tree(result.dist):
         plots["tree"] = tree
         kind = kind or ("tree" if result.dist.dim > _MANY else None)
+    if result._model.specification.speed == 1:
+        plots = {"wind_rose": wind_rose} | plots
     kind = kind or next(iter(plots))
     check_choice("kind", kind, plots)
     if kind == "tree":
         return tree(result.dist, ax=ax, **options)
     options.setdefault("resolution", result.resolution or "auto")
-    return plots[kind](result.data, result.dist, weights=result.weights, ax=ax, **options)
+    data = result.data
+    if result.calm and kind != "wind_rose":
+        data = set_aside(data, result.weights, result._model.data.windows.index(None))[0]
+    return plots[kind](data, result.dist, weights=result.weights, ax=ax, **options)

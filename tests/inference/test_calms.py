@@ -10,6 +10,7 @@ import scipy_circular as sc
 
 DEGREES, VONMISES = sc.abe_ley.on(0, 360), sc.vonmises.on(0, 360)
 WINDY = DEGREES(240, 1.0, 0.3, 2.0, 6.0).rvs(400, random_state=1)
+PRODUCT = sc.product(VONMISES, stats.weibull_min)
 
 
 def with_calms(direction):
@@ -23,7 +24,8 @@ def with_calms(direction):
     "family",
     [
         DEGREES,
-        sc.mixture(DEGREES, 1),
+        PRODUCT,
+        sc.mixture(PRODUCT, 1),
         sc.torus_joint(sc.wehrly_johnson_copula, [VONMISES, stats.weibull_min]),
     ],
     ids=repr,

@@ -65,7 +65,7 @@ def test_an_infinite_mean_warns_and_bad_input_raises():
         WIND.expect(np.sin, [np.nan, 0])
 
 
-@pytest.mark.parametrize("law", CYLINDER[:1], ids=repr)
+@pytest.mark.parametrize("law", CYLINDER[:2], ids=repr)
 def test_correlation_with_a_length(law):
     angle, speed = law.rvs(200_000, random_state=1).T
     design = np.c_[np.ones(len(angle)), np.cos(np.radians(angle)), np.sin(np.radians(angle))]

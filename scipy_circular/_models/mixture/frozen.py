@@ -101,10 +101,6 @@ class JointMixture(MixtureLaw, CombinedLaw):
     def _moment(self, orders: tuple[int, ...]) -> complex:
         return complex(self._mean_of("trig_moment", orders))
 
-    def _correlation(self, method: str, first: int, second: int) -> float:
-        self._require_angles((first, second), "pass draws from rvs to circcorr")
-        return super()._correlation(method, first, second)
-
     def _mode(self) -> Sequence[float]:
         draws, windows = self._rvs(np.random.default_rng(0), 2000), self._windows()
         units = np.array(
