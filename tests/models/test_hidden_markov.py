@@ -116,6 +116,7 @@ def test_residuals_are_uniform_and_independent(step):
 @pytest.mark.parametrize("initial", ["free", "stationary"])
 def test_errors_come_from_the_curvature_of_the_likelihood(initial, monkeypatch):
     monkeypatch.setattr(surface, "_BLOCK", 250)
+    monkeypatch.setattr(surface, "_ENTRIES", 3000)
     x = np.vstack([WALK.rvs(20, random_state=seed) for seed in range(30)])
     x[::9, 0] = x[::13, 1] = np.nan
     family = sc.hidden_markov(sc.product(stats.gamma, sc.vonmises), 2, initial=initial)

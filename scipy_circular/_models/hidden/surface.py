@@ -5,6 +5,7 @@ in each row of the transition matrix, and in the initial law if that is free, up
 each row. On that scale a probability of 0 is a regular maximum, which Newton's method soon reaches.
 """
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,8 +20,8 @@ from .passes import Forward, backward, forward, long_run, scan
 
 # The least root. Its square is as good as 0, and keeps every pass clear of underflow.
 LEAST = 1e-7
-# Times in a block, so that the scores of all parameters stay within a few megabytes.
-_BLOCK = 8192
+# The times in a block of the states' terms, and the entries of running scores held at once.
+_BLOCK, _ENTRIES = 8192, 2**18
 # In the whole sample's log-likelihood.
 _HOPELESS = 15.0
 
@@ -99,6 +100,17 @@ class ChainSurface:
             counts = np.hstack([counts, starts[:, None]])
         return self.point(self.kind.improve(self.states(points), weights), counts + 1e-3)
 
+    def _scores(
+        self, states: Real, weights: Real, length: int
+    ) -> Iterator[tuple[slice, Real, Real]]:
+        """Yield short spans of time, with the states' scores and a share of their Hessians."""
+        for block, kind in zip(self.blocks, self.kinds, strict=True):
+            scores, bends = kind.derivatives(states, weights[:, block])
+            starts = range(0, scores.shape[2], length)
+            for start in starts:
+                own, first = scores[..., start : start + length], block.start + start
+                yield slice(first, first + own.shape[2]), own, bends / len(starts)
+
     def _by_louis(self, point: Real, found: Smoothed, index: int) -> tuple[Real, Real]:
         """Return the gradient and the Hessian, with each log probability of the chain as an axis.
 
@@ -115,9 +127,8 @@ class ChainSurface:
         earlier, last = np.roll(filtered, 1, axis=1), np.zeros((1, k, k + size))
         # `half` and its transpose add up to the mean of the Hessian and of S S'.
         gradient, half = np.zeros(size), np.zeros((size, size))
-        for block, kind in zip(self.blocks, self.kinds, strict=True):
+        for block, scores, bends in self._scores(states, weights, max(_ENTRIES // last.size, 64)):
             shares, before, firsts = weights[:, block], earlier[:, block], self.firsts[block]
-            scores, bends = kind.derivatives(states, shares)
             # The probability of each state a step ago, given this one: (now, ago, times).
             ago = before * transitions.T[..., None] / predicted[:, None, block]
             steps = np.zeros((len(firsts), k, k + size))
