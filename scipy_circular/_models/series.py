@@ -26,8 +26,9 @@ from .._core.data.unit_vectors import spheres_in
 from .._core.elementwise import NAN, Real
 from .._core.layout import arguments
 from .._core.likelihood import Likelihood
+from .._core.parameters import Parameter
 from .._core.scipy_private import check_random_state
-from .._core.specification import Residuals
+from .._core.specification import Residuals, Specification
 from .._core.storage import Stored
 from .._core.window import Window
 from .combined import CombinedFamily
@@ -166,6 +167,21 @@ class SeriesFamily(CombinedFamily):
         return (*arguments(specification.fit(series)).values(),)
 
 
+class _KnownLaw(Specification):
+    """A frozen law of a series, taken as it is."""
+
+    is_conditional = is_series = True
+
+    def __init__(self, law: "SeriesLaw") -> None:
+        self.law, self.title, self.windows = law, repr(law), law._windows()
+
+    def fit(self, data: Data) -> Any:
+        return self.law
+
+    def estimated(self, law: Any) -> list[Parameter]:
+        return []
+
+
 class SeriesLaw(Stored):
     """A frozen law of a series. Its methods take one row for each step, and NaN for a gap."""
 
@@ -196,6 +212,15 @@ class SeriesLaw(Stored):
     def dim(self) -> int:
         """The number of columns."""
         return len(self._windows())
+
+    def expect(self, *args: Any, **options: Any) -> Any:
+        """Return a function's long-run mean over the rows: the `expect` of `stationary`."""
+        return self.stationary.expect(*args, **options)
+
+    def _specify(self, dim: int, **options: Any) -> Specification:
+        if options:
+            raise TypeError(f"a frozen law has nothing to fit; leave out {next(iter(options))}")
+        return _KnownLaw(self)
 
     def _read(self, x: ArrayLike, groups: Any = None, resolution: Any = 0) -> Series:
         table = np.asarray(real_array(x, "the series"), dtype=float)

@@ -213,6 +213,23 @@ def test_tests_of_fit_pass_the_truth_and_catch_wrong_states():
     assert sc.goodness_of_fit(fit, n_resamples=19, rng=1).pvalue == 0.05
 
 
+def test_a_frozen_law_is_tested_as_it_is():
+    x = WIND.rvs(500, random_state=9)
+    assert sc.estimate(WIND, x).loglik == pytest.approx(WIND.logpdf(x).sum())
+    assert sc.goodness_of_fit(WIND, x, n_resamples=19, rng=1).pvalue > 0.05
+    shuffled = np.random.default_rng(0).permutation(x)
+    assert sc.estimate(WIND, shuffled, dependence="none").check.pvalue < 1e-6
+
+
+def test_intervals_cover_the_chain_and_its_long_run():
+    fit = sc.estimate(sc.hidden_markov(degrees, 2), WIND.rvs(1000, random_state=1))
+    for method in "wald", "bootstrap":
+        low, high = fit.confidence_interval(0.99, method=method, n_resamples=39, rng=1).transitions
+        assert np.all((low < MOVES) & (high > MOVES) & (high - low < 0.2))
+    share = fit.expect(np.ones_like, 180, 270)
+    assert share.low < WIND.stationary.prob(180, 270) < share.high
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
