@@ -261,8 +261,12 @@ class _ProductSpecification(Specification):
         return [p.within(f"parts[{i}]") for i, (part, own) in pairs for p in part.estimated(own)]
 
     def components(self, law: Any, data: Data) -> Components:
+        return self.components_by_part(law, data, lambda part, *args: part.components(*args))
+
+    def components_by_part(self, law: Any, data: Data, build: Any) -> Components:
         pairs = zip(self._each(data), law.parts, strict=True)
-        return _ProductComponents([p.components(fit, own) for (p, own), fit in pairs], data)
+        parts = [part.components_by_part(fit, own, build) for (part, own), fit in pairs]
+        return _ProductComponents(parts, data)
 
 
 class ProductFamily(CombinedFamily):

@@ -1,5 +1,6 @@
 """Data against the law that was fitted to them."""
 
+import copy
 from typing import Any
 
 from .._core.checks import check_choice
@@ -51,6 +52,9 @@ def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options:
             f"result must be one Estimate, not {type(result).__name__}; pass "
             "estimate(family, data) or compare(data, families).best"
         )
+    if result._model.specification.is_series:  # Its rows are drawn against their long-run law.
+        result = copy.copy(result)
+        result.dist = result.dist.stationary
     if spheres_in(result._model.data.windows):
         return fit_with_spheres(result, kind, ax, options)
     offered: dict[int, list[Any]] = {1: [rose, pp], 2: [torus, torus3d, pairs]}
@@ -66,6 +70,6 @@ def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options:
         return tree(result.dist, ax=ax, **options)
     options.setdefault("resolution", result.resolution or "auto")
     data = result.data
-    if result.calm and kind != "wind_rose":
+    if result._model.specification.speed is not None and kind != "wind_rose":
         data = set_aside(data, result.weights, result._model.data.windows.index(None))[0]
     return plots[kind](data, result.dist, weights=result.weights, ax=ax, **options)

@@ -230,6 +230,26 @@ def test_intervals_cover_the_chain_and_its_long_run():
     assert share.low < WIND.stationary.prob(180, 270) < share.high
 
 
+def test_a_calm_has_no_direction():
+    x = WALK.rvs(300, random_state=6)
+    x[:, 0] = x[:, 0].round(1)
+    x[:5, 0] = 0
+    calm, logliks = x[:, 0] == 0, []
+    for direction in np.nan, 0.0:
+        x[calm, 1] = direction
+        logliks.append(sc.estimate(WALKS, x, resolution=(0.1, 0)).loglik)
+    assert logliks[0] == logliks[1]
+
+
+def test_a_plot_shows_the_long_run_law():
+    pyplot = pytest.importorskip("matplotlib.pyplot")
+    x = WIND.rvs(200, random_state=1)
+    fit = sc.estimate(sc.hidden_markov(degrees, 2), x)
+    lines = [one.plot().lines[0].get_ydata() for one in (fit, sc.estimate(fit.dist.stationary, x))]
+    pyplot.close("all")
+    np.testing.assert_array_equal(*lines)
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
