@@ -75,6 +75,10 @@ def misfit(fit: tuple, statistic: str, x: np.ndarray, step: int, rng: Any) -> di
     return {"": sc.goodness_of_fit(fit[0], x, *fit[1:], **options).pvalue <= 0.05}
 
 
+def checked(family: Any, x: np.ndarray, step: int, rng: Any) -> dict[str, bool]:
+    return {"": sc.estimate(family, x).check.pvalue <= 0.05}
+
+
 def dependence(x: np.ndarray, step: int, rng: Any) -> dict[str, bool]:
     return {"": sc.independence_test(*x.T, high=360, n_resamples=199, rng=rng).pvalue <= 0.05}
 
@@ -117,6 +121,11 @@ def cases() -> Iterator[Case]:
         yield Case(
             f"interval, {family.name}", law, partial(covers, law, (law.dist,)), COVERAGE, 150
         )
+    two = sc.mixture(degrees("vonmises"), 2)
+    winds = two([degrees("vonmises")(6.0, 0.0), degrees("vonmises")(10.0, 150.0)], [0.75, 0.25])
+    yield Case("interval, mixture", winds, partial(covers, winds, (two,)), COVERAGE, 400)
+    for family, law in (two, winds), (cauchy.dist, cauchy):
+        yield Case(f"check, {family.name}", law, partial(checked, family), SIZE, 400)
     for name, xi in ("uniform", 0.0), ("concentrated", 0.8):
         law = degrees("kato_pewsey")((0, 0), (xi, xi), 0.0)
         yield Case(f"independence_test, {name}", law, dependence, SIZE, 5000)

@@ -44,7 +44,7 @@ def by_information(
     The function is evaluated at each end, where it is furthest on the ellipsoid of the working
     values. So the interval stays in the function's range, and follows its curvature.
     """
-    chart, value = model.chart(), evaluated(function, model.law)
+    chart, value = model.chart(), evaluated(function, model.named(model.law))
     variances, axes = np.linalg.eigh(np.nan_to_num(covariance))
     steps = (axes * np.sqrt(variances.clip(min=0.0))).T
 
@@ -56,7 +56,7 @@ def by_information(
                 law = model.fitted.law_at(values)
             except ValueError:
                 continue
-            return evaluated(function, law).ravel()
+            return evaluated(function, model.named(law)).ravel()
         return value.ravel()
 
     slopes = np.array([at(_STEP * step) - at(-_STEP * step) for step in steps]) / (2.0 * _STEP)
@@ -83,6 +83,6 @@ def by_refits(
     for point in refits:
         with suppress(ValueError):  # Widening may carry a refit across a joint constraint.
             laws.append(model.fitted.law_at(point))
-    values = [evaluated(function, law) for law in laws]
+    values = [evaluated(function, model.named(law)) for law in laws]
     low, high = np.quantile(values, [0.5 - 0.5 * level, 0.5 + 0.5 * level], axis=0)
     return low, high

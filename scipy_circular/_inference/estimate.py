@@ -112,7 +112,7 @@ class Estimate(Stored, Tabular):
         self._model = model
         layout = model.fitted.layout
         self.params = record(layout.fields, (part.value for part in layout.parts))
-        self.dist, self.labels = model.law, tuple(model.fitted.labels)
+        self.dist, self.labels = model.named(model.law), tuple(model.fitted.labels)
         self.n_params = model.fitted.free_count
         self.n_obs = len(model.design.rows.values) if model.data.relative else model.size
         self.resolution, self.calm = model.data.resolution, model.data.calm

@@ -169,6 +169,11 @@ class Model:
         self.likelihood.refine(self.law)
         self.loglik: float = NAN if data.spoiled else self.likelihood.total(self.law)
 
+    def named(self, law: Any) -> Any:
+        """Give a joint law the names of the data's columns."""
+        names = self.data.names
+        return law.named(names) if names and hasattr(law, "named") else law
+
     def log_likelihood(self, points: Real) -> Real:
         """Return it for each point; -inf for an invalid one."""
         return self.likelihood.at(self.fitted, points)

@@ -55,6 +55,9 @@ def tree():
 TABLE = {
     **OBJECTS,
     **WITH_VARIABLES,
+    "kde": lambda: sc.kde(ROUNDED, high=360),
+    "a kde on the torus": lambda: sc.kde(PAIRS, bandwidth=(4, 9)).on(0, 24),
+    "a kde's conditional": lambda: sc.kde(PAIRS).conditional({0: 1.0}),
     "cardioid": lambda: [sc.cardioid, sc.cardioid(0.3) + sc.vonmises(2)],
     "kato_jones": lambda: [sc.kato_jones, 2 * sc.kato_jones.on(0, 360)(0.4, 0.3, 40)],
     "jones_pewsey": lambda: [sc.jones_pewsey, sc.jones_pewsey([1, 2], -0.5)],

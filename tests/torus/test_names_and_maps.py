@@ -31,6 +31,13 @@ def test_a_law_fitted_to_a_table_knows_its_columns():
     assert law.marginal([2, "pm"]).names == ("speed", "pm")
 
 
+def test_a_derived_quantity_may_use_the_names():
+    rows = sc.kato_pewsey((0, 1), (0.5, 0.6), 0.4).rvs(100, random_state=1)
+    fit = sc.estimate(sc.kato_pewsey, pd.DataFrame(rows, columns=["phi", "psi"]))
+    by_name, by_index = (fit.derived(lambda law, j=j: law.marginal(j).var()) for j in ("psi", 1))
+    assert by_name == by_index
+
+
 def test_mistakes_with_names():
     with pytest.raises(ValueError, match="has no names"):
         THREE.marginal("a")
