@@ -14,7 +14,7 @@ from scipy import optimize, special
 
 import scipy_circular as sc
 
-from .timing import Row
+from .timing import Row, main
 
 DATA = Path(os.environ.get("SCIPY_CIRCULAR_DATA", ""))
 DEGREES, SIZE = sc.vonmises.on(0, 360), 100_000
@@ -85,3 +85,7 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
         yield Row(HEADLINES[2], lambda: str(sc.compare(buoy, high=360)), *peer, 1 / 3)
     if (path := DATA / "tim8.csv").exists():
         yield protein_row(pd.read_csv(path).to_numpy())
+
+
+if __name__ == "__main__":
+    main(rows)

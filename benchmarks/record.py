@@ -29,7 +29,7 @@ PAGE = Path(__file__).resolve().parents[1] / "docs" / "speed.md"
 
 def _cells(result: Result) -> list[str]:
     ratio = "none" if result.ratio is None else rounded(result.ratio)
-    goal = f"{result.goal:g}" if result.judged else "none"
+    goal = f"{result.goal:.3g}" if result.judged else "none"
     shown = f"**{ratio}**" if result.missed else ratio
     return [result.work, readable(result.our_time), result.peer_name, shown, goal]
 

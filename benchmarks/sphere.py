@@ -9,7 +9,7 @@ from scipy import special, stats
 
 import scipy_circular as sc
 
-from .timing import Row
+from .timing import Row, main
 
 SIZE, XI, KAPPA = 100_000, 0.7, 20.0
 HEADLINES = [f"spherical_cauchy.fit, n = {SIZE:,}, D = {dim}" for dim in (3, 100)]
@@ -62,3 +62,7 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
         for method, args in calls.items():
             pair = (partial(getattr(family, method), *args) for family in (ours, theirs))
             yield Row(f"vonmises_fisher.{method}, {size}", *pair)
+
+
+if __name__ == "__main__":
+    main(rows)

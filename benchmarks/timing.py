@@ -138,7 +138,7 @@ class Result(NamedTuple):
 
     @property
     def judged(self) -> bool:
-        return self.ratio is not None and self.goal is not None and self.goal >= 1
+        return self.ratio is not None and self.goal is not None
 
     @property
     def missed(self) -> bool:
@@ -146,7 +146,7 @@ class Result(NamedTuple):
 
     def __str__(self) -> str:
         ratio = "none" if self.ratio is None else rounded(self.ratio)
-        goal = f"{self.goal:g}" + " (missed)" * self.missed if self.judged else "none"
+        goal = f"{self.goal:.3g}" + " (missed)" * self.missed if self.judged else "none"
         peer = self.peer_name + (f" ({self.note})" if self.note else "")
         return f"| {self.work} | {readable(self.our_time)} | {peer} | {ratio} | {goal} |"
 

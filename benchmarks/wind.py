@@ -12,7 +12,7 @@ from scipy import optimize, special
 
 import scipy_circular as sc
 
-from .timing import Row
+from .timing import Row, main
 
 SIZE, TRUTH, COMPONENTS = 1_000_000, (1.0, 1.2, 0.5, 2.2, 6.0), 4
 HEADLINES = ["abe_ley.pdf, 1,000,000 rows"]
@@ -67,3 +67,7 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
     buoy = Path(os.environ.get("SCIPY_CIRCULAR_DATA", "")) / "galicia_buoy_wind_hourly.csv"
     if buoy.exists():
         yield mixture_row(buoy)
+
+
+if __name__ == "__main__":
+    main(rows)
