@@ -27,6 +27,8 @@ from .._torus.joint.random_variable import as_frozen
 def as_part(entry: Any) -> Any:
     """Return a family or a law, with any options, as one of ours or of SciPy's older kind."""
     part, options = split_entry(entry)
+    if hasattr(part, "forecast"):
+        raise TypeError("a law of a whole series is no part; take its law of one row, .stationary")
     part = as_frozen(from_scipy(part))
     return (part, options) if options else part
 

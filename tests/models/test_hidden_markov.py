@@ -259,6 +259,7 @@ def test_a_plot_shows_the_long_run_law():
         (lambda: sc.hidden_markov(WIND.components, MOVES.T), "add up to 1"),
         (lambda: sc.hidden_markov(WIND.components, np.eye(2)), "initial="),
         (lambda: sc.hidden_markov([degrees(1), sc.vonmises(1)], MOVES), "units"),
+        (lambda: sc.mixture([WIND, WIND]), "whole series"),
         (lambda: sc.mixture(WALKS, 2), "whole series"),
         (lambda: sc.estimate(WALKS, WALK.rvs(50, 1), weights=np.ones(50)), "leave out weights"),
         (lambda: sc.estimate(WALKS, WALK.rvs(4, 1)), "lower k"),

@@ -13,7 +13,7 @@ from ..._core.specification import Specification
 from ..._core.storage import Call, exported
 from ..combined import as_part, dim_of, is_law, moved, shown
 from ..mixture.family import mixture
-from ..series import SeriesFamily, SeriesLaw
+from ..series import SeriesFamily
 from .law import HiddenMarkov
 from .passes import long_run
 from .specification import HiddenSpecification
@@ -66,7 +66,7 @@ def _probabilities(name: str, given: Any, shape: tuple[int, ...]) -> Any:
 
 def _frozen(entries: Sequence[Any], transitions: Any, initial: Any) -> HiddenMarkov:
     laws, count = list(map(as_part, entries)), len(entries)
-    if not all(is_law(law) and not isinstance(law, SeriesLaw) for law in laws):
+    if not all(map(is_law, laws)):
         raise TypeError(
             "a list must hold a frozen law of one row for each state; to fit, pass one family and "
             "the number of states: hidden_markov(vonmises, 2)"
