@@ -15,7 +15,7 @@ from scipy.stats import FitError
 
 from .components import Components, GroupedComponents
 from .data.dataset import Data
-from .elementwise import NAN, Real
+from .elementwise import INF, NAN, Real
 from .likelihood import Likelihood
 from .parameters import Parameter
 from .parametrisation import Chart, Coordinates, Parametrisation
@@ -132,6 +132,10 @@ class Specification(ABC):
     def covariance(self, chart: Chart, data: Data) -> Real:
         """Return the covariance on the chart's axes, or None if only resampling gives it."""
         return chart.surface.covariance if self.is_maximum else None
+
+    def most_freedoms(self, fitted: Parametrisation, size: float) -> Real:
+        """Return a cap on the degrees of freedom of each number that only some rows inform."""
+        return INF
 
     def influence(self, chart: Chart, data: Data) -> Callable[[Data], Real] | None:
         """Return a function that tells how far each of some rows moves the estimate on each axis.

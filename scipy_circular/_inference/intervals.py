@@ -89,7 +89,8 @@ def wald(model: Model, level: float, errors: Real) -> Real:
     slopes = np.diff(
         _working(model, model.fitted.values + 1e-3 * np.outer([-1, 1], errors)), axis=0
     )[0]
-    reach = student(model, level) * abs(slopes) / 2e-3
+    freedoms = np.fmin(model.freedoms, model.specification.most_freedoms(model.fitted, model.size))
+    reach = -stdtrit(freedoms, 0.5 * (1.0 - level)) * abs(slopes) / 2e-3
     ends = _natural(model, centres[:, None] + np.outer(reach, [-1.0, 1.0]))
     return _with_poles(model, level, errors, ends)
 

@@ -11,9 +11,9 @@ from scipy.stats import FitError
 
 from ..._core.components import Components
 from ..._core.data.dataset import Data
-from ..._core.elementwise import NAN, Real
+from ..._core.elementwise import INF, NAN, Real
 from ..._core.parameters import Parameter, Tie
-from ..._core.parametrisation import Chart, Coordinates
+from ..._core.parametrisation import Chart, Coordinates, Parametrisation
 from ..._core.progress import tracked
 from ..._core.records import record
 from ..._core.scales import PROBABILITY
@@ -213,6 +213,14 @@ class MixtureSpecification(Specification):
         unknown = covariance.diagonal() == 0.0
         covariance[unknown] = covariance[:, unknown] = NAN
         return covariance
+
+    def most_freedoms(self, fitted: Parametrisation, size: float) -> Real:
+        """A component has only its own share of the rows."""
+        freedoms = np.full(len(fitted.labels), INF)
+        for j, weight in enumerate(fitted.law.weights):
+            own = np.strings.startswith(fitted.labels, f"components[{j}]")
+            freedoms[own] = max(size * weight - own.sum(), 1.0)
+        return freedoms
 
     def notes(self, law: Any) -> list[str]:
         if not self.chosen or law.path is None:
