@@ -1,17 +1,20 @@
 """The base class of the circular families: their public methods, and nothing else."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, TypeVar, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.stats import CensoredData
 
 from .._core.blocks import BLOCK, apply
 from .._core.checks import check_choice, check_integers, real
 from .._core.data.observations import NO_ANGLE, Axis, Observations
 from .._core.elementwise import INF, NAN, PI, Real, all_true, any_true
+from .._core.hints import Array, Complexes, Floats, Freezes, Seed, Size
 from .._core.scipy_private import censored_parts, check_random_state
 from .._core.window import Window
 from .broadcasting import Batch, Bound, bind, cumulative, valid
@@ -26,6 +29,7 @@ from .rotated import Rotated
 from .scipy_hooks import SciPyHooks
 from .storage import StoredFamily
 
+_Frozen = TypeVar("_Frozen")
 _STATS = {"m": Rotated.mean, "v": Rotated.var, "s": Rotated.skewness, "k": Rotated.kurtosis}
 
 
@@ -136,7 +140,7 @@ class rv_circular(StoredFamily, SciPyHooks):
         family._window.follows_loc = True
         return family
 
-    def freeze(self, *args: Any, **kwds: Any) -> rv_circular_frozen:
+    def freeze(self: Freezes[_Frozen], *args: ArrayLike, **kwds: ArrayLike) -> _Frozen:
         """Fix the parameters, as calling the family does.
 
         Examples
@@ -149,7 +153,11 @@ class rv_circular(StoredFamily, SciPyHooks):
 
     __call__ = freeze
 
-    def wrap(self, x: ArrayLike) -> Real:
+    @overload
+    def wrap(self, x: float) -> np.float64: ...
+    @overload
+    def wrap(self, x: ArrayLike) -> Array: ...
+    def wrap(self, x: ArrayLike) -> Floats:
         """Bring angles into this family's window.
 
         Examples
@@ -160,7 +168,7 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return apply(self._window.wrap, x)
 
-    def support(self, *args: Any, **kwds: Any) -> tuple[Real, Real]:
+    def support(self, *args: Any, **kwds: Any) -> tuple[Floats, Floats]:
         """Return the ends of the window, which `loc` moves only after `centred`.
 
         Examples
@@ -172,7 +180,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         bound = self._bind(args, kwds)
         return bound.compute(lambda p: p.window.low), bound.compute(lambda p: p.window.high)
 
-    def pdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def pdf(self, x: float, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def pdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Array: ...
+    def pdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Floats:
         """Return the density at any finite angle `x`, per unit of the window.
 
         Examples
@@ -183,7 +195,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return self._bind(args, kwds).evaluate(Rotated.pdf, x)
 
-    def logpdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def logpdf(self, x: float, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def logpdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Array: ...
+    def logpdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Floats:
         """Return the log of the density, which stays finite where the density underflows.
 
         Examples
@@ -194,7 +210,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return self._bind(args, kwds).evaluate(Rotated.logpdf, x)
 
-    def cdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def cdf(self, x: float, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def cdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Array: ...
+    def cdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Floats:
         """Return the integral of the density from the window's start to `x`.
 
         It is 0 and 1 at the window's ends, and gains 1 with each further turn. That is no
@@ -208,7 +228,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return cumulative(self._bind(args, kwds), Rotated.cdf, x, self)
 
-    def logcdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def logcdf(self, x: float, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def logcdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Array: ...
+    def logcdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Floats:
         """Return the log of `cdf`, which stays finite where `cdf` underflows.
 
         Examples
@@ -219,7 +243,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return cumulative(self._bind(args, kwds), Rotated.logcdf, x, self)
 
-    def sf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def sf(self, x: float, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def sf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Array: ...
+    def sf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Floats:
         """Return 1 - `cdf`, computed directly so that a small value keeps its digits.
 
         Examples
@@ -230,7 +258,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return cumulative(self._bind(args, kwds), Rotated.sf, x, self)
 
-    def logsf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def logsf(self, x: float, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def logsf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Array: ...
+    def logsf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Floats:
         """Return the log of `sf`, which stays finite where `sf` underflows.
 
         Examples
@@ -241,7 +273,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return cumulative(self._bind(args, kwds), Rotated.logsf, x, self)
 
-    def prob(self, a: ArrayLike, b: ArrayLike, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def prob(self, a: float, b: float, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def prob(self, a: ArrayLike, b: ArrayLike, *args: Any, **kwds: Any) -> Array: ...
+    def prob(self, a: ArrayLike, b: ArrayLike, *args: Any, **kwds: Any) -> Floats:
         """Return the probability of the arc that runs upwards from `a` to `b`.
 
         If `b` is below `a`, the arc goes round through the seam. Equal ends give 0, and a `b`
@@ -255,7 +291,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return self._bind(args, kwds).compute(Rotated.prob, a, b)
 
-    def ppf(self, q: ArrayLike, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def ppf(self, q: float, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def ppf(self, q: ArrayLike, *args: Any, **kwds: Any) -> Array: ...
+    def ppf(self, q: ArrayLike, *args: Any, **kwds: Any) -> Floats:
         """Return the angle in the window at which `cdf` is `q`.
 
         Examples
@@ -266,7 +306,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return self._bind(args, kwds).evaluate(Rotated.ppf, q)
 
-    def isf(self, q: ArrayLike, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def isf(self, q: float, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def isf(self, q: ArrayLike, *args: Any, **kwds: Any) -> Array: ...
+    def isf(self, q: ArrayLike, *args: Any, **kwds: Any) -> Floats:
         """Return the angle in the window at which `sf` is `q`.
 
         Examples
@@ -277,7 +321,13 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return self._bind(args, kwds).evaluate(Rotated.isf, q)
 
-    def rvs(self, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def rvs(
+        self, *args: float, loc: float = ..., scale: float = ..., random_state: Seed = ...
+    ) -> np.float64: ...
+    @overload
+    def rvs(self, *args: Any, **kwds: Any) -> Array: ...
+    def rvs(self, *args: Any, **kwds: Any) -> Floats:
         """Draw angles in the window.
 
         Parameters
@@ -344,7 +394,11 @@ class rv_circular(StoredFamily, SciPyHooks):
             f"{self.name} needs {', '.join([*needs, 'a finite loc'])} and a positive, finite scale."
         )
 
-    def mean(self, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def mean(self, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def mean(self, *args: Any, **kwds: Any) -> Array: ...
+    def mean(self, *args: Any, **kwds: Any) -> Floats:
         """Return the mean direction, not wrapped: for a symmetric law, `loc` as it was given.
 
         Examples
@@ -355,7 +409,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return self._bind(args, kwds).compute(Rotated.mean)
 
-    def median(self, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def median(self, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def median(self, *args: Any, **kwds: Any) -> Array: ...
+    def median(self, *args: Any, **kwds: Any) -> Floats:
         """Return the median on the turn centred on the mean direction; it is not ``ppf(0.5)``.
 
         Examples
@@ -366,7 +424,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return self._bind(args, kwds).compute(Rotated.median)
 
-    def mode(self, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def mode(self, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def mode(self, *args: Any, **kwds: Any) -> Array: ...
+    def mode(self, *args: Any, **kwds: Any) -> Floats:
         """Return the direction of highest density, on the turn centred on the mean direction.
 
         Examples
@@ -377,7 +439,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return self._bind(args, kwds).compute(Rotated.mode)
 
-    def var(self, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def var(self, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def var(self, *args: Any, **kwds: Any) -> Array: ...
+    def var(self, *args: Any, **kwds: Any) -> Floats:
         """Return the ordinary variance on the turn centred on the mean direction; see `circvar`.
 
         Examples
@@ -388,7 +454,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return self._bind(args, kwds).compute(Rotated.var)
 
-    def std(self, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def std(self, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def std(self, *args: Any, **kwds: Any) -> Array: ...
+    def std(self, *args: Any, **kwds: Any) -> Floats:
         """Return the square root of `var`; see also `circstd`.
 
         Examples
@@ -415,7 +485,7 @@ class rv_circular(StoredFamily, SciPyHooks):
         values = [bound.compute(kernel) for letter, kernel in _STATS.items() if letter in moments]
         return values[0] if len(values) == 1 else tuple(values)
 
-    def moment(self, order: int, *args: Any, **kwds: Any) -> Real:
+    def moment(self, order: int, *args: Any, **kwds: Any) -> Floats:
         """Return the raw moment of a whole order, on the turn centred on the mean direction.
 
         Examples
@@ -429,7 +499,7 @@ class rv_circular(StoredFamily, SciPyHooks):
             raise ValueError(f"order must be at least 0, not {order}")
         return self._bind(args, kwds).compute(lambda rotated: rotated.moment(int(order)))
 
-    def interval(self, confidence: ArrayLike, *args: Any, **kwds: Any) -> tuple[Real, Real]:
+    def interval(self, confidence: ArrayLike, *args: Any, **kwds: Any) -> tuple[Floats, Floats]:
         """Return the arc with probability `confidence` and equal tails on the centred turn.
 
         Its ends are not wrapped, so the first is always the lower.
@@ -457,7 +527,7 @@ class rv_circular(StoredFamily, SciPyHooks):
         ub: float | None = None,
         conditional: bool = False,
         **kwds: Any,
-    ) -> Real:
+    ) -> np.float64:
         """Return the expectation of a function of the angle, for scalar parameters.
 
         Parameters
@@ -491,7 +561,11 @@ class rv_circular(StoredFamily, SciPyHooks):
             )
         return np.float64(NAN)
 
-    def entropy(self, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def entropy(self, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def entropy(self, *args: Any, **kwds: Any) -> Array: ...
+    def entropy(self, *args: Any, **kwds: Any) -> Floats:
         """Return the differential entropy, for a density per unit of the window.
 
         Examples
@@ -502,7 +576,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return self._bind(args, kwds).compute(Rotated.entropy)
 
-    def trig_moment(self, p: ArrayLike, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def trig_moment(self, p: float, *args: float, **kwds: float) -> np.complex128: ...
+    @overload
+    def trig_moment(self, p: ArrayLike, *args: Any, **kwds: Any) -> NDArray[np.complex128]: ...
+    def trig_moment(self, p: ArrayLike, *args: Any, **kwds: Any) -> Complexes:
         """Return the complex moment E exp(i p angle), for whole p, with the angle in radians.
 
         Examples
@@ -517,7 +595,11 @@ class rv_circular(StoredFamily, SciPyHooks):
             return bound.compute(lambda rotated: rotated.trig_moment(order), dtype=np.complex128)
         return bound.compute(Rotated.trig_moment, order, dtype=np.complex128)
 
-    def mean_resultant_length(self, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def mean_resultant_length(self, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def mean_resultant_length(self, *args: Any, **kwds: Any) -> Array: ...
+    def mean_resultant_length(self, *args: Any, **kwds: Any) -> Floats:
         """Return R, the length of the first trigonometric moment: 0 if uniform, 1 for a point.
 
         Examples
@@ -528,7 +610,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return self._bind(args, kwds).compute(Rotated.mean_resultant_length)
 
-    def circvar(self, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def circvar(self, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def circvar(self, *args: Any, **kwds: Any) -> Array: ...
+    def circvar(self, *args: Any, **kwds: Any) -> Floats:
         """Return the circular variance, 1 - R, which has no unit.
 
         Examples
@@ -539,7 +625,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return self._bind(args, kwds).compute(Rotated.circvar)
 
-    def circstd(self, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def circstd(self, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def circstd(self, *args: Any, **kwds: Any) -> Array: ...
+    def circstd(self, *args: Any, **kwds: Any) -> Floats:
         """Return the circular standard deviation, sqrt(-2 log R) radians, in the window's unit.
 
         Examples
@@ -550,7 +640,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return self._bind(args, kwds).compute(Rotated.circstd)
 
-    def circskew(self, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def circskew(self, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def circskew(self, *args: Any, **kwds: Any) -> Array: ...
+    def circskew(self, *args: Any, **kwds: Any) -> Floats:
         """Return Mardia's skewness, E sin 2(angle - mean direction) / (1 - R)**1.5.
 
         Examples
@@ -561,7 +655,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return self._bind(args, kwds).compute(Rotated.circskew)
 
-    def circkurtosis(self, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def circkurtosis(self, *args: float, **kwds: float) -> np.float64: ...
+    @overload
+    def circkurtosis(self, *args: Any, **kwds: Any) -> Array: ...
+    def circkurtosis(self, *args: Any, **kwds: Any) -> Floats:
         """Return Mardia's kurtosis, (E cos 2(angle - mean direction) - R**4) / (1 - R)**2.
 
         Examples
@@ -572,7 +670,7 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return self._bind(args, kwds).compute(Rotated.circkurtosis)
 
-    def nnlf(self, theta: Any, x: ArrayLike | CensoredData) -> Real:
+    def nnlf(self, theta: Any, x: ArrayLike | CensoredData) -> float | Array:
         """Return minus the log-likelihood of `x`, or infinity if it is undefined.
 
         `theta` holds the shapes, `loc` and `scale`, as `fit` returns them.
@@ -595,6 +693,19 @@ class rv_circular(StoredFamily, SciPyHooks):
 
     _penalized_nnlf = nnlf
 
+    @overload
+    def fit(self, data: ArrayLike, *args: Any, axis: Size, **kwds: Any) -> tuple[Array, ...]: ...
+    @overload
+    def fit(
+        self,
+        data: ArrayLike | CensoredData,
+        *args: Any,
+        method: str = "MLE",
+        weights: ArrayLike | None = None,
+        axis: None = None,
+        nan_policy: str = "raise",
+        **kwds: Any,
+    ) -> tuple[np.float64, ...]: ...
     def fit(
         self,
         data: ArrayLike | CensoredData,
@@ -604,7 +715,7 @@ class rv_circular(StoredFamily, SciPyHooks):
         axis: Axis = None,
         nan_policy: str = "raise",
         **kwds: Any,
-    ) -> tuple[Real, ...]:
+    ) -> tuple[float | Array, ...]:
         """Estimate the shapes and `loc`, at the global maximum of the likelihood.
 
         Parameters
@@ -686,7 +797,7 @@ class rv_circular(StoredFamily, SciPyHooks):
         elif not (abs(loc) < INF and 0.0 < scale < INF):
             raise ValueError(f"floc={loc} must be finite, and fscale={scale} positive and finite")
 
-    def fit_loc_scale(self, data: ArrayLike, *args: Any) -> tuple[Real, Real]:
+    def fit_loc_scale(self, data: ArrayLike, *args: Any) -> tuple[float, float]:
         """Return the data's mean direction, and a scale of 1, whatever the shapes in `args`.
 
         Examples

@@ -1,10 +1,15 @@
 """The modes and the highest-density regions of a frozen law on the circle."""
 
+from __future__ import annotations
+
+from typing import overload
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.checks import probability
 from .._core.elementwise import Real
+from .._core.hints import Array, Floats
 from .broadcasting import Bound
 from .rotated import Rotated
 
@@ -26,7 +31,7 @@ class Regions:
             )
         return self._bound
 
-    def modes(self) -> Real:
+    def modes(self) -> Array:
         """Return every local maximum of the density, in the window, the highest first.
 
         A flat top counts once, at its middle, and the uniform law has none. A peak must stand
@@ -41,7 +46,7 @@ class Regions:
         one = self._single("modes")
         return one.wrap(one.loc + one.window.from_radians(one.law.shared().levels.modes()))
 
-    def region(self, p: float) -> Real:
+    def region(self, p: float) -> Array:
         """Return the arcs of least total length that hold the probability `p`.
 
         Returns
@@ -62,7 +67,11 @@ class Regions:
         first = one.wrap(one.loc + start)
         return np.column_stack([first, first + (end - start)])[np.argsort(first)]
 
-    def enclosed(self, x: ArrayLike) -> Real:
+    @overload
+    def enclosed(self, x: float) -> np.float64: ...
+    @overload
+    def enclosed(self, x: ArrayLike) -> Array: ...
+    def enclosed(self, x: ArrayLike) -> Floats:
         """Return the probability of a density higher than that at `x`: an outlier score.
 
         It is 0 at the highest mode, and below p inside ``region(p)``. For draws from the law it

@@ -138,7 +138,7 @@ class SciPyHooks(rv_continuous):  # type: ignore[misc]
     def _fitstart(self, data: Any, args: Any = None) -> tuple[Real, ...]:
         if isinstance(data, CensoredData):
             data = Observations(data, self._window).angles
-        return self.fit(data, method="MM")  # type: ignore[no-any-return]
+        return self.fit(data, method="MM")
 
     def _penalized_nlpsf(self, theta: Any, x: Real) -> Real:
         """Return minus the log product of spacings, which go all the way round the circle."""

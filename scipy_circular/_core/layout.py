@@ -20,7 +20,7 @@ def flat_arguments(law: Any) -> list[Any]:
 def arguments(law: Any) -> dict[str, Any]:
     """Return a law's parameters by name. One that is not laid out as SciPy's has `_arguments`."""
     if hasattr(law, "_arguments"):
-        return law._arguments()  # type: ignore[no-any-return]
+        return law._arguments()
     names = (law.dist.shapes or "").replace(",", " ").split()
     return dict(zip([*names, "loc", "scale"], flat_arguments(law), strict=True))
 

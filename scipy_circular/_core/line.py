@@ -151,7 +151,7 @@ class LineSpecification(Specification):
             sample = sample[sample > self.held["loc"] + self.family.a]
         if not sample.size:
             raise FitError(f"all the values lie below the support of {self.title}")
-        return self.family.fit(sample, **{f"f{name}": x for name, x in self.held.items()})  # type: ignore[no-any-return]
+        return self.family.fit(sample, **{f"f{name}": x for name, x in self.held.items()})
 
     def components(self, law: Any, data: Data) -> Components:
         return _LineComponents(Coordinates(self.parametrise(law)), data)

@@ -1,14 +1,29 @@
 """The small tuples in which results come."""
 
+from __future__ import annotations
+
 from collections import namedtuple
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .elementwise import Real
+from .hints import Booleans
+
+_Field = TypeVar("_Field", covariant=True)
+
+
+class Record(tuple[_Field, ...]):
+    """The type of a named tuple with a field for each parameter, whatever their names."""
+
+    _fields: tuple[str, ...]
+    _asdict: Callable[[], dict[str, _Field]]
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> _Field: ...
 
 
 @cache
@@ -24,8 +39,8 @@ def record(names: Iterable[str], values: Iterable[Any]) -> Any:
 
 
 class _Ends(NamedTuple):
-    low: Real
-    high: Real
+    low: np.float64
+    high: np.float64
 
 
 class Interval(_Ends):
@@ -33,7 +48,7 @@ class Interval(_Ends):
 
     period = 0.0
 
-    def contains(self, value: ArrayLike) -> Any:
+    def contains(self, value: ArrayLike) -> Booleans:
         """Tell whether a value lies in the interval; a direction may be given in any turn."""
         inside = np.less_equal(self.low, value) & np.less_equal(value, self.high)
         if self.period:
@@ -47,5 +62,5 @@ class Interval(_Ends):
 class SignificanceResult(NamedTuple):
     """The outcome of a test."""
 
-    statistic: Real
-    pvalue: Real
+    statistic: np.float64
+    pvalue: np.float64

@@ -1,5 +1,10 @@
 """Windows: one turn of the circle, in the user's unit."""
 
+from __future__ import annotations
+
+from typing import overload
+
+import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import cosdg, sindg
 
@@ -20,6 +25,7 @@ from .elementwise import (
     special,
     where,
 )
+from .hints import Array, Floats
 
 
 class Window(Elementwise):
@@ -47,7 +53,7 @@ class Window(Elementwise):
         self._whole_turns = period * rint(low / period + 0.5)
 
     @classmethod
-    def checked(cls, low: float, high: float) -> "Window":
+    def checked(cls, low: float, high: float) -> Window:
         """Build a window from a user's numbers."""
         start, end = real(low, "low"), real(high, "high")
         if not (type(start) is type(end) is float and 0.0 < end - start < INF):
@@ -58,7 +64,7 @@ class Window(Elementwise):
         return cls(start, end)
 
     @classmethod
-    def given(cls, low: float | None, high: float | None) -> "Window":
+    def given(cls, low: float | None, high: float | None) -> Window:
         """Build it from optional ends: `high` alone starts at 0, and neither means [-pi, pi)."""
         if high is not None:
             return cls.checked(0.0 if low is None else low, high)
@@ -73,12 +79,12 @@ class Window(Elementwise):
     def __repr__(self) -> str:
         return f"({', '.join(repr(end).removesuffix('.0') for end in self.ends)})"
 
-    def scaled(self, scale: Real) -> "Window":
+    def scaled(self, scale: Real) -> Window:
         window = Window(self.low * scale, self.high * scale)
         window.follows_loc = self.follows_loc
         return window
 
-    def about(self, centre: Real) -> "Window":
+    def about(self, centre: Real) -> Window:
         """Return the turn centred on an angle. Its period stays exact, though its ends round."""
         period, half = self.period, 0.5 * self.period
         window = Window(-half, half)
@@ -133,7 +139,11 @@ CENTRED = Window(-PI, PI)
 FROM_ZERO = Window(0.0, TAU)
 
 
-def wrap(x: ArrayLike, low: float | None = None, high: float | None = None) -> Real:
+@overload
+def wrap(x: float, low: float | None = None, high: float | None = None) -> np.float64: ...
+@overload
+def wrap(x: ArrayLike, low: float | None = None, high: float | None = None) -> Array: ...
+def wrap(x: ArrayLike, low: float | None = None, high: float | None = None) -> Floats:
     """Bring angles into the window [low, high) by whole turns.
 
     Parameters

@@ -49,7 +49,7 @@ def _with_lines(data: Data) -> dict[str, Any]:
 
 def _on_a_sphere(data: Data) -> dict[str, Any]:
     dim = data.dim
-    families = [vonmises_fisher, spherical_cauchy, *[poisson_kernel] * (dim > 2)]
+    families: list[Any] = [vonmises_fisher, spherical_cauchy, *[poisson_kernel] * (dim > 2)]
     if data.size >= _FEWEST_FLEXIBLE and dim <= _MOST_MIXED:
         families += [mixture(vonmises_fisher), mixture(spherical_cauchy)]
     return {"uniform": spherical_cauchy(np.eye(1, dim)[0], 0.0)} | {f.name: f for f in families}
@@ -72,14 +72,14 @@ def default_candidates(data: Data) -> dict[str, Any]:
     if _are_unit_vectors(data):
         return _on_a_sphere(data)
     if dim == 1:
-        plain = [circuniform, vonmises, circcauchy, wrapnorm]
-        flexible = [kato_jones, jones_pewsey, mixture([vonmises, circuniform])]
+        plain: list[Any] = [circuniform, vonmises, circcauchy, wrapnorm]
+        flexible: list[Any] = [kato_jones, jones_pewsey, mixture([vonmises, circuniform])]
         flexible += [mixture(vonmises), mixture(circcauchy)]
         if data.censored or data.spoiled:  # Mixtures take neither.
             flexible = flexible[:2]
         return {family.name: family for family in plain + flexible * (size >= _FEWEST_FLEXIBLE)}
     independent = product(*[vonmises] * dim)
-    found = {"product(vonmises, ...)": independent}
+    found: dict[str, Any] = {"product(vonmises, ...)": independent}
     if dim == 2:
         found |= {family.name: family for family in (kato_pewsey, bivariate_vonmises)}
     marginal = mixture(vonmises) if size >= _FEWEST_FLEXIBLE else vonmises

@@ -1,5 +1,7 @@
 """The uncertainty of any function of a fitted law."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -17,15 +19,15 @@ _STEP = 1e-3
 class Derived(NamedTuple):
     """A function of a fitted law, with the ends of its confidence interval."""
 
-    value: Real
+    value: np.float64
     interval: Interval
 
     @property
-    def low(self) -> Real:
+    def low(self) -> np.float64:
         return self.interval.low
 
     @property
-    def high(self) -> Real:
+    def high(self) -> np.float64:
         return self.interval.high
 
 

@@ -44,7 +44,7 @@ def dim_of(law: Any) -> int:
 
 def windows_of(law: Any) -> tuple[Window | None, ...]:
     if hasattr(law, "_windows"):
-        return law._windows()  # type: ignore[no-any-return]
+        return law._windows()
     if not hasattr(law, "circvar"):
         return (None,)
     return (law.dist._window.scaled(float(np.max(law._parameters()[-1]))),)
@@ -195,7 +195,7 @@ class CombinedLaw(rv_torus_frozen):
         return self._cdf(np.array(columns).T)
 
     def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
-        return self._rvs(rng, 1)[0] if count is None else self._rvs(rng, count).T  # type: ignore[no-any-return]
+        return self._rvs(rng, 1)[0] if count is None else self._rvs(rng, count).T
 
     def _place(self, index: int, values: Real) -> Real:
         return values

@@ -1,5 +1,7 @@
 """The overlap of two densities."""
 
+from __future__ import annotations
+
 import math
 from typing import Any
 
@@ -16,7 +18,7 @@ from .._torus.numerical.levels import weighted_points
 
 
 @np.errstate(all="ignore")
-def overlap(a: Any, b: Any) -> Real:
+def overlap(a: Any, b: Any) -> np.float64:
     """Return the integral of the smaller of two densities: 1 if they are equal, 0 if disjoint.
 
     On the circle it is exact but for rounding. On the torus it has the accuracy of `enclosed`.
@@ -44,7 +46,8 @@ def overlap(a: Any, b: Any) -> Real:
     x, y = Operand(a), Operand(b)
     x.require_same_unit(y)
     gap = x.window.centred(x.loc - y.loc)
-    return np.asarray(each(_on_circle, x.laws(), y.laws(), gap), dtype=float)[()]
+    overlaps: Real = np.asarray(each(_on_circle, x.laws(), y.laws(), gap), dtype=float)
+    return overlaps[()]
 
 
 def _on_circle(first: Law, second: Law, gap: float) -> float:

@@ -1,12 +1,14 @@
 """Independent parts, whose columns stand side by side."""
 
+from __future__ import annotations
+
 import functools
 import itertools
 import math
 import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from scipy.stats import FitError
@@ -14,6 +16,7 @@ from scipy.stats import FitError
 from .._core.components import Components
 from .._core.data.dataset import Data
 from .._core.elementwise import Real
+from .._core.hints import AnyLaw
 from .._core.layout import arguments, flat_arguments
 from .._core.likelihood import Likelihood
 from .._core.line import likelihood_of, specify
@@ -74,7 +77,7 @@ class Product(CombinedLaw):
         self.dim = self._slices[-1].stop
 
     @property
-    def parts(self) -> tuple[Any, ...]:
+    def parts(self) -> tuple[AnyLaw, ...]:
         """The frozen law of each part."""
         return self._parts
 
@@ -94,7 +97,7 @@ class Product(CombinedLaw):
         return exported("product")(*self._parts)
 
     def _with_arguments(self, *values: Any) -> Self:
-        return self._sharing_names(type(self)(*values), range(self.dim))  # type: ignore[no-any-return]
+        return self._sharing_names(type(self)(*values), range(self.dim))
 
     def _windows(self) -> tuple[Window | None, ...]:
         return tuple(window for part in self._parts for window in windows_of(part))
@@ -223,7 +226,7 @@ class _ProductComponents(Components):
 
 
 class _ProductSpecification(Specification):
-    def __init__(self, family: "ProductFamily", dim: int) -> None:
+    def __init__(self, family: ProductFamily, dim: int) -> None:
         self.title = repr(family)
         self.parts = [specify(entry) for entry in family._entries]
         # A part that can have any number of components takes the columns that are left over.
@@ -283,7 +286,7 @@ class ProductFamily(CombinedFamily):
     def _text(self, brief: bool) -> str:
         return f"product({', '.join(shown(entry, brief) for entry in self._entries)})"
 
-    def __call__(self, parts: Sequence[Any]) -> Any:
+    def __call__(self, parts: Sequence[Any]) -> Product:
         """Fix the parameters, which are the parts' frozen laws."""
         return product(*parts)
 
@@ -299,7 +302,7 @@ class ProductFamily(CombinedFamily):
         return _ProductSpecification(self, dim)
 
 
-def product(*parts: Any) -> Any:
+def product(*parts: Any) -> AnyLaw:
     """Combine independent parts: on circles, on tori, on spheres or on the line.
 
     Parameters
@@ -329,8 +332,8 @@ def product(*parts: Any) -> Any:
         raise ValueError(f"a product needs two parts or more, not {len(parts)}: product(a, b)")
     entries = list(map(as_part, parts))
     if not all(map(is_law, entries)):
-        return ProductFamily(entries)
+        return cast("AnyLaw", ProductFamily(entries))
     for law in entries:
         if dim_of(law) == 1 and not (np.ndim(end := law.support()[0]) == 0 and end == end):
             raise ValueError(f"each part needs valid scalar parameters, not {arguments(law)}")
-    return Product(entries)
+    return cast("AnyLaw", Product(entries))

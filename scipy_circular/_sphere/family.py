@@ -1,7 +1,10 @@
 """The base class of families on the sphere, and what inference sees of one."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +15,7 @@ from .._core.components import Components
 from .._core.data.dataset import Data, count_columns, read
 from .._core.data.unit_vectors import check_lengths, coordinates, lengths_of
 from .._core.elementwise import NAN, Real
+from .._core.hints import Array, Floats, Freezes
 from .._core.parameters import Parameter, pole_and_concentration
 from .._core.parametrisation import Chart, Coordinates
 from .._core.scales import Scale
@@ -23,14 +27,16 @@ from .law import SphereLaw
 # A fit's information matrix has the square of this many entries.
 MAX_DIM = 5000
 
+_Frozen = TypeVar("_Frozen")
+
 
 class SphereFamily(Stored):
-    """A subclass names its `_law` and `_components`, and supplies `_maximum`.
+    """A subclass names its `_frozen` and `_components`, and supplies `_maximum`.
 
     `_radius` maps the concentration to the radius of the point of the ball that stands for a law.
     """
 
-    _law: type[SphereLaw]
+    _frozen: type[SphereLaw]
     _components: type[SphereComponents]
     _radius: Scale = Scale()
 
@@ -40,7 +46,7 @@ class SphereFamily(Stored):
 
     @property
     def name(self) -> str:
-        return self._law._name
+        return self._frozen._name
 
     def __repr__(self) -> str:
         return self.name
@@ -48,25 +54,33 @@ class SphereFamily(Stored):
     def _call(self) -> Call:
         return exported("copy", "copy")(exported(self.name))
 
-    def __call__(self, *args: Any, **parameters: Any) -> Any:
+    def __call__(self: Freezes[_Frozen], *args: Any, **parameters: Any) -> _Frozen:
         """Fix the parameters, and optionally a `seed`, and return the frozen law."""
-        return self._law(*args, **parameters)
+        return self._frozen(*args, **parameters)
 
-    def pdf(self, x: ArrayLike, *args: Any, **parameters: Any) -> Real:
+    @overload
+    def pdf(self, x: Sequence[float], *args: Any, **parameters: Any) -> np.float64: ...
+    @overload
+    def pdf(self, x: ArrayLike, *args: Any, **parameters: Any) -> Array: ...
+    def pdf(self, x: ArrayLike, *args: Any, **parameters: Any) -> Floats:
         """Return the density at unit vectors, per unit of area."""
         return self(*args, **parameters).pdf(x)
 
-    def logpdf(self, x: ArrayLike, *args: Any, **parameters: Any) -> Real:
+    @overload
+    def logpdf(self, x: Sequence[float], *args: Any, **parameters: Any) -> np.float64: ...
+    @overload
+    def logpdf(self, x: ArrayLike, *args: Any, **parameters: Any) -> Array: ...
+    def logpdf(self, x: ArrayLike, *args: Any, **parameters: Any) -> Floats:
         """Return the log of the density at unit vectors."""
         return self(*args, **parameters).logpdf(x)
 
-    def entropy(self, *args: Any, **parameters: Any) -> Real:
+    def entropy(self, *args: Any, **parameters: Any) -> float:
         """Return the differential entropy."""
         return self(*args, **parameters).entropy()
 
     def rvs(
         self, *args: Any, size: Any = None, random_state: Any = None, **parameters: Any
-    ) -> Real:
+    ) -> Array:
         """Draw unit vectors, as an array of shape ``(*size, dim)``."""
         given = dict(zip(("size", "random_state"), args[2:], strict=False))
         options = {"size": size, "random_state": random_state} | given
@@ -74,7 +88,7 @@ class SphereFamily(Stored):
 
     def fit(
         self, x: ArrayLike, *, weights: ArrayLike | None = None, nan_policy: str = "raise"
-    ) -> tuple[Real, float]:
+    ) -> tuple[Array, float]:
         """Return the pole and the concentration of highest likelihood.
 
         Parameters

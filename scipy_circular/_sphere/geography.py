@@ -1,5 +1,7 @@
 """Latitude and longitude, to and from unit vectors."""
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
 import numpy as np
@@ -8,17 +10,17 @@ from scipy.special import cosdg, sindg
 
 from .._core.checks import real_array
 from .._core.data.unit_vectors import unit_vectors
-from .._core.elementwise import Real
+from .._core.hints import Array, Floats
 
 
 class LatLon(NamedTuple):
     """Positions on the globe, as returned by `to_latlon`."""
 
-    latitude: Real
-    longitude: Real
+    latitude: Floats
+    longitude: Floats
 
 
-def from_latlon(latitude: ArrayLike, longitude: ArrayLike, *, degrees: bool = True) -> Real:
+def from_latlon(latitude: ArrayLike, longitude: ArrayLike, *, degrees: bool = True) -> Array:
     """Return unit vectors, with their three coordinates on a new last axis.
 
     The z axis points to the north pole, and the x axis to longitude 0 on the equator.

@@ -1,9 +1,11 @@
 """The base class of frozen laws on the sphere, which are symmetric about a pole `mu`."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +21,7 @@ from .._core.data.unit_vectors import (
     unit_vectors,
 )
 from .._core.elementwise import TAU, Real
+from .._core.hints import AnyLaw, Array, Floats
 from .._core.likelihood import Likelihood
 from .._core.parameters import Parameter
 from .._core.scipy_private import check_random_state
@@ -87,7 +90,7 @@ class SphereLaw(Stored, Seeded):
     # Methods for users.
 
     @property
-    def mu(self) -> Real:
+    def mu(self) -> Array:
         """The pole: the direction of the mean and of the mode."""
         return self._mu.copy()
 
@@ -125,15 +128,27 @@ class SphereLaw(Stored, Seeded):
         squares -= radial * radial
         return abs(squares) * (0.5 - 0.5 * radial)
 
-    def logpdf(self, x: ArrayLike) -> Real:
+    @overload
+    def logpdf(self, x: Sequence[float]) -> np.float64: ...
+    @overload
+    def logpdf(self, x: ArrayLike) -> Array: ...
+    def logpdf(self, x: ArrayLike) -> Floats:
         """Return the log of the density at unit vectors; NaN for a row that holds NaN."""
         return self._by_versine(self._log_density, x)
 
-    def pdf(self, x: ArrayLike) -> Real:
+    @overload
+    def pdf(self, x: Sequence[float]) -> np.float64: ...
+    @overload
+    def pdf(self, x: ArrayLike) -> Array: ...
+    def pdf(self, x: ArrayLike) -> Floats:
         """Return the density at unit vectors, per unit of area."""
         return self._by_versine(lambda versines: np.exp(self._log_density(versines)), x)
 
-    def enclosed(self, x: ArrayLike) -> Real:
+    @overload
+    def enclosed(self, x: Sequence[float]) -> np.float64: ...
+    @overload
+    def enclosed(self, x: ArrayLike) -> Array: ...
+    def enclosed(self, x: ArrayLike) -> Floats:
         """Return the probability of the cap about `mu` whose rim passes through `x`.
 
         Examples
@@ -145,7 +160,7 @@ class SphereLaw(Stored, Seeded):
         return self._by_versine(lambda v: self._colatitudes.cap(self._log_density, v), x)
 
     @np.errstate(all="ignore")
-    def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Any = None) -> Real:
+    def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Any = None) -> Array:
         """Draw independent unit vectors, as an array of shape ``(*size, dim)``."""
         rng = self.random_state if random_state is None else check_random_state(random_state)
         result = np.empty((*np.ravel(() if size is None else size).tolist(), self.dim))
@@ -177,29 +192,30 @@ class SphereLaw(Stored, Seeded):
         masses = np.exp(self._log_density(rule.versines) + rule.log_areas)
         return masses @ function(rule.versines) / masses.sum()
 
-    def mean_resultant_length(self) -> Real:
+    def mean_resultant_length(self) -> float:
         """Return the length of the mean vector."""
         return abs(self._average(lambda versines: 1.0 - versines))
 
-    def mean(self) -> Real:
+    def mean(self) -> Array:
         """Return the mean vector, which lies inside the ball."""
         return self.mean_resultant_length() * self._mu
 
-    def mode(self) -> Real:
+    def mode(self) -> Array:
         """Return the point of highest density."""
         return self.mu
 
-    def entropy(self) -> Real:
+    def entropy(self) -> float:
         """Return the differential entropy, for a density per unit of area."""
         return -self._average(self._log_density)
 
-    def transform(self, mobius: SphereMobius) -> Any:
+    def transform(self, mobius: SphereMobius) -> AnyLaw:
         """Return the law of ``mobius(x)``. Any law takes a rotation, and a Cauchy law any map."""
         if not (isinstance(mobius, SphereMobius) and mobius.dim == self.dim):
             raise ValueError(f"pass a SphereMobius in {self.dim} dimensions, not {mobius!r}")
         law = self._translated(mobius.beta) if mobius.beta.any() else self
         pole = mobius._rotated(law._mu)
-        return type(law)(pole / lengths_of(pole), law._concentration, own_seed(self))
+        image = type(law)(pole / lengths_of(pole), law._concentration, own_seed(self))
+        return cast("AnyLaw", image)
 
     def on(self, low: float, high: float) -> Self:
         """Return this law, which has no angle to move when a larger model changes its window."""

@@ -1,11 +1,17 @@
 """Möbius maps of the ball and its sphere."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import overload
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.checks import precision, real_array
 from .._core.data.unit_vectors import length_tolerance, lengths_of, unit_vectors
 from .._core.elementwise import EPS, Real
+from .._core.hints import Array, Floats
 from .._core.storage import Call, Stored
 
 
@@ -73,12 +79,12 @@ class SphereMobius(Stored):
         return len(self._beta)
 
     @property
-    def beta(self) -> Real:
+    def beta(self) -> Array:
         """The image of the ball's centre, before the rotation."""
         return self._beta.copy()
 
     @property
-    def rotation(self) -> Real:
+    def rotation(self) -> Array:
         """The final rotation, as a matrix."""
         return np.eye(self.dim) if self._rotation is None else self._rotation.copy()
 
@@ -100,13 +106,13 @@ class SphereMobius(Stored):
     def _rotated(self, x: Real) -> Real:
         return x if self._rotation is None else x @ self._rotation.T
 
-    def __call__(self, x: ArrayLike) -> Real:
+    def __call__(self, x: ArrayLike) -> Array:
         """Map unit vectors; see `map_point` for points inside the ball."""
         images = self._rotated(translated(unit_vectors(self._points(x), "x"), self._beta, 0.0))
         # A strong map magnifies the rounding of a length, on the side that it stretches.
         return images / lengths_of(images)[..., None]
 
-    def map_point(self, x: ArrayLike) -> Real:
+    def map_point(self, x: ArrayLike) -> Array:
         """Map points of the closed unit ball.
 
         Examples
@@ -121,7 +127,11 @@ class SphereMobius(Stored):
             raise ValueError(f"x must lie in the unit ball, but one point has length {length}")
         return self._rotated(translated(points.astype(float), self._beta))
 
-    def derivative(self, x: ArrayLike) -> Real:
+    @overload
+    def derivative(self, x: Sequence[float]) -> np.float64: ...
+    @overload
+    def derivative(self, x: ArrayLike) -> Array: ...
+    def derivative(self, x: ArrayLike) -> Floats:
         """Return the factor by which the map stretches a short arc at each unit vector.
 
         Areas grow by its power ``dim - 1``.
@@ -135,7 +145,7 @@ class SphereMobius(Stored):
         sums = unit_vectors(self._points(x), "x") + self._beta
         return _depth(self._beta)[0] / lengths_of(sums) ** 2
 
-    def inverse(self) -> "SphereMobius":
+    def inverse(self) -> SphereMobius:
         """Return the map that undoes this one.
 
         Examples
@@ -147,7 +157,7 @@ class SphereMobius(Stored):
         undone = None if self._rotation is None else self._rotation.T
         return SphereMobius(-self._rotated(self._beta), undone)
 
-    def __matmul__(self, first: "SphereMobius") -> "SphereMobius":
+    def __matmul__(self, first: SphereMobius) -> SphereMobius:
         if not isinstance(first, SphereMobius):
             return NotImplemented
         if first.dim != self.dim:

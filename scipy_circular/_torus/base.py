@@ -1,11 +1,13 @@
 """The base class of distributions on the torus: shapes, windows, units and blocks, once."""
 
+from __future__ import annotations
+
 import copy
 import itertools
 import math
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Self, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +17,7 @@ from .._core.blocks import BLOCK, FLOAT
 from .._core.checks import check_choice, check_integers, real, real_array
 from .._core.data.dataset import Data
 from .._core.elementwise import INF, NAN, TAU, Real, any_true, minimum, patch, where
+from .._core.hints import AnyLaw, Array, Complexes, Floats
 from .._core.likelihood import Likelihood
 from .._core.scipy_private import check_random_state
 from .._core.specification import Residuals, Specification
@@ -124,7 +127,7 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
         return {name: getattr(self, name) for name in self._parameters}
 
     def _with_arguments(self, *values: Any) -> Self:
-        return self._sharing_names(type(self)(self._window, *values), range(self.dim))  # type: ignore[call-arg, no-any-return]
+        return self._sharing_names(type(self)(self._window, *values), range(self.dim))  # type: ignore[call-arg]
 
     def _windows(self) -> tuple[Window | None, ...]:
         return (self._window,) * self.dim
@@ -200,7 +203,11 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
     def _evaluate(self, formula: Callable[..., Real], x: ArrayLike) -> Real:
         return _by_columns(formula, self._points(x), self._window)
 
-    def pdf(self, x: ArrayLike) -> Real:
+    @overload
+    def pdf(self, x: Sequence[float]) -> np.float64: ...
+    @overload
+    def pdf(self, x: ArrayLike) -> Array: ...
+    def pdf(self, x: ArrayLike) -> Floats:
         """Return the density at points of any turn, per unit of the window on each axis.
 
         Examples
@@ -214,7 +221,11 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
             density *= self._window.radians_per_unit**self.dim
         return density
 
-    def logpdf(self, x: ArrayLike) -> Real:
+    @overload
+    def logpdf(self, x: Sequence[float]) -> np.float64: ...
+    @overload
+    def logpdf(self, x: ArrayLike) -> Array: ...
+    def logpdf(self, x: ArrayLike) -> Floats:
         """Return the log of the density.
 
         Examples
@@ -229,7 +240,7 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
         return log_density
 
     @np.errstate(all="ignore")
-    def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Any = None) -> Real:
+    def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Any = None) -> Array:
         """Draw independent points in the window, as an array of shape ``(*size, dim)``.
 
         `random_state` is a seed, a `Generator` or a `RandomState`. The default is the attribute.
@@ -284,8 +295,12 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
             )
         return _by_columns(formula, points)
 
+    @overload
+    def prob(self, lower: Sequence[float], upper: Sequence[float]) -> np.float64: ...
+    @overload
+    def prob(self, lower: ArrayLike, upper: ArrayLike) -> Array: ...
     @np.errstate(all="ignore")
-    def prob(self, lower: ArrayLike, upper: ArrayLike) -> Real:
+    def prob(self, lower: ArrayLike, upper: ArrayLike) -> Floats:
         """Return the probability of the box whose sides run upwards from `lower` to `upper`.
 
         A side whose upper end is below its lower goes round through the seam. One that is a turn
@@ -308,8 +323,12 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
         spans = map(operator.sub, ends[self.dim :], lower)
         return self._boxes(lower, [where(span >= period, period, span % period) for span in spans])
 
+    @overload
+    def cdf(self, x: Sequence[float]) -> np.float64: ...
+    @overload
+    def cdf(self, x: ArrayLike) -> Array: ...
     @np.errstate(all="ignore")
-    def cdf(self, x: ArrayLike) -> Real:
+    def cdf(self, x: ArrayLike) -> Floats:
         """Return the integral of the density from the window's start to `x`, on every axis.
 
         As on the circle, it goes on growing beyond the window's end.
@@ -380,7 +399,7 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
         return law
 
     @remembered
-    def marginal(self, dimensions: int | str | Sequence[int | str]) -> Any:
+    def marginal(self, dimensions: int | str | Sequence[int | str]) -> AnyLaw:
         """Return the frozen law of some components, in the order given.
 
         Each is an index or one of `names`. One component gives a law on the circle.
@@ -393,10 +412,10 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
         """
         kept = self._indices(dimensions, "dimensions")
         is_whole = kept == tuple(range(self.dim))
-        return self if is_whole else self._derived(self._marginal(kept), kept)
+        return cast("AnyLaw", self if is_whole else self._derived(self._marginal(kept), kept))
 
     @remembered
-    def conditional(self, given: Mapping[Any, ArrayLike]) -> Any:
+    def conditional(self, given: Mapping[Any, ArrayLike]) -> AnyLaw:
         """Return the frozen law of the other components, given ``{index or name: value, ...}``.
 
         If one component is left, the values may be arrays, which give one law with array
@@ -430,7 +449,7 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
             return self._derived(self._conditional(angles), free)
 
     @remembered
-    def transform(self, maps: Mobius | Sequence[Mobius | None]) -> Any:
+    def transform(self, maps: Mobius | Sequence[Mobius | None]) -> rv_torus_frozen:
         """Return the law of the angles' images under one Möbius map each, in the same window.
 
         One map serves for every angle, and None leaves a component as it is.
@@ -453,7 +472,7 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
         return _Image(self, maps)
 
     @np.errstate(under="ignore")
-    def trig_moment(self, p: ArrayLike) -> Any:
+    def trig_moment(self, p: ArrayLike) -> Complexes:
         """Return E exp(i p . angles), for whole orders `p` and the angles in radians.
 
         Examples
@@ -468,7 +487,7 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
         values = [self._moment((*map(int, row),)) for row in orders.reshape(-1, self.dim).tolist()]
         return np.array(values, dtype=complex).reshape(orders.shape[:-1])[()]
 
-    def corr(self, method: str = "fisher-lee") -> Real:
+    def corr(self, method: str = "fisher-lee") -> Floats:
         """Return the correlation of two components, or the matrix of them for more than two.
 
         Parameters
@@ -497,7 +516,7 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
     def _in_window(self, point: Sequence[float]) -> Real:
         return np.array([self._place(j, float(value)) for j, value in enumerate(point)])
 
-    def mode(self) -> Real:
+    def mode(self) -> Array:
         """Return a point of highest density, in the window.
 
         A copula is unchanged by a common rotation, so its mode is given with the first angle 0.
@@ -510,7 +529,7 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
         """
         return self._in_window(self._mode())
 
-    def entropy(self) -> Real:
+    def entropy(self) -> np.float64:
         """Return the differential entropy, for a density per unit of the window.
 
         Examples

@@ -1,10 +1,12 @@
 """The base of the laws of two angles that have a pair of directions."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.checks import finite_numbers
-from .._core.elementwise import Real
+from .._core.hints import Array
 from .._core.storage import Call, exported
 from .._core.window import Window
 from .base import rv_torus_frozen
@@ -27,6 +29,6 @@ class BivariateLaw(rv_torus_frozen):
         return family(**self._arguments() | {"mu": self._given_mu}).on(*self._window.ends)
 
     @property
-    def mu(self) -> Real:
+    def mu(self) -> Array:
         """The two directions, in the window's unit."""
         return np.array(self._given_mu) * (self._window.period / self._given_period)

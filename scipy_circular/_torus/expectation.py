@@ -1,5 +1,7 @@
 """The expectation of a user's function, under a law of several components, over boxes."""
 
+from __future__ import annotations
+
 import itertools
 import warnings
 from collections.abc import Callable
@@ -174,7 +176,7 @@ class Expectations:
         ub: ArrayLike | None = None,
         *,
         conditional: bool = False,
-    ) -> Any:
+    ) -> np.float64:
         """Return the expectation of a function of the components, over a box or over many.
 
         Up to three components it is found by adaptive quadrature, to about 1e-7 of the mean of

@@ -1,19 +1,25 @@
 """A family of distributions on the torus: the object that is called, and that fits."""
 
+from __future__ import annotations
+
 import copy
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast, overload
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.elementwise import Real
+from .._core.hints import AnyLaw, Array, Complexes, Floats, Freezes, Seed
 from .._core.parameters import Parameter
 from .._core.window import Window
-from .base import Seeded, rv_torus_frozen
+from .base import Seeded
 from .fitting import Rows
 from .specification import TorusSpecification
 from .storage import StoredFamily
 from .user_family import UserLaws
+
+_Frozen = TypeVar("_Frozen")
 
 
 class rv_torus(StoredFamily, Seeded):
@@ -80,11 +86,12 @@ class rv_torus(StoredFamily, Seeded):
         at_home = self._window.ends == self._frozen._home.ends
         return self.name if at_home else f"{self.name}.on{self._window!r}"
 
-    def __call__(self, *args: Any, seed: Any = None, **kwds: Any) -> Any:
+    def __call__(self: Freezes[_Frozen], *args: Any, seed: Seed = None, **kwds: Any) -> _Frozen:
         """Fix the parameters."""
-        frozen: rv_torus_frozen = self._frozen(self._window, *args, **kwds)
-        if seed is not None or self._random_state is not None:
-            frozen.random_state = self._random_state if seed is None else seed
+        family = cast("rv_torus", self)
+        frozen = family._frozen(family._window, *args, **kwds)
+        if seed is not None or family._random_state is not None:
+            frozen.random_state = family._random_state if seed is None else seed
         return frozen
 
     def on(self, low: float, high: float) -> Self:
@@ -153,48 +160,66 @@ class rv_torus(StoredFamily, Seeded):
             "torus_copula"
         )
 
-    def pdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def pdf(self, x: Sequence[float], *args: Any, **kwds: Any) -> np.float64: ...
+    @overload
+    def pdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Array: ...
+    def pdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Floats:
         """Return the density; see `rv_torus_frozen.pdf`."""
         return self(*args, **kwds).pdf(x)
 
-    def logpdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def logpdf(self, x: Sequence[float], *args: Any, **kwds: Any) -> np.float64: ...
+    @overload
+    def logpdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Array: ...
+    def logpdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Floats:
         """Return the log density; see `rv_torus_frozen.logpdf`."""
         return self(*args, **kwds).logpdf(x)
 
-    def cdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def cdf(self, x: Sequence[float], *args: Any, **kwds: Any) -> np.float64: ...
+    @overload
+    def cdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Array: ...
+    def cdf(self, x: ArrayLike, *args: Any, **kwds: Any) -> Floats:
         """Return the probability from the window's start; see `rv_torus_frozen.cdf`."""
         return self(*args, **kwds).cdf(x)
 
-    def prob(self, lower: ArrayLike, upper: ArrayLike, *args: Any, **kwds: Any) -> Real:
+    @overload
+    def prob(
+        self, lower: Sequence[float], upper: Sequence[float], *args: Any, **kwds: Any
+    ) -> np.float64: ...
+    @overload
+    def prob(self, lower: ArrayLike, upper: ArrayLike, *args: Any, **kwds: Any) -> Array: ...
+    def prob(self, lower: ArrayLike, upper: ArrayLike, *args: Any, **kwds: Any) -> Floats:
         """Return the probability of a box; see `rv_torus_frozen.prob`."""
         return self(*args, **kwds).prob(lower, upper)
 
-    def rvs(self, *args: Any, size: Any = None, random_state: Any = None, **kwds: Any) -> Real:
+    def rvs(self, *args: Any, size: Any = None, random_state: Any = None, **kwds: Any) -> Array:
         """Draw points; see `rv_torus_frozen.rvs`."""
         return self(*args, **kwds).rvs(size, random_state)
 
-    def marginal(self, dimensions: int | Sequence[int], *args: Any, **kwds: Any) -> Any:
+    def marginal(self, dimensions: int | Sequence[int], *args: Any, **kwds: Any) -> AnyLaw:
         """Return the law of some components; see `rv_torus_frozen.marginal`."""
         return self(*args, **kwds).marginal(dimensions)
 
-    def conditional(self, given: Mapping[int, ArrayLike], *args: Any, **kwds: Any) -> Any:
+    def conditional(self, given: Mapping[int, ArrayLike], *args: Any, **kwds: Any) -> AnyLaw:
         """Return the law of the components not given; see `rv_torus_frozen.conditional`."""
         return self(*args, **kwds).conditional(given)
 
-    def trig_moment(self, p: ArrayLike, *args: Any, **kwds: Any) -> Any:
+    def trig_moment(self, p: ArrayLike, *args: Any, **kwds: Any) -> Complexes:
         """Return a trigonometric moment; see `rv_torus_frozen.trig_moment`."""
         return self(*args, **kwds).trig_moment(p)
 
-    def corr(self, *args: Any, method: str = "fisher-lee", **kwds: Any) -> Real:
+    def corr(self, *args: Any, method: str = "fisher-lee", **kwds: Any) -> Floats:
         """Return the correlation; see `rv_torus_frozen.corr`."""
         if args and isinstance(args[0], str):
             method, args = args[0], args[1:]
         return self(*args, **kwds).corr(method)
 
-    def mode(self, *args: Any, **kwds: Any) -> Real:
+    def mode(self, *args: Any, **kwds: Any) -> Array:
         """Return a point of highest density; see `rv_torus_frozen.mode`."""
         return self(*args, **kwds).mode()
 
-    def entropy(self, *args: Any, **kwds: Any) -> Real:
+    def entropy(self, *args: Any, **kwds: Any) -> np.float64:
         """Return the differential entropy; see `rv_torus_frozen.entropy`."""
         return self(*args, **kwds).entropy()

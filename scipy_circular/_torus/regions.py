@@ -1,13 +1,17 @@
 """The modes and the highest-density regions of a frozen law of several components."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.checks import probability
 from .._core.elementwise import Real
+from .._core.hints import Array, Booleans, Floats
 from .._core.storage import Stored, remembered
 from .numerical.levels import Levels, weighted_points
 from .numerical.peaks import find_peaks
@@ -31,7 +35,7 @@ class Region(Stored):
         """The density on its boundary."""
         return float(np.exp(self.log_level))
 
-    def contains(self, x: ArrayLike) -> Real:
+    def contains(self, x: ArrayLike) -> Booleans:
         """Tell whether each point lies in it."""
         return self._law.logpdf(x) >= self.log_level
 
@@ -46,13 +50,13 @@ class Regions:
         units = [window and window.period for window in self._windows()]
         if self._ranked is None or self._ranked[0] != units:
             self._ranked = units, Levels(*weighted_points(self)[1:])
-        return self._ranked[1]  # type: ignore[no-any-return]
+        return self._ranked[1]
 
     def _seeds(self: Any) -> Real:
         """Return points near every peak, in the user's units."""
         return self.rvs(_SEEDS, random_state=np.random.default_rng(0))
 
-    def modes(self: Any) -> Real:
+    def modes(self: Any) -> Array:
         """Return the local maxima of the density as rows, in the window, the highest first.
 
         They are climbed to from 16,384 seeded draws, so a peak that holds under about 0.1% of the
@@ -96,7 +100,11 @@ class Regions:
         p = probability(p)
         return Region(self, p, float(self._levels().log_level(p)))
 
-    def enclosed(self: Any, x: ArrayLike) -> Real:
+    @overload
+    def enclosed(self: Any, x: Sequence[float]) -> np.float64: ...
+    @overload
+    def enclosed(self: Any, x: ArrayLike) -> Array: ...
+    def enclosed(self: Any, x: ArrayLike) -> Floats:
         """Return the probability of a density higher than that at `x`: an outlier score.
 
         For two components it is summed over a lattice, with errors of a few times 1e-4. For more,

@@ -49,7 +49,7 @@ class TorusSpecification(Specification):
         self.is_maximum = self.method == "MLE" and len(self.windows) <= _MAX_PROFILED_DIM
 
     def estimated(self, law: Any) -> Sequence[Parameter]:
-        return self.family._estimated(law, **self.options)  # type: ignore[no-any-return]
+        return self.family._estimated(law, **self.options)
 
     def fit_exact(self, data: Data, **changes: Any) -> Any:
         with unscreened():

@@ -1,5 +1,7 @@
 """The Kullback-Leibler divergence between two circular laws."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from ..._core.elementwise import INF, Real, remainder
@@ -9,7 +11,7 @@ from .operand import Operand, each
 
 
 @np.errstate(all="ignore")
-def kl_divergence(X: rv_circular_frozen, Y: rv_circular_frozen) -> Real:
+def kl_divergence(X: rv_circular_frozen, Y: rv_circular_frozen) -> np.float64:
     """Return the Kullback-Leibler divergence of `Y` from `X`: the mean under X of log(f_X/f_Y).
 
     It is in closed form for two Cauchy or two von Mises laws, and found by quadrature otherwise.
@@ -36,7 +38,8 @@ def kl_divergence(X: rv_circular_frozen, Y: rv_circular_frozen) -> Real:
     for closure in (x.closure, y.closure):
         if (closed := closure.divergence(x, y, gap)) is not None:
             return closed
-    return np.asarray(each(_by_quadrature, x.laws(), y.laws(), gap), dtype=float)[()]
+    divergences: Real = np.asarray(each(_by_quadrature, x.laws(), y.laws(), gap), dtype=float)
+    return divergences[()]
 
 
 def _by_quadrature(first: Law, second: Law, gap: float) -> float:

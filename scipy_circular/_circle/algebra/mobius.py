@@ -5,16 +5,19 @@ contraction divides the tangent of the half angle by k = (1 + |beta|)/(1 - |beta
 uniform law to the circular Cauchy with xi = |beta|.
 """
 
+from __future__ import annotations
+
 import cmath
 import copy
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..._core.blocks import apply
 from ..._core.checks import real
 from ..._core.elementwise import INF, TAU, Real, atan, remainder
+from ..._core.hints import Array, Complexes, Floats
 from ..._core.numerics.tangent import cos_sin, half_tan
 from ..._core.storage import Stored
 from ..._core.window import CENTRED, Window
@@ -117,7 +120,7 @@ class Mobius(Stored):
         window = "" if self._window.ends == CENTRED.ends else f".on{self._window!r}"
         return f"Mobius(rotation={self._rotation!r}, beta={self._beta!r}){window}"
 
-    def on(self, low: float, high: float) -> "Mobius":
+    def on(self, low: float, high: float) -> Mobius:
         """Return the same map, for angles in the window [low, high) and its unit.
 
         Examples
@@ -133,7 +136,11 @@ class Mobius(Stored):
     def _from_source(self, x: Real) -> Real:
         return self._window.periodic(x) - self._source
 
-    def __call__(self, x: ArrayLike) -> Real:
+    @overload
+    def __call__(self, x: float) -> np.float64: ...
+    @overload
+    def __call__(self, x: ArrayLike) -> Array: ...
+    def __call__(self, x: ArrayLike) -> Floats:
         """Map angles of any turn to angles in the window; see `map_point` for complex points."""
         window = self._window
 
@@ -144,7 +151,11 @@ class Mobius(Stored):
 
         return apply(image, x)
 
-    def derivative(self, x: ArrayLike) -> Real:
+    @overload
+    def derivative(self, x: float) -> np.float64: ...
+    @overload
+    def derivative(self, x: ArrayLike) -> Array: ...
+    def derivative(self, x: ArrayLike) -> Floats:
         """Return the factor by which the map stretches a short arc at each angle.
 
         Examples
@@ -164,7 +175,11 @@ class Mobius(Stored):
         k = self._k
         return k * cosine * cosine + sine * sine / k, sine * cosine * (1.0 / k - k)
 
-    def map_point(self, z: ArrayLike) -> Any:
+    @overload
+    def map_point(self, z: complex) -> np.complex128: ...
+    @overload
+    def map_point(self, z: ArrayLike) -> NDArray[np.complex128]: ...
+    def map_point(self, z: ArrayLike) -> Complexes:
         """Map complex points of the closed unit disc.
 
         Examples
@@ -180,7 +195,7 @@ class Mobius(Stored):
         turn = cmath.rect(1.0, self._rotation)
         return (turn * (points + self._beta) / (self._beta.conjugate() * points + 1.0))[()]
 
-    def inverse(self) -> "Mobius":
+    def inverse(self) -> Mobius:
         """Return the map that undoes this one.
 
         Examples
@@ -195,7 +210,7 @@ class Mobius(Stored):
         other._source, other._target, other._k = self._target, self._source, 1.0 / self._k
         return other
 
-    def __matmul__(self, first: "Mobius") -> "Mobius":
+    def __matmul__(self, first: Mobius) -> Mobius:
         if not isinstance(first, Mobius):
             return NotImplemented
         if self._window.period != first._window.period:

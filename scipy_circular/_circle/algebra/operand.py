@@ -45,20 +45,20 @@ class Operand:
         """Return the law, or an object array with the law of each element."""
 
         def one(*shapes: float) -> Law:
-            return self.kind(*in_radians(self.kind, self.window, [*map(float, shapes)]))  # type: ignore[no-any-return]
+            return self.kind(*in_radians(self.kind, self.window, [*map(float, shapes)]))
 
         return each(one, *self.shapes) if self.shapes else one()
 
     def closed(self, member: Member, loc: Real) -> "rv_circular_frozen":
         """Freeze a result of a named family in this operand's window."""
         family = member.family.on(*self.window.ends)
-        return family(*member.shapes, loc=family.wrap(loc + member.turn))  # type: ignore[no-any-return]
+        return family(*member.shapes, loc=family.wrap(loc + member.turn))
 
     def moved_to(self, loc: Real) -> "rv_circular_frozen":
         return self.closed(Member(self.family, self.shapes), loc)
 
     def numerical(self, laws: Any, name: str, loc: Real) -> "rv_circular_frozen":
-        return self.family._freeze_laws(laws, name, self.window, self.family.wrap(loc))  # type: ignore[no-any-return]
+        return self.family._freeze_laws(laws, name, self.window, self.family.wrap(loc))
 
     def require_same_unit(self, other: "Operand") -> None:
         if not math.isclose(self.window.period, other.window.period, rel_tol=1e-14):

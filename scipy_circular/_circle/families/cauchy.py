@@ -4,7 +4,9 @@ The tangent of its half angle is a Cauchy variable on the line, of scale 1/k, an
 work with that tangent: unlike the textbook cosine forms, they do not cancel as xi nears 1.
 """
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,7 +33,7 @@ from ..._core.elementwise import (
 from ..._core.numerics.tangent import cos_sin, half_tan
 from ..._core.parameters import resultant_length
 from ..algebra.closure import Closure, Member
-from ..algebra.mobius import contracted_angle, contraction_slope, uniform_half_tangent
+from ..algebra.mobius import Mobius, contracted_angle, contraction_slope, uniform_half_tangent
 from ..algebra.operand import Operand
 from ..base import rv_circular
 from ..bell import BellLaw
@@ -232,16 +234,20 @@ class cauchy_frozen(rv_circular_frozen):
     """A frozen circular Cauchy law, which also knows its complex parameter."""
 
     @property
-    def phi(self) -> Any:
+    def phi(self) -> np.complex128:
         """The point xi exp(i loc) of the unit disc, with `loc` in radians."""
         return self.trig_moment(1)
+
+    if TYPE_CHECKING:  # The family is closed under Möbius maps.
+
+        def transform(self, mobius: Mobius) -> Self: ...
 
 
 class _cauchy_gen(rv_circular):
     _law = Cauchy
     _frozen = cauchy_frozen
 
-    def from_phi(self, phi: ArrayLike) -> rv_circular_frozen:
+    def from_phi(self, phi: ArrayLike) -> cauchy_frozen:
         """Freeze the law with the complex parameter phi = xi exp(i loc).
 
         Parameters

@@ -1,8 +1,12 @@
 """Any symmetric law, skewed by the factor 1 + skew sin(angle)."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, overload
+
+from numpy.typing import ArrayLike
 
 from ..._core.data.sample import Sample
 from ..._core.elementwise import Real, copysign, log, where
@@ -89,8 +93,12 @@ class sine_skewed_gen(rv_circular):
     """A symmetric family with one more shape, `skew`; see `sine_skewed`."""
 
 
+@overload
+def sine_skewed(family: rv_circular, skew: None = None) -> rv_circular: ...
+@overload
+def sine_skewed(family: rv_circular_frozen, skew: ArrayLike) -> rv_circular_frozen: ...
 @remembered
-def sine_skewed(family: Any, skew: Any = None) -> Any:
+def sine_skewed(family: Any, skew: Any = None) -> rv_circular | rv_circular_frozen:
     """Skew a symmetric family, by multiplying its density by ``1 + skew sin(x - loc)``.
 
     `loc` stays the centre of the symmetric law, and is no longer the mean direction.

@@ -1,17 +1,21 @@
 """Records as people keep them, turned into angles."""
 
+from __future__ import annotations
+
 import functools
 import math
 import warnings
 from collections import defaultdict
+from collections.abc import Sequence
 from decimal import Decimal
 from numbers import Real as RealNumber
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
 from ..checks import check_choice
 from ..elementwise import TAU, Real, extremes
+from ..hints import Array
 from ..window import Window
 from .compass import compass_turns
 from .screening import screen
@@ -23,6 +27,28 @@ _MOST_NAMED = 5
 _TEXT = {str, bytes, np.str_, np.bytes_}
 
 
+@overload
+def to_angles(
+    values: str | float,
+    *,
+    high: float = TAU,
+    low: float = 0.0,
+    missing: Any = (),
+    cycle: str = "day",
+) -> float: ...
+@overload
+def to_angles(
+    values: np.ndarray[Any, Any] | Sequence[Any],
+    *,
+    high: float = TAU,
+    low: float = 0.0,
+    missing: Any = (),
+    cycle: str = "day",
+) -> Array: ...
+@overload
+def to_angles(
+    values: Any, *, high: float = TAU, low: float = 0.0, missing: Any = (), cycle: str = "day"
+) -> Any: ...
 def to_angles(
     values: Any, *, high: float = TAU, low: float = 0.0, missing: Any = (), cycle: str = "day"
 ) -> Any:

@@ -1,16 +1,20 @@
 """Correlation between two samples of angles, or between angles and values on the line."""
 
+from __future__ import annotations
+
 from numpy.typing import ArrayLike
 
 from ..._core.checks import check_choice
 from ..._core.correlation import CANONICAL, METHODS
 from ..._core.data.observations import Axis
-from ..._core.elementwise import TAU, Real, maximum, minimum
+from ..._core.elementwise import TAU, maximum, minimum
+from ..._core.hints import Floats, reduction
 from .pairs import Pairs
 
 _NO_SPREAD = "a sample does not vary enough to have this correlation"
 
 
+@reduction
 def circcorr(
     a: ArrayLike,
     b: ArrayLike,
@@ -22,7 +26,7 @@ def circcorr(
     nan_policy: str = "propagate",
     keepdims: bool = False,
     weights: ArrayLike | None = None,
-) -> Real:
+) -> Floats:
     """Return the correlation between paired angles, or angles and magnitudes, in O(n) time.
 
     Parameters

@@ -1,5 +1,7 @@
 """The circular median: the direction with the least mean arc distance to the data."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -10,6 +12,7 @@ from numpy.typing import ArrayLike
 from ..._core.checks import check_choice
 from ..._core.data.observations import Axis
 from ..._core.elementwise import EPS, NAN, TAU, Real, remainder
+from ..._core.hints import Floats, reduction
 from .other_medians import bisecting, geometric
 from .slices import Slices
 
@@ -17,6 +20,7 @@ _ZERO, _BEYOND = np.zeros(1), np.full(1, np.inf)
 NO_MEDIAN = "several directions are equally central, so there is no median"
 
 
+@reduction
 def circmedian(
     samples: ArrayLike | None = None,
     high: float = TAU,
@@ -28,7 +32,7 @@ def circmedian(
     weights: ArrayLike | None = None,
     convention: str = "midpoint",
     sample: ArrayLike | None = None,
-) -> Real:
+) -> Floats:
     """Return the direction with the least mean arc distance to a sample, in O(n log n) time.
 
     If a whole arc ties, as between the middle two of an even number of angles, the median is its

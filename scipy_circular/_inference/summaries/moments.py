@@ -1,6 +1,6 @@
 """Summaries of a sample that follow from its trigonometric moments."""
 
-from typing import Any
+from __future__ import annotations
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,10 +9,12 @@ from ..._circle.families.wrapnorm import WrappedNormal
 from ..._core.checks import check_integers, real
 from ..._core.data.observations import Axis
 from ..._core.data.sample import Resultant
-from ..._core.elementwise import TAU, Real
+from ..._core.elementwise import TAU
+from ..._core.hints import Complexes, Floats, reduction
 from .slices import Slices
 
 
+@reduction
 def circmean(
     samples: ArrayLike,
     high: float = TAU,
@@ -22,7 +24,7 @@ def circmean(
     *,
     keepdims: bool = False,
     weights: ArrayLike | None = None,
-) -> Real:
+) -> Floats:
     """Return the mean direction of a sample of angles.
 
     Parameters
@@ -70,6 +72,7 @@ def _spread(slices: Slices) -> Resultant:
     return slices.resultant(np.subtract(slices.angles, slices.angles[..., :1], dtype=float))
 
 
+@reduction
 def circvar(
     samples: ArrayLike,
     high: float = TAU,
@@ -79,7 +82,7 @@ def circvar(
     *,
     keepdims: bool = False,
     weights: ArrayLike | None = None,
-) -> Real:
+) -> Floats:
     """Return the circular variance of a sample, 1 - R, which lies in [0, 1] and has no unit.
 
     Parameters
@@ -106,6 +109,7 @@ def circvar(
     return slices.result(_spread(slices).variance)
 
 
+@reduction
 def circstd(
     samples: ArrayLike,
     high: float = TAU,
@@ -116,7 +120,7 @@ def circstd(
     normalize: bool = False,
     keepdims: bool = False,
     weights: ArrayLike | None = None,
-) -> Real:
+) -> Floats:
     """Return the circular standard deviation of a sample, sqrt(-2 log R) radians.
 
     Parameters
@@ -148,6 +152,7 @@ def circstd(
     return slices.result(deviation if normalize else slices.window.from_radians(deviation))
 
 
+@reduction
 def mean_resultant_length(
     samples: ArrayLike,
     high: float = TAU,
@@ -157,7 +162,7 @@ def mean_resultant_length(
     *,
     keepdims: bool = False,
     weights: ArrayLike | None = None,
-) -> Real:
+) -> Floats:
     """Return R, the length of the mean unit vector: 0 if the angles balance out, 1 if they agree.
 
     Parameters
@@ -184,6 +189,7 @@ def mean_resultant_length(
     return slices.result(slices.resultant().length)
 
 
+@reduction
 def trig_moment(
     samples: ArrayLike,
     p: int = 1,
@@ -194,7 +200,7 @@ def trig_moment(
     nan_policy: str = "propagate",
     keepdims: bool = False,
     weights: ArrayLike | None = None,
-) -> Any:
+) -> Complexes:
     """Return the complex mean of exp(i p angle), for a whole `p`, with the angles in radians.
 
     Parameters

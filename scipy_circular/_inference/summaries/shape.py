@@ -1,5 +1,7 @@
 """The shape of a sample: its quantiles, skewness and kurtosis."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from ..._core.checks import real_array
 from ..._core.data.observations import Axis
 from ..._core.data.weights import are_relative
 from ..._core.elementwise import NAN, TAU, Real, remainder
+from ..._core.hints import Floats, reduction
 from ..._core.shape import kurtosis, shape_terms, skewness
 from .median import NO_MEDIAN, midpoints
 from .slices import Slices
@@ -25,7 +28,7 @@ def circquantile(
     keepdims: bool = False,
     weights: ArrayLike | None = None,
     weighting: str = "auto",
-) -> Real:
+) -> Floats:
     """Return quantiles of a sample, on the turn that is centred on its median.
 
     The circle is cut opposite `circmedian`, and angles that lie on the cut count half at each
@@ -109,6 +112,7 @@ def _shape(slices: Slices, measure: Any) -> Real:
     return slices.result(slices.undefined_where(flat | (length == 0.0), values, reason, 4))
 
 
+@reduction
 def circskew(
     samples: ArrayLike,
     *,
@@ -118,7 +122,7 @@ def circskew(
     nan_policy: str = "propagate",
     keepdims: bool = False,
     weights: ArrayLike | None = None,
-) -> Real:
+) -> Floats:
     """Return Mardia's skewness of a sample: mean sin 2(x - mean direction) over (1 - R)**1.5.
 
     Its sign is opposite to that of skewness on the line: a long tail towards larger angles makes
@@ -145,6 +149,7 @@ def circskew(
     return _shape(Slices(samples, low, high, axis, nan_policy, keepdims, weights), skewness)
 
 
+@reduction
 def circkurtosis(
     samples: ArrayLike,
     *,
@@ -154,7 +159,7 @@ def circkurtosis(
     nan_policy: str = "propagate",
     keepdims: bool = False,
     weights: ArrayLike | None = None,
-) -> Real:
+) -> Floats:
     """Return Mardia's kurtosis of a sample: (mean cos 2(x - mean direction) - R**4)/(1 - R)**2.
 
     It is 0 for a wrapped normal law, and positive for a sharper peak with heavier tails.

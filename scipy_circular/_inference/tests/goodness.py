@@ -1,5 +1,7 @@
 """Tests of fit, by a parametric bootstrap."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,6 +13,7 @@ from scipy.stats import FitError
 
 from ..._core.checks import check_choice
 from ..._core.elementwise import NAN, Real
+from ..._core.hints import Array
 from ..._core.progress import Progress, reporting_to
 from ..._core.specification import Residuals
 from ..check import waves_of
@@ -31,7 +34,7 @@ class GoodnessOfFitResult:
     pvalue: float
     resolution: Any
     estimate: Estimate = field(repr=False)
-    null_distribution: Real = field(repr=False)
+    null_distribution: Array = field(repr=False)
 
     def __iter__(self) -> Iterator[float]:
         return iter((self.statistic, self.pvalue))

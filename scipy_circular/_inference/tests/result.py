@@ -1,5 +1,7 @@
 """The outcome of a test, with an account of how it was reached."""
 
+from __future__ import annotations
+
 import warnings
 from typing import Any
 
@@ -27,7 +29,7 @@ class HypothesisResult(SignificanceResult):
     n_resamples: int = 0
     resolution: Any = None
     allowed_for: Any = "nothing"
-    effective_size: Real = NAN
+    effective_size: float = NAN
 
     def __repr__(self) -> str:
         shown = (

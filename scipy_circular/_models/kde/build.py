@@ -1,7 +1,8 @@
 """From a sample to its kernel density."""
 
+from __future__ import annotations
+
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 from ..._core.checks import real_array
 from ..._core.data.dataset import Data, count_columns, read, shape_of
 from ..._core.elementwise import TAU, Real
+from ..._core.hints import AnyLaw
 from ..._core.storage import exported, remember
 from ..._core.window import Window
 from .bandwidth import MAX_KAPPA, circle_bandwidth, torus_bandwidth
@@ -49,7 +51,7 @@ def kde(
     bandwidth: ArrayLike | None = None,
     weights: ArrayLike | None = None,
     nan_policy: str = "raise",
-) -> Any:
+) -> AnyLaw:
     """Return the kernel density of a sample of angles, as a frozen law.
 
     Parameters

@@ -105,7 +105,7 @@ class CircularKernelDensity(rv_circular_frozen):
 
     @property
     def _kernels(self) -> Kernels:
-        return self.dist._law().kernels  # type: ignore[no-any-return]
+        return self.dist._law().kernels
 
     @property
     def bandwidth(self) -> float:

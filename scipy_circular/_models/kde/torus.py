@@ -1,5 +1,7 @@
 """A weighted sum of products of von Mises kernels."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -14,6 +16,7 @@ from ..._circle.numerical.elements import require_few_laws
 from ..._circle.unnamed import frozen_from_laws
 from ..._core.data.dataset import Data
 from ..._core.elementwise import TAU, Real, log, patch
+from ..._core.hints import Array
 from ..._core.likelihood import Likelihood
 from ..._core.numerics.mode import highest_point
 from ..._core.specification import Residuals
@@ -59,7 +62,7 @@ class TorusKernelDensity(rv_torus_frozen):
         return self._kernels.describe(self._window)
 
     @property
-    def bandwidth(self) -> Real:
+    def bandwidth(self) -> Array:
         """The kernel's concentration, kappa, for each angle."""
         return self._kernels.kappas.copy()
 

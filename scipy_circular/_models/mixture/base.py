@@ -1,15 +1,18 @@
 """What every frozen mixture has, wherever its components live."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 
 from ..._core.data.dataset import Data
 from ..._core.elementwise import Real
+from ..._core.hints import AnyLaw, Array
 from ..._core.likelihood import Likelihood
 from ..._core.line import likelihood_of
 from ..combined import shown
@@ -52,11 +55,11 @@ class MixtureLaw:
     path: tuple[Any, ...] | None = None
 
     @property
-    def components(self) -> tuple[Any, ...]:
+    def components(self) -> tuple[AnyLaw, ...]:
         raise NotImplementedError
 
     @property
-    def weights(self) -> Real:
+    def weights(self) -> Array:
         raise NotImplementedError
 
     def __repr__(self) -> str:
@@ -82,7 +85,7 @@ class MixtureLaw:
         return [np.array(turns)[labels, np.arange(len(rows))] for turns in own]
 
     @np.errstate(all="ignore")
-    def responsibilities(self, x: ArrayLike) -> Real:
+    def responsibilities(self, x: ArrayLike) -> Array:
         """Return the probability of each component given `x`, on a new last axis.
 
         Examples
@@ -97,7 +100,7 @@ class MixtureLaw:
         logs = [np.log(weight) + np.ma.filled(law.logpdf(x), np.nan) for weight, law in pairs]
         return softmax(np.stack(np.broadcast_arrays(*logs), axis=-1), axis=-1)
 
-    def classify(self, x: ArrayLike) -> Real:
+    def classify(self, x: ArrayLike) -> NDArray[np.intp]:
         """Return the index of the likeliest component given `x`; -1 where `x` is missing.
 
         Examples

@@ -4,6 +4,8 @@ Their shapes are the weights, and then each component's shapes and `loc`, so tha
 broadcast, and change unit, as any family's do.
 """
 
+from __future__ import annotations
+
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,6 +18,7 @@ from ..._circle.base import rv_circular
 from ..._circle.frozen import rv_circular_frozen
 from ..._circle.law import UNDERFLOW, Law, LawFactory
 from ..._core.elementwise import Elementwise, Real, log, minimum, patch, remainder, select
+from ..._core.hints import AnyLaw, Array
 from ..._core.numerics.tangent import cos_sin
 from ..._core.parameters import between, direction
 from ..._core.storage import exported
@@ -114,7 +117,7 @@ class CircularMixture(MixtureLaw, rv_circular_frozen):
         return _split([family.numargs for family in self.dist._families], self._parameters())
 
     @property
-    def components(self) -> tuple[Any, ...]:
+    def components(self) -> tuple[AnyLaw, ...]:
         *_, turn, scale = self._parameters()
         window = self.dist._window
         return tuple(
@@ -123,10 +126,10 @@ class CircularMixture(MixtureLaw, rv_circular_frozen):
         )
 
     @property
-    def weights(self) -> Real:
+    def weights(self) -> Array:
         return np.array(np.broadcast_arrays(*(weight for weight, _, _ in self._parts())))
 
-    def _with_arguments(self, components: Sequence[Any], weights: Real) -> "CircularMixture":
+    def _with_arguments(self, components: Sequence[Any], weights: Real) -> CircularMixture:
         return circular_mixture(components, weights)
 
 

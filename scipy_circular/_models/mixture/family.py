@@ -1,16 +1,22 @@
 """The public function `mixture`, and the families that it returns."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Self, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..._circle.base import rv_circular
 from ..._core.checks import real_array
+from ..._core.hints import AnyLaw
 from ..._core.line import specify, split_entry
 from ..._core.specification import Specification
 from ..._core.storage import Call, exported
+from ..._sphere.family import SphereFamily
+from ..._torus.family import rv_torus
 from ..combined import (
     CombinedFamily,
     as_part,
@@ -23,6 +29,8 @@ from ..combined import (
 )
 from .frozen import mixed
 from .specification import MAX_COMPONENTS, MixtureSpecification
+
+_Family: TypeAlias = rv_circular | rv_torus | SphereFamily | CombinedFamily
 
 
 class MixtureFamily(CombinedFamily):
@@ -40,7 +48,7 @@ class MixtureFamily(CombinedFamily):
             return f"mixture([{', '.join(shown(entry, brief) for entry in self._entries)}])"
         return f"mixture({shown(self._entries, brief)}{f', {self._k}' if self._k else ''})"
 
-    def __call__(self, components: Sequence[Any], weights: ArrayLike | None = None) -> Any:
+    def __call__(self, components: Sequence[Any], weights: ArrayLike | None = None) -> AnyLaw:
         """Fix the parameters, which are the components' frozen laws and their weights."""
         return mixture(list(components), weights=weights)
 
@@ -91,7 +99,17 @@ def _frozen(laws: list[Any], weights: ArrayLike | None) -> Any:
     return mixed(laws, shares / np.where(abs(total - 1.0) < 1e-14, 1.0, total))
 
 
-def mixture(components: Any, k: int | None = None, *, weights: ArrayLike | None = None) -> Any:
+@overload
+def mixture(components: Any, *, weights: ArrayLike) -> AnyLaw: ...
+@overload
+def mixture(components: _Family) -> MixtureFamily: ...
+@overload
+def mixture(components: Any, k: int | None) -> MixtureFamily: ...
+@overload
+def mixture(components: Any, k: None = None, *, weights: ArrayLike | None = None) -> AnyLaw: ...
+def mixture(
+    components: Any, k: int | None = None, *, weights: ArrayLike | None = None
+) -> AnyLaw | MixtureFamily:
     """Mix families into a family, or frozen laws into a frozen law.
 
     Parameters

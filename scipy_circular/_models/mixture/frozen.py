@@ -1,5 +1,7 @@
 """Mixtures of laws of several components, and the choice of a frozen mixture's class."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from typing import Any, Self
@@ -9,6 +11,7 @@ from scipy.special import entr, softmax
 
 from ..._core.data.unit_vectors import projected
 from ..._core.elementwise import Real
+from ..._core.hints import AnyLaw, Array
 from ..._core.numerics.mode import highest_point
 from ..._core.storage import Call, exported
 from ..._core.window import Window
@@ -38,11 +41,11 @@ class JointMixture(MixtureLaw, CombinedLaw):
             raise ValueError(f"weights must be at least 0, not {self._weights.min()}")
 
     @property
-    def components(self) -> tuple[Any, ...]:
+    def components(self) -> tuple[AnyLaw, ...]:
         return self._laws
 
     @property
-    def weights(self) -> Real:
+    def weights(self) -> Array:
         return self._weights.copy()
 
     def on(self, low: float, high: float) -> Self:
@@ -56,7 +59,7 @@ class JointMixture(MixtureLaw, CombinedLaw):
         return exported("mixture")(self._laws, weights=self._weights)
 
     def _with_arguments(self, *values: Any) -> Self:
-        return self._sharing_names(type(self)(*values), range(self.dim))  # type: ignore[no-any-return]
+        return self._sharing_names(type(self)(*values), range(self.dim))
 
     def _windows(self) -> tuple[Window | None, ...]:
         return windows_of(self._laws[0])

@@ -3,6 +3,8 @@
 Their shapes are the weights, and then each component's shapes, `loc` and `scale`.
 """
 
+from __future__ import annotations
+
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -13,6 +15,7 @@ from scipy.stats import rv_continuous
 
 from ..._core.data.dataset import Data
 from ..._core.elementwise import Real
+from ..._core.hints import AnyLaw, Array
 from ..._core.layout import flat_arguments
 from ..._core.line import line_residuals
 from ..._core.scipy_private import rv_continuous_frozen
@@ -22,14 +25,14 @@ from .base import MixtureLaw, draw_labels, log_total
 
 
 def _weighted(method: str) -> Any:
-    def total(self: "_mixture_gen", x: Real, *shapes: Real) -> Real:
+    def total(self: _mixture_gen, x: Real, *shapes: Real) -> Real:
         return sum(w * getattr(family, method)(x, *own) for w, family, own in self.each(shapes))
 
     return total
 
 
 def _in_logs(method: str) -> Any:
-    def total(self: "_mixture_gen", x: Real, *shapes: Real) -> Real:
+    def total(self: _mixture_gen, x: Real, *shapes: Real) -> Real:
         logs = [getattr(family, method)(x, *own) for _, family, own in self.each(shapes)]
         return log_total(shapes[: len(logs)], logs)
 
@@ -37,7 +40,7 @@ def _in_logs(method: str) -> Any:
 
 
 def _inverse(method: str, quantile: str) -> Any:
-    def solve(self: "_mixture_gen", q: Real, *shapes: Real) -> Real:
+    def solve(self: _mixture_gen, q: Real, *shapes: Real) -> Real:
         own = [getattr(family, quantile)(q, *values) for _, family, values in self.each(shapes)]
         low, high = np.min(own, axis=0), np.max(own, axis=0)
         margin = 1e-9 * (abs(low) + abs(high)) + 1e-300
@@ -62,7 +65,7 @@ class _mixture_gen(rv_continuous):  # type: ignore[misc]
     def _updated_ctor_param(self) -> dict[str, Any]:
         return {**super()._updated_ctor_param(), "families": self.families}
 
-    def freeze(self, *args: Any, **kwds: Any) -> "LineMixture":
+    def freeze(self, *args: Any, **kwds: Any) -> LineMixture:
         return LineMixture(self, *args, **kwds)
 
     def each(self, shapes: Sequence[Real]) -> Iterator[tuple[Real, Any, list[Real]]]:
@@ -98,7 +101,7 @@ class LineMixture(MixtureLaw, Stored, rv_continuous_frozen):  # type: ignore[mis
     """A frozen mixture of laws on the line."""
 
     @property
-    def components(self) -> tuple[Any, ...]:
+    def components(self) -> tuple[AnyLaw, ...]:
         *shapes, shift, stretch = flat_arguments(self)
         return tuple(
             family(*own[:-2], own[-2] * stretch + shift, own[-1] * stretch)
@@ -106,7 +109,7 @@ class LineMixture(MixtureLaw, Stored, rv_continuous_frozen):  # type: ignore[mis
         )
 
     @property
-    def weights(self) -> Real:
+    def weights(self) -> Array:
         return np.array(np.broadcast_arrays(*self.args[: len(self.dist.families)]))
 
     def _call(self) -> Call:
@@ -118,7 +121,7 @@ class LineMixture(MixtureLaw, Stored, rv_continuous_frozen):  # type: ignore[mis
     def __getstate__(self) -> dict[str, Any]:
         return {"path": self.path, "random_state": own_seed(self)}
 
-    def _with_arguments(self, components: Sequence[Any], weights: Real) -> "LineMixture":
+    def _with_arguments(self, components: Sequence[Any], weights: Real) -> LineMixture:
         return line_mixture(components, weights)
 
     def _residuals(self, data: Data, rng: np.random.Generator) -> Residuals:

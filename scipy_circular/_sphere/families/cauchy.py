@@ -143,7 +143,8 @@ class spherical_cauchy_gen(SphereFamily):
     0.5
     """
 
-    _law, _components = SphericalCauchy, KernelComponents
+    _frozen = SphericalCauchy
+    _components = KernelComponents
 
     def _maximum(self, rows: Real, shares: Real) -> tuple[Real, float]:
         start = np.zeros(rows.shape[1])

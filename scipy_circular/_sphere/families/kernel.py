@@ -57,7 +57,7 @@ class KernelComponents(SphereComponents):
 
     @property
     def powers(self) -> tuple[float, float]:
-        return self.coordinates.fitted.law._powers(self.size)  # type: ignore[no-any-return]
+        return self.coordinates.fitted.law._powers(self.size)
 
     def coefficients(self, points: Real) -> Real:
         a, b = self.powers

@@ -1,5 +1,7 @@
 """The Poisson kernel: where Brownian motion from a point of the ball first meets the sphere."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
@@ -27,7 +29,7 @@ class PoissonKernel(KernelLaw):
     def _powers(dim: int) -> tuple[float, float]:
         return 1.0, 0.5 * dim
 
-    def mean_resultant_length(self) -> Real:
+    def mean_resultant_length(self) -> float:
         """Return the length of the mean vector, which is `xi`."""
         return np.float64(self.xi)
 
@@ -87,7 +89,8 @@ class poisson_kernel_gen(SphereFamily):
     0.4775 [0.  0.  0.5]
     """
 
-    _law, _components = PoissonKernel, KernelComponents
+    _frozen = PoissonKernel
+    _components = KernelComponents
 
     def _on(self, rows: Real, shares: Real) -> Any:
         """Return the family's laws on some rows."""

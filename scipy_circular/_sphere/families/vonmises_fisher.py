@@ -167,7 +167,8 @@ class vonmises_fisher_gen(SphereFamily):
     0.3242
     """
 
-    _law, _components, _radius = VonMisesFisher, _Components, Scale(_to_radius, _to_kappa)
+    _frozen = VonMisesFisher
+    _components, _radius = _Components, Scale(_to_radius, _to_kappa)
 
     def _maximum(self, rows: Real, shares: Real) -> tuple[Real, float]:
         pole, length = polar(shares @ rows)

@@ -1,5 +1,7 @@
 """Wehrly and Johnson's copula, in which a binding law sets the lag between two uniform angles."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -55,7 +57,7 @@ class WehrlyJohnson(rv_torus_frozen):
         self._lag = in_radians(binding)
 
     @property
-    def binding(self) -> Any:
+    def binding(self) -> rv_circular_frozen:
         """The law of the second angle minus `q` times the first, in its own window."""
         return self._given
 
@@ -185,7 +187,7 @@ class wehrly_johnson_copula_gen(rv_torus):
         fq: int | None = None,
         weights: ArrayLike | None = None,
         nan_policy: str = "raise",
-    ) -> tuple[Any, Any]:
+    ) -> tuple[rv_circular_frozen, int]:
         """Estimate the binding law and the sign by maximum likelihood.
 
         Parameters
@@ -215,7 +217,7 @@ class wehrly_johnson_copula_gen(rv_torus):
         """
         rows = read_rows(data, 2, self._window, weights, nan_policy, copula=True)
         if rows is None:
-            return NAN, NAN
+            return NAN, NAN  # type: ignore[return-value]
         law, q = _fit_binding(rows, binding, fq)
         return law.on(*self._window.ends), q
 

@@ -1,12 +1,15 @@
 """`torus_joint`, and the families that it makes of a copula family and marginal families."""
 
+from __future__ import annotations
+
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._core.data.dataset import count_columns, read
-from ..._core.elementwise import NAN, Real
+from ..._core.elementwise import NAN
+from ..._core.hints import AnyLaw, Array
 from ..._core.specification import spelled_out
 from ..._core.storage import remembered
 from ..base import rv_torus_frozen
@@ -33,7 +36,7 @@ def _specify_copula(entry: Any, dim: int, options: dict[str, Any]) -> TorusSpeci
             f"{copula!r} has {len(part.windows)} components but the data have {dim} columns; "
             "tree_copula and torus_copula take any number"
         )
-    return part  # type: ignore[no-any-return]
+    return part
 
 
 def _fitted(fit: TwoStages, data: ArrayLike, weights: Any, nan_policy: str, resolution: Any) -> Any:
@@ -118,7 +121,7 @@ class joint_family(_joint_gen):
         nan_policy: str = "raise",
         resolution: Any = 0,
         **options: Any,
-    ) -> tuple[Any, Any, Real, Real]:
+    ) -> tuple[AnyLaw, tuple[AnyLaw, ...], Array, Array]:
         """Maximise the whole likelihood, starting from the two stages.
 
         The likelihood of a `torus_copula` of four angles or more has poles. Its couplings are
@@ -151,7 +154,7 @@ class joint_family(_joint_gen):
         -1
         """
         fit = self._specify(count_columns(data), two_stage=two_stage, **options)
-        return _fitted(fit, data, weights, nan_policy, resolution)  # type: ignore[no-any-return]
+        return _fitted(fit, data, weights, nan_policy, resolution)
 
 
 class torus_joint_gen(_joint_gen):
@@ -227,7 +230,7 @@ class torus_joint_gen(_joint_gen):
         weights: ArrayLike | None = None,
         nan_policy: str = "raise",
         **options: Any,
-    ) -> tuple[Any, Any, Real, Real]:
+    ) -> tuple[AnyLaw, tuple[AnyLaw, ...], Array, Array]:
         """Fit each marginal to its column, and then the copula, signs and offsets.
 
         ``torus_joint(copula_family, marginal_families).fit(data)`` goes on from there to the
@@ -261,7 +264,7 @@ class torus_joint_gen(_joint_gen):
         -1 0.6
         """
         fit = self._specify(count_columns(data), copula_family, marginal_families, **options)
-        return _fitted(fit, data, weights, nan_policy, 0)  # type: ignore[no-any-return]
+        return _fitted(fit, data, weights, nan_policy, 0)
 
 
 torus_joint = torus_joint_gen()

@@ -1,5 +1,7 @@
 """Joint laws with any marginals, by Sklar's construction on the torus."""
 
+from __future__ import annotations
+
 import copy
 import functools
 import math
@@ -13,6 +15,7 @@ from scipy.special import softmax
 from ..._core.checks import finite_numbers
 from ..._core.data.dataset import Data
 from ..._core.elementwise import NAN, TAU, Real, exp
+from ..._core.hints import AnyLaw, Array
 from ..._core.likelihood import Likelihood
 from ..._core.numerics.cubature import node_counts, settle
 from ..._core.numerics.mode import highest_point
@@ -240,22 +243,22 @@ class TorusJoint(Joint):
         return exported(self._name)  # The marginals have their own windows.
 
     @property
-    def copula(self) -> Any:
+    def copula(self) -> rv_torus_frozen:
         """The frozen copula."""
         return self._copula
 
     @property
-    def marginals(self) -> tuple[Any, ...]:
+    def marginals(self) -> tuple[AnyLaw, ...]:
         """The frozen law of each component."""
         return tuple(margin.law for margin in self._margins)
 
     @property
-    def signs(self) -> Real:
+    def signs(self) -> Array:
         """The sense, 1 or -1, in which each component turns the copula's angle."""
         return np.array([margin.sign for margin in self._margins])
 
     @property
-    def offsets(self) -> Real:
+    def offsets(self) -> Array:
         """What is taken from each of the copula's angles, in radians."""
         return np.array([margin.offset for margin in self._margins])
 

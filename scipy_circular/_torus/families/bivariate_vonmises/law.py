@@ -1,5 +1,7 @@
 """Mardia's bivariate von Mises law."""
 
+from __future__ import annotations
+
 import cmath
 from collections.abc import Sequence
 from functools import cached_property, partial
@@ -14,6 +16,7 @@ from ...._circle.unnamed import frozen_from_laws
 from ...._core.blocks import BLOCK
 from ...._core.checks import check_choice, finite_numbers
 from ...._core.elementwise import NAN, TAU, Real, exp, maximum, remainder
+from ...._core.hints import Array
 from ...._core.numerics import bessel
 from ...._core.numerics.adaptive import ladder
 from ...._core.numerics.tangent import versine_sine
@@ -68,12 +71,12 @@ class BivariateVonMises(BivariateLaw):
         self._theta = np.array(self._rows)
 
     @property
-    def kappa(self) -> Real:
+    def kappa(self) -> Array:
         """The two concentrations."""
         return np.array(self._kappa)
 
     @property
-    def interaction(self) -> Real:
+    def interaction(self) -> Array:
         """The matrix between the first angle's (cos, sin) and the second's."""
         return np.array(self._interaction)
 
@@ -86,7 +89,7 @@ class BivariateVonMises(BivariateLaw):
         return Conditionals.of(self._rule.slices)
 
     @cached_property
-    def _swapped(self) -> "BivariateVonMises":
+    def _swapped(self) -> BivariateVonMises:
         return BivariateVonMises(CENTRED, self._mu[::-1], self._kappa[::-1], self.interaction.T)
 
     def _peaks(self, heights: Real) -> Real:
@@ -262,7 +265,7 @@ class bivariate_vonmises_gen(rv_torus):
         *,
         weights: ArrayLike | None = None,
         nan_policy: str = "raise",
-    ) -> tuple[Real, Real, Real]:
+    ) -> tuple[Array, Array, Array]:
         """Estimate the parameters, at the highest of the likelihood's maxima.
 
         Parameters

@@ -1,5 +1,7 @@
 """The copula on the d-torus whose density is the reciprocal of a sum of cosines."""
 
+from __future__ import annotations
+
 import itertools
 from typing import Any
 
@@ -10,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from ...._core.checks import check_choice, finite_numbers, real_array
 from ...._core.data.dataset import count_columns
 from ...._core.elementwise import NAN, Real
+from ...._core.hints import Array
 from ...._core.parameters import Parameter
 from ...._core.scales import Scale
 from ...._core.window import FROM_ZERO, Window
@@ -73,7 +76,7 @@ class TorusCopula(Section):
         self._mean_reciprocal = self._total / self._c1
 
     @property
-    def rho(self) -> Real:
+    def rho(self) -> Array:
         """The couplings."""
         return self._rho.copy()
 
@@ -155,7 +158,7 @@ class torus_copula_gen(rv_torus):
         method: str | None = None,
         weights: ArrayLike | None = None,
         nan_policy: str = "raise",
-    ) -> tuple[Real, float]:
+    ) -> tuple[Array, float]:
         """Estimate the couplings, scaled so that `c1` is 1.
 
         From four angles on, a pole on one observation would make the likelihood infinite, so the

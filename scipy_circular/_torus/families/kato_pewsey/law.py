@@ -4,6 +4,8 @@ It is the image of the copula BC(rho) under a Möbius contraction of each angle.
 the formulas work with tangents of half angles, which do not cancel near the boundary.
 """
 
+from __future__ import annotations
+
 import cmath
 import math
 from collections.abc import Sequence
@@ -18,6 +20,7 @@ from ...._circle.algebra.mobius import contracted_angle, uniform_half_tangent
 from ...._circle.families.cauchy import Cauchy, circcauchy
 from ...._core.checks import check_choice, finite_numbers
 from ...._core.elementwise import NAN, TAU, Real, remainder
+from ...._core.hints import Array
 from ...._core.numerics.tangent import cos_sin, half_tan
 from ...._core.parameters import Parameter, correlation, direction, resultant_length
 from ...._core.records import record
@@ -101,7 +104,7 @@ class KatoPewsey(BivariateLaw):
         self._binding_k = (1.0 + r) / (1.0 - r)
 
     @property
-    def xi(self) -> Real:
+    def xi(self) -> Array:
         """The mean resultant lengths of the two marginals."""
         return np.array(self._xi)
 
@@ -255,7 +258,7 @@ class kato_pewsey_gen(rv_torus):
         fmu: Sequence[float | None] | None = None,
         fxi: Sequence[float | None] | None = None,
         frho: float | None = None,
-    ) -> tuple[Real, Real, float]:
+    ) -> tuple[Array, Array, float]:
         """Estimate the parameters, at the highest of the likelihood's maxima.
 
         Parameters

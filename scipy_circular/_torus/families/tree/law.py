@@ -1,18 +1,21 @@
 """The tree copula, in which each angle is its neighbour's, or its mirror image, plus a lag."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ...._circle.families.cauchy import circcauchy
 from ...._circle.from_scipy import from_scipy
 from ...._core.checks import real_array
 from ...._core.data.dataset import Data, count_columns
 from ...._core.elementwise import NAN, TAU, Real
+from ...._core.hints import AnyLaw
 from ...._core.likelihood import Likelihood
 from ...._core.parameters import Parameter, choice
 from ...._core.window import FROM_ZERO, Window
@@ -62,12 +65,12 @@ class TreeCopula(rv_torus_frozen):
         self._graph = Graph(self._edges, self._pairs)
 
     @property
-    def edges(self) -> Real:
+    def edges(self) -> NDArray[np.intp]:
         """The two ends of each edge, with shape (dim - 1, 2)."""
         return np.array(self._edges)
 
     @property
-    def pairs(self) -> tuple[Any, ...]:
+    def pairs(self) -> tuple[AnyLaw, ...]:
         """For each edge, the Wehrly-Johnson copula of its ends."""
         return self._pairs
 
@@ -236,7 +239,7 @@ class tree_copula_gen(rv_torus):
         fq: int | None = None,
         weights: ArrayLike | None = None,
         nan_policy: str = "raise",
-    ) -> tuple[Any, Any]:
+    ) -> tuple[NDArray[np.intp], tuple[AnyLaw, ...]]:
         """Choose the tree, each edge's sign and its binding law, by maximum likelihood.
 
         Parameters
@@ -267,7 +270,7 @@ class tree_copula_gen(rv_torus):
         """
         rows = read_rows(data, None, self._window, weights, nan_policy, copula=True)
         if rows is None:
-            return np.full((count_columns(data) - 1, 2), NAN), NAN
+            return np.full((count_columns(data) - 1, 2), NAN), NAN  # type: ignore[return-value]
         return self._fit_rows(rows, binding, fedges, fq)
 
     def _fit_rows(

@@ -4,6 +4,8 @@ One angle, the hub, outweighs the others. With their lags e1 and e2 from the hub
 unit circle, the density is proportional to 1/|1 + a1 e1 + a2 e2|**2, where |a1| + |a2| < 1.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -17,6 +19,7 @@ from ...._circle.families.cauchy import circcauchy
 from ...._circle.families.uniform import circuniform
 from ...._core.checks import finite_numbers
 from ...._core.elementwise import NAN, PI, TAU, Real, select
+from ...._core.hints import Array
 from ...._core.numerics.adaptive import integrate_arcs, ladder
 from ...._core.parameters import Parameter, Tie
 from ...._core.records import record
@@ -192,7 +195,7 @@ class Trivariate(rv_torus_frozen):
     def _mode(self) -> Sequence[float]:
         return list(self._extreme(1.0))
 
-    def antimode(self) -> Real:
+    def antimode(self) -> Array:
         """Return the point of lowest density whose first angle is 0.
 
         Examples
@@ -247,7 +250,7 @@ class trivariate_copula_gen(rv_torus):
         tie = Tie("product", _reciprocal_product)
         return [Parameter(name, scale=size(x), tie=tie) for name, x in law._arguments().items()]
 
-    def antimode(self, *args: Any, **kwds: Any) -> Real:
+    def antimode(self, *args: Any, **kwds: Any) -> Array:
         """Return the point of lowest density whose first angle is 0."""
         return self(*args, **kwds).antimode()
 
