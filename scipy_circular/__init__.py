@@ -21,6 +21,7 @@ from ._core.storage import publish as _publish
 from ._core.window import wrap
 from ._inference.compare import Comparison, compare
 from ._inference.estimate import Estimate, estimate
+from ._inference.summaries.autocorrelation import autocorrelation
 from ._inference.summaries.correlation import circcorr
 from ._inference.summaries.median import circmedian
 from ._inference.summaries.moments import (
@@ -40,6 +41,7 @@ from ._migration import load_pickle
 from ._models.abe_ley.family import abe_ley
 from ._models.hidden.family import hidden_markov
 from ._models.kde.build import kde
+from ._models.markov.family import markov
 from ._models.mixture.family import mixture
 from ._models.overlap import overlap
 from ._models.product import product
@@ -64,6 +66,7 @@ __all__ = [
     "Mobius",
     "SphereMobius",
     "abe_ley",
+    "autocorrelation",
     "bivariate_vonmises",
     "cardioid",
     "circcauchy",
@@ -89,6 +92,7 @@ __all__ = [
     "kde",
     "kl_divergence",
     "load_pickle",
+    "markov",
     "mean_resultant_length",
     "mixture",
     "overlap",

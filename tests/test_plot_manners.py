@@ -22,6 +22,8 @@ PLOTS = {
     "torus3d": ("3d", lambda **ax: plot.torus3d(ROWS, PAIR, **ax)),
     "pairs": (None, lambda **ax: plot.pairs(ROWS, PAIR, **ax)),
     "wind_rose": ("polar", lambda **ax: plot.wind_rose(ROWS, high=360, **ax)),
+    "series": (None, lambda **ax: plot.series(ANGLES, low=0, high=360, **ax)),
+    "correlogram": (None, lambda **ax: plot.correlogram(ANGLES, sc.markov(LAW, LAW), **ax)),
     "slices": (None, lambda **ax: plot.slices(TRIPLE, **ax)),
 }
 

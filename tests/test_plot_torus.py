@@ -70,7 +70,7 @@ def test_points_are_wrapped_weighted_and_named():
 
 @pytest.mark.parametrize("law", [PAIR, WIND], ids=["pair", "speed"])
 def test_marginals_share_a_scale_with_their_histograms(law):
-    top, right = plot.torus(law.rvs(50_000, random_state=1), law).child_axes
+    top, right = plot.torus(law.rvs(50_000, random_state=1), law, low=0, high=360).child_axes
     for j, (x, y) in enumerate([top.lines[0].get_data(), right.lines[0].get_data()[::-1]]):
         assert_allclose(y, law.marginal(j).pdf(x))
         heights, edges, _ = (top, right)[j].patches[0].get_data()
@@ -210,11 +210,11 @@ def test_mistakes_name_the_remedy(call, message):
         call()
 
 
-@pytest.mark.parametrize("step", [22.5, 15, 4])
+@pytest.mark.parametrize("step", [22.5, 15, 5])
 def test_rounded_pairs_leave_no_stripes(step):
     points = np.arange(0, 360, step)
     x = np.stack(np.meshgrid(points, points), axis=-1).reshape(-1, 2)
-    x = np.tile(x, (1 + 5000 // len(x), 1))
+    x = np.tile(x, (1 + 20_000 // len(x), 1))
     ax = plot.torus(x, low=0, high=360)
     assert_allclose(ax.collections[0].get_array(), 1 / 360**2)
     assert_allclose(ax.child_axes[0].patches[0].get_data().values, 1 / 360)
@@ -227,4 +227,6 @@ def test_rounded_points_are_scattered_within_their_cells():
     points = drawn(plot.torus(x, PAIR), PathCollection).get_offsets()
     assert len(np.unique(points, axis=0)) == 500
     assert abs(sc.wrap(points - x, -180, 180)).max() <= 15
-    assert_allclose(drawn(plot.torus(x, PAIR, resolution=0), PathCollection).get_offsets(), x)
+    assert_allclose(
+        drawn(plot.torus(x, PAIR, resolution=0, low=0, high=360), PathCollection).get_offsets(), x
+    )

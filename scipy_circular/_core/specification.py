@@ -54,6 +54,8 @@ class Specification(ABC):
         and dependence is sought in what the model leaves in their scores.
     is_series
         Whether it describes the dependence between neighbouring rows itself.
+    needs_cells
+        Whether ties mislead its fit, so that even a fine grid must be taken as cells.
     batch
         The most resamples in one task; few where each is costly, so that workers share them.
     """
@@ -65,6 +67,7 @@ class Specification(ABC):
     half_lines: tuple[int, ...] = ()
     is_conditional = False
     is_series = False
+    needs_cells = False
     batch = 500
     default_resamples = 199
     components_class = Components

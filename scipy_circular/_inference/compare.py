@@ -211,7 +211,8 @@ def compare(
     if has_series := any(one.is_series for one in candidates.values()):
         reading.setdefault("nan_policy", "omit")
     design = read_design(data, windows, copulas, speed, 3, **reading)
-    rows, shared = design.rows.rounded(resolution), reading | {"resolution": resolution}
+    rows = design.rows.rounded(resolution, always=any(c.needs_cells for c in candidates.values()))
+    shared = reading | {"resolution": resolution}
     views = {False: (rows, design)}
     if has_series:
         table = series_table(data, design.rows, speed, whole_rows=True)

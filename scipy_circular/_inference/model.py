@@ -67,7 +67,7 @@ def fit_model(
     if specification.is_series:
         reading.setdefault("nan_policy", "omit")
     design = read_design(data, windows, is_copula, specification.speed, 4, **reading)
-    rows = design.rows.rounded(resolution, always=always_round)
+    rows = design.rows.rounded(resolution, always=always_round or specification.needs_cells)
     if specification.is_series:
         table = series_table(data, design.rows, specification.speed, whole_rows=ranked)
         rows, design = in_series(table, rows, resolution, reading)

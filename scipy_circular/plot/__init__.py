@@ -12,6 +12,7 @@ except ImportError as error:
 
 from ._circle import density, dots, pp, rose
 from ._fit import fit
+from ._series import correlogram, series
 from ._sphere import sphere
 from ._torus import pairs, slices, torus
 from ._torus3d import torus3d
@@ -19,12 +20,14 @@ from ._tree import tree
 from ._wind import wind_rose
 
 __all__ = [
+    "correlogram",
     "density",
     "dots",
     "fit",
     "pairs",
     "pp",
     "rose",
+    "series",
     "slices",
     "sphere",
     "torus",

@@ -60,13 +60,16 @@ def angle_label(value: float, window: Window) -> str:
 def label_turn(axis: Any, window: Window, closed: bool = True) -> None:
     """Make a straight axis span the window, with ticks in its unit, the last if `closed`."""
     ticks = np.linspace(window.low, window.high, 5)[: 4 + closed]
+    quarter = window.period / 4.0
+    if abs(math.remainder(window.low, quarter)) > 1e-9 * quarter:
+        ticks = quarter * (math.ceil(window.low / quarter) + np.arange(4))
     axis.set_ticks(ticks, [angle_label(tick, window) for tick in ticks])
     axis.axes.set(**{f"{axis.axis_name}lim": window.ends})
 
 
 def curve_style(ax: Any, style: dict[str, Any]) -> dict[str, Any]:
     """Give each further curve its own colour and dashes, unless the caller chose them."""
-    n = len(ax.lines)
+    n = sum(line.get_gid() != "component" for line in ax.lines)
     default = {"color": CURVES[n % len(CURVES)], "linestyle": DASHES[n % len(DASHES)]}
     return {**default, "linewidth": 1.8, **normalize_kwargs(style, Line2D)}
 

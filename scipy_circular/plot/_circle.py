@@ -28,6 +28,7 @@ from ._axes import (
     point_style,
 )
 from ._bins import sectors
+from ._clusters import colours_at, component_curves
 from ._data import curve_angles, read_angles, support_of, window_of
 from ._dial import Dial
 
@@ -156,10 +157,11 @@ def rose(
     window = window_of(dist, low, high)
     data, dial = read_angles(x, window, weights, resolution), Dial.of(window, axial)
     centres, shares = sectors(data, bins, offset, 24 if window.period == 24.0 else 16, most=24)
-    centres = dial.on_page(centres)
+    clusters, centres = colours_at(dist, centres), dial.on_page(centres)
     shares, width = np.tile(shares, dial.copies), TAU / len(centres)
     ax, style = dial.axes(ax, orientation, ticks), normalize_kwargs(style, Patch)
-    colour = style.pop("facecolor", DATA)
+    tints = DATA if clusters is None else 0.55 + 0.45 * clusters
+    colour = style.pop("facecolor", tints)
     style = {"color": colour, "edgecolor": "white", "linewidth": 0.8, **style}
     ax.bar(centres, _radius(shares / width), width, **style)
     if dist is not None:
@@ -217,13 +219,16 @@ def density(
                 stacklevel=2,
             )
         ax.plot(x, dist.pdf(x), **curve_style(ax, style))
+        for heights, own in component_curves(dist, x):
+            ax.plot(x, heights, **own)
         label_turn(ax.xaxis, window)
         ax.set_ylabel("density")
     else:
         dial = Dial.of(window, axial)
         ax = dial.axes(ax, orientation, ticks)
-        radii = np.tile(_radius(dist.pdf(x) * dial.turn.units_per_radian), dial.copies)
-        ax.plot(dial.on_page(x), radii, **curve_style(ax, style))
+        for heights, own in [(dist.pdf(x), curve_style(ax, style)), *component_curves(dist, x)]:
+            radii = np.tile(_radius(heights * dial.turn.units_per_radian), dial.copies)
+            ax.plot(dial.on_page(x), radii, **own)
         if not ax.patches:
             ax.set_yticks([])
     _make_room(ax)
@@ -232,6 +237,7 @@ def density(
 
 def dots(
     x: ArrayLike,
+    dist: Any = None,
     *,
     bins: int | None = None,
     resolution: Any = "auto",
@@ -241,7 +247,7 @@ def dots(
     ticks: int | None = None,
     axial: bool | None = None,
     ax: Any = None,
-    color: Any = POINTS,
+    color: Any = None,
     **style: Any,
 ) -> Any:
     """Stack the angles as dots outside the unit circle, and draw the mean resultant as an arrow.
@@ -252,6 +258,8 @@ def dots(
     ----------
     x, resolution, low, high, orientation, ticks, axial, ax
         As for `rose`.
+    dist : frozen circular law, optional
+        It sets the default window, and a mixture colours each stack by its likeliest component.
     bins : int, optional
         The number of stacks in the window. The default has 72 on the page, or one at each point of
         a coarser grid.
@@ -269,7 +277,8 @@ def dots(
     >>> from scipy_circular import plot
     >>> ax = plot.dots([23, 23.5, 0, 0, 1, 2.5, 7], low=0, high=24)
     """
-    window = window_of(None, low, high)
+    dist = from_scipy(dist)
+    window = window_of(dist, low, high)
     data, dial = read_angles(x, window, None, resolution), Dial.of(window, axial)
     centres, shares = sectors(data, bins, None, 72 // dial.copies, most=72 // dial.copies)
     # Cells are shared between stacks. Rounding the running total keeps one dot for each angle.
@@ -277,7 +286,11 @@ def dots(
     per_dot = math.ceil(counts.max() / _TALLEST_STACK)
     # Rounding up keeps an outlier in sight.
     stacks = np.tile(np.ceil(counts / per_dot).astype(int), dial.copies)
-    centres = dial.on_page(centres)
+    clusters, centres = colours_at(dist, centres), dial.on_page(centres)
+    if color is None:
+        color = (
+            POINTS if clusters is None else np.vstack([clusters] * dial.copies).repeat(stacks, 0)
+        )
     ax, size = dial.axes(ax, orientation, ticks), min(0.95 * TAU / len(stacks), 0.085)
     levels = np.concatenate([np.arange(height) for height in stacks])
     places = np.column_stack([np.repeat(centres, stacks), 1.0 + size * (levels + 0.6)])

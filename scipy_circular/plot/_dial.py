@@ -64,6 +64,10 @@ class Dial:
             count = 12 if turn.period == 12.0 else 8
         if not (isinstance(count, Integral) and 1 <= count <= _MOST_TICKS):
             raise ValueError(f"ticks must be a whole number from 1 to {_MOST_TICKS}, not {count!r}")
+        # A law that is centred on its own direction has a window whose ends mean nothing.
+        if abs(math.remainder(turn.low, turn.period / 4.0)) > 1e-9 * turn.period:
+            low = -PI if math.isclose(turn.period, TAU) else 0.0
+            turn = Window(low, low + turn.period)
         values = turn.wrap(np.arange(count) * turn.period / count)
         labels = [angle_label(value, turn) for value in values]
         if orientation == "compass" and len(POINTS) % count == 0:

@@ -24,7 +24,7 @@ def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options:
     ----------
     result : Estimate
         What `estimate` returns, or the `best` of `compare`. Its weights and `resolution` are used.
-        If it took the data as exact, the plot still allows for any grid that they lie on.
+        Unless that was 0, the plot allows for any grid that the data lie on, however fine.
     kind : str, optional
         The plot: "rose" or "pp" for one angle; "torus", "torus3d" or "pairs" for two components;
         "pairs" for more. The default is the first of these, but "wind_rose" for a direction
@@ -68,7 +68,10 @@ def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options:
     check_choice("kind", kind, plots)
     if kind == "tree":
         return tree(result.dist, ax=ax, **options)
-    options.setdefault("resolution", result.resolution or "auto")
+    asked = result._arguments["options"]["resolution"]
+    options.setdefault("resolution", result.resolution or ("auto" if asked is None else asked))
+    if plots[kind] in (torus, torus3d, pairs):
+        options.setdefault("labels", result._model.data.names)
     data = result.data
     if result._model.specification.speed is not None and kind != "wind_rose":
         data = set_aside(data, result.weights, result._model.data.windows.index(None))[0]

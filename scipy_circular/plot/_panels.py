@@ -9,7 +9,8 @@ from matplotlib.colors import PowerNorm
 from matplotlib.lines import Line2D
 
 from .._core.elementwise import Real
-from ._axes import COOL, CURVES, DATA, POINTS, WARM, point_style
+from ._axes import COOL, CURVES, DATA, GRID, POINTS, WARM, point_style
+from ._clusters import cluster_colours, component_curves, is_mixture
 from ._regions import find_regions
 from ._scene import Scene
 
@@ -19,22 +20,43 @@ def contour_colours(shares: Real) -> Real:
     return WARM(1.0 - 0.6 * shares**1.5)
 
 
+def _draw_components(ax: Any, scene: Scene, nodes: int) -> None:
+    """Outline the region that holds half of each component, in its cluster's colour."""
+    for j, part in enumerate(scene.law.components):
+        found = find_regions(part, scene.components, np.array([0.5]), nodes // 2)
+        if found.heights.size:
+            colour = cluster_colours([j]) * [0.6, 0.6, 0.6, 1.0]
+            style = {"linewidths": 0.9, "linestyles": "--", "zorder": 2.1}
+            ax.contour(*found[:4], colors=colour, **style).set_gid("component")
+
+
 def draw_pair(ax: Any, scene: Scene, shares: Real, nodes: int, style: dict[str, Any]) -> None:
     """Draw the data of two components under the law's contours, which are filled if alone."""
     if scene.is_binned:
         density, x, y = scene.binned()
         ax.pcolormesh(x, y, density.T, cmap=COOL, norm=PowerNorm(0.5, 0.0), rasterized=True)
+        # The palest cells cannot be told from empty ones, so mark them.
+        across, up = np.nonzero((density > 0.0) & (density < 0.01 * density.max()))
+        centres = (0.5 * (e[i] + e[i + 1]) for e, i in ((x, across), (y, up)))
+        ax.plot(*centres, linestyle="none", marker=".", markersize=1.5, color=POINTS, zorder=1.5)
     elif scene.weights is not None:
         # Unclipped, so that a point on the seam is whole.
         default, style = {"alpha": 0.7, "clip_on": False}, point_style(style)
         if not {"c", "color", "facecolor"} & set(style):
-            style["color"] = POINTS
+            style["color"] = POINTS if scene.colours is None else scene.colours
         areas = scene.point_areas()
         size = style.pop("markersize", None)
-        style.setdefault("s", 22.0 * areas if size is None else size**2 * areas / areas.max())
+        style.setdefault(
+            "s",
+            22.0 * areas * max(1.0, 0.13 / areas.max())
+            if size is None
+            else size**2 * areas / areas.max(),
+        )
         ax.scatter(*scene.points(), **{**default, **style})
     if scene.law is None:
         return
+    if is_mixture(scene.law):
+        _draw_components(ax, scene, nodes)
     x, y, density, heights, shares = find_regions(scene.law, scene.components, shares, nodes)
     if not heights.size:
         backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8}
@@ -59,13 +81,15 @@ def draw_marginal(ax: Any, scene: Scene, index: int, upright: bool = True) -> No
         densities, edges = component.binned(bins)
         heights = scene.weights @ densities / scene.weights.sum()
         side = "vertical" if upright else "horizontal"
-        ax.stairs(heights, edges, orientation=side, fill=True, color=DATA)
+        colour = GRID if is_mixture(scene.law) else DATA
+        ax.stairs(heights, edges, orientation=side, fill=True, color=colour)
     if scene.law is not None:
         law = scene.law.marginal(index)
         x = component.nodes(law, 240)
         with np.errstate(all="ignore"):
-            curve = x, law.pdf(x)
-        ax.plot(*(curve if upright else curve[::-1]), color=CURVES[0], linewidth=1.5)
+            whole = law.pdf(x), {"color": CURVES[0], "linewidth": 1.5}
+            for density, style in [whole, *component_curves(law, x)]:
+                ax.plot(*((x, density) if upright else (density, x)), **style)
     if upright:
         ax.set(ylim=(0.0, 1.08 * ax.dataLim.ymax), yticks=[])
     else:

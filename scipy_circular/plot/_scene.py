@@ -16,10 +16,13 @@ from .._core.window import Window
 from .._torus.base import rv_torus_frozen
 from ._axes import angle_label, label_turn
 from ._bins import bin_shares
+from ._clusters import colours_at
 from ._data import read_rows, window_of
 
 # More points than this hide each other, so they are counted in cells.
-_MOST_POINTS = 5000
+_MOST_POINTS = 20_000
+# A turn may be cut at so many places.
+_CUTS = 24
 _TAIL = 0.002
 _VISIBLE_STEP = 0.01  # As a share of the axis.
 
@@ -71,6 +74,7 @@ class Scene:
     components: list[Component]
     weights: Real
     law: Any
+    colours: Real = None  # Of each row's cluster, if the law is a mixture.
 
     @classmethod
     def checked(
@@ -82,6 +86,7 @@ class Scene:
         labels: Sequence[str] | None,
         linear: Sequence[int] = (),
         resolution: Any = "auto",
+        ax: Any = None,
     ) -> "Scene":
         if isinstance(x, rv_torus_frozen) or (x is None and dist is None):
             raise ValueError("pass data of shape (n, d) as x, a frozen law as dist=, or both")
@@ -117,13 +122,21 @@ class Scene:
         components = []
         for j, (law, window, step) in enumerate(zip(laws, windows, steps, strict=True)):
             values: Real = None if data is None else data.values[:, j]
+            if window and ends == (None, None):
+                if data is not None:
+                    window = _between_clusters(window, values, data.counts, step)
+                if ax is not None and ax.has_data() and j < 2:
+                    window = _as_drawn(window, (ax.get_xlim(), ax.get_ylim())[j])
             if window and data is not None:
                 values = window.wrap(values)
             default = rf"$\theta_{{{j}}}$" if window else f"$x_{{{j}}}$"
             label = default if labels is None else str(labels[j])
             limits = window.ends if window else _line_ends(values, step, law)
             components.append(Component(label, window, limits, values, step))
-        return cls(components, None if data is None else data.counts / data.counts.max(), dist)
+        if data is None:
+            return cls(components, None, dist)
+        colours = colours_at(dist, data.values) if len(data.values) <= _MOST_POINTS else None
+        return cls(components, data.counts / data.counts.max(), dist, colours)
 
     @property
     def is_binned(self) -> bool:
@@ -131,7 +144,9 @@ class Scene:
 
     def pair(self, first: int, second: int) -> "Scene":
         law = self.law and self.law.marginal([first, second])
-        return Scene([self.components[first], self.components[second]], self.weights, law)
+        return Scene(
+            [self.components[first], self.components[second]], self.weights, law, self.colours
+        )
 
     def require_pair(self) -> None:
         if (dim := len(self.components)) != 2:
@@ -142,7 +157,7 @@ class Scene:
 
     def binned(self) -> tuple[Real, Real, Real]:
         """Return the data's density in cells, and the cells' edges on each of two axes."""
-        cells = 36 if len(self.weights) < 50_000 else 90
+        cells = 90 if self.is_binned else 36
         (first, x), (second, y) = (component.binned(cells) for component in self.components)
         shares = self.weights / self.weights.sum()
         return (first.multiply(shares[:, None]).T @ second).toarray(), x, y
@@ -167,6 +182,27 @@ class Scene:
     def point_areas(self) -> Real:
         """Return each point's area as a share of the largest that a plot draws."""
         return self.weights / self.weights.max() * min(1.0, (80.0 / len(self.weights)) ** 0.5)
+
+
+def _between_clusters(window: Window, values: Real, weights: Real, step: float) -> Window:
+    """Move a window whose ends split a cluster, so that they lie where the data are fewest."""
+    width = window.period / _CUTS
+    edges = window.low + width * np.arange(_CUTS + 1)
+    weights = weights / weights.max()
+    totals = weights @ bin_shares(window.wrap(values), step, edges, periodic=True)
+    near = totals + np.roll(totals, 1)
+    wider = near + 0.5 * (np.roll(near, 1) + np.roll(near, -1))
+    best = int(wider.argmin())
+    # The gain must be large, and beyond what chance would give.
+    if near[0] <= 2.0 * near[best] + 3.0 * np.sqrt(near[0]) or near[0] < 0.01 * totals.sum():
+        return window
+    low = window.low + width * (best if best <= _CUTS // 2 else best - _CUTS)
+    return Window(low, low + window.period)
+
+
+def _as_drawn(window: Window, limits: tuple[float, float]) -> Window:
+    """Keep the turn that an earlier plot on the same axes chose."""
+    return Window(*limits) if np.isclose(limits[1] - limits[0], window.period) else window
 
 
 def _line_ends(values: Real, step: float, law: Any) -> tuple[float, float]:

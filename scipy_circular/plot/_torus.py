@@ -38,9 +38,10 @@ def torus(
     ----------
     x : array_like, shape (n, 2), optional
         The first column runs across and the second up. Rows with a NaN or masked value are left
-        out. More than 5000 rows are counted in cells, which are shaded by density.
+        out. More than 20,000 rows are counted in cells, which are shaded by density.
     dist : frozen law of two components, optional
-        It sets the default windows. A `torus_joint` may have a component on the line.
+        It sets the default windows. A component may be on the line. A mixture colours each point
+        by its likeliest component, and a dashed line bounds half of each component.
     weights : array_like, shape (n,), optional
         Weights or counts. A point's area is proportional to its weight.
     resolution : float, "auto" or a sequence of them, optional
@@ -48,8 +49,8 @@ def torus(
         cell, and unweighted points are scattered within it. The default is the grid that each
         column lies on; 0 takes the values as exact.
     low, high : float, optional
-        One turn in the data's unit, for every angle. Move it to keep a cluster off the edges.
-        The default is each marginal's window, or (-pi, pi).
+        One turn in the data's unit, for every angle. The default is each marginal's window,
+        or (-pi, pi), moved to where the data are fewest if its ends would split a cluster.
     linear : sequence of int, optional
         The columns that are not angles, if there is no `dist` to say so.
     labels : sequence of str, optional
@@ -76,7 +77,7 @@ def torus(
     >>> winds = sc.kato_pewsey.on(0, 360)((200, 150), (0.5, 0.4), 0.6)
     >>> ax = plot.torus(winds.rvs(200, random_state=1), winds, labels=["6 am", "noon"])
     """
-    scene = Scene.checked(x, dist, weights, (low, high), labels, linear, resolution)
+    scene = Scene.checked(x, dist, weights, (low, high), labels, linear, resolution, ax)
     scene.require_pair()
     shares, ax = checked_shares(shares), new_axes(ax, size=(5.6, 5.4))
     draw_pair(ax, scene, shares, 180, style)

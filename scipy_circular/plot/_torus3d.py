@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 from contourpy import contour_generator
-from matplotlib.colors import to_rgba
+from matplotlib.colors import to_rgba_array
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection  # type: ignore[import-untyped]
 from numpy.typing import ArrayLike
 
 from .._core.elementwise import PI, TAU, Real
-from ._axes import COOL, INK, POINTS, WARM, new_axes
+from ._axes import COOL, INK, POINTS, WARM, new_axes, point_style
 from ._panels import add_key, contour_colours
 from ._regions import SHARES, checked_shares, find_regions
 from ._scene import Scene
@@ -20,6 +20,7 @@ _FACES = 180, 90
 # Matplotlib paints faces in order of their centres' depth. Marks float this far above the
 # surface, so that the face beneath is painted first.
 _LIFT = 0.035
+_RADIUS_PER_POINT = 0.012
 _ELEVATION = 48.0
 _LIGHT = np.array([0.45, -0.35, 0.82])
 
@@ -90,13 +91,13 @@ def torus3d(
     labels: Sequence[str] | None = None,
     shares: ArrayLike = SHARES,
     ax: Any = None,
-    color: Any = POINTS,
+    **style: Any,
 ) -> Any:
     """Draw pairs of angles and a law's contours on the surface of a torus.
 
     The first angle runs round the hole and the second round the tube. The densest part is turned
     to the reader, and the surface hides what lies behind it from any point of view. It is shaded
-    by the law's density, or by the data's if there are more than 5000 rows.
+    by the law's density, or by the data's if there are more than 20,000 rows.
 
     Parameters
     ----------
@@ -104,8 +105,8 @@ def torus3d(
         As for `torus`. Both components must be angles.
     ax : matplotlib 3-D axes, optional
         The default is a new figure.
-    color : optional
-        The colour of the points.
+    **style
+        The points' ``color`` (or ``c``, ``fc``), ``alpha``, ``ec``, ``lw`` and largest ``ms``.
 
     Returns
     -------
@@ -122,6 +123,14 @@ def torus3d(
     ring, tube = scene.components
     if ring.window is None or tube.window is None:
         raise ValueError(f"a component of {dist!r} is on the line; use torus for a flat plot")
+    style = point_style(style)
+    colour = POINTS if scene.colours is None else scene.colours
+    for name in "color", "c", "facecolor":
+        colour = style.pop(name, colour)
+    alpha, size = style.pop("alpha", None), style.pop("markersize", None)
+    edge, width = style.pop("edgecolor", colour), style.pop("linewidth", 0.0) or 0.5
+    if style:
+        raise TypeError(f"torus3d styles its points by color, alpha, ms, ec and lw, not {[*style]}")
     shares, ax = checked_shares(shares), new_axes(ax, "3d", (6.0, 5.0))
 
     edges = [np.linspace(*c.ends, n + 1) for c, n in zip((ring, tube), _FACES, strict=True)]
@@ -134,22 +143,27 @@ def torus3d(
     normals = surface.frame(first - peak[0], second)[1].reshape(-1, 3)
     colours[:, :3] *= 0.84 + 0.16 * (normals @ _LIGHT)[:, None]
 
-    parts = [(surface.faces(edges), colours)]
+    parts, marks = [(surface.faces(edges), colours)], 0
     if dist is not None:
         found = find_regions(dist, scene.components, shares, 180)
         tracer = contour_generator(found.x, found.y, found.density, line_type="Separate")
-        for height, colour in zip(found.heights, contour_colours(found.shares), strict=True):
-            parts += [(surface.ribbon(line), colour) for line in tracer.lines(height)]
+        for height, ink in zip(found.heights, contour_colours(found.shares), strict=True):
+            parts += [(surface.ribbon(line), ink) for line in tracer.lines(height)]
         add_key(ax, shares, "upper right", (1.0, 1.0))
     if scene.weights is not None and not scene.is_binned:
         radii = 0.055 * np.sqrt(scene.point_areas())
+        radii *= 1.0 if size is None else size * _RADIUS_PER_POINT / radii.max()
         first, second = scene.points()
-        parts.append((surface.discs(first, second, radii), to_rgba(color)))
+        parts.append((surface.discs(first, second, radii), to_rgba_array(colour, alpha)))
+        marks = len(radii)
     # In one collection, because Matplotlib sorts by depth only within each.
     faces = np.concatenate([part.repeat(8 // part.shape[1], axis=1) for part, _ in parts])
     paints = np.concatenate([np.broadcast_to(paint, (len(part), 4)) for part, paint in parts])
+    rims = paints.copy()
+    if marks:
+        rims[-marks:] = to_rgba_array(edge, alpha)
     ax.add_collection3d(
-        Poly3DCollection(faces, facecolors=paints, edgecolors=paints, linewidths=0.5, clip_on=False)
+        Poly3DCollection(faces, facecolors=paints, edgecolors=rims, linewidths=width, clip_on=False)
     )
 
     reach = _RING + _TUBE

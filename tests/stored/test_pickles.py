@@ -71,6 +71,10 @@ TABLE = {
         sc.mixture([stats.norm(), stats.gamma(3)]),
         sc.estimate(sc.mixture(degrees), ROUNDED),
     ],
+    "markov": lambda: [
+        law := sc.markov(degrees(2, 30), sc.circcauchy(0.7), q=-1),
+        sc.estimate(sc.markov(degrees, sc.circcauchy), law.rvs(90, 1), groups=np.arange(90) // 9),
+    ],
     "hidden_markov": lambda: [
         law := sc.hidden_markov([degrees(9, 30), degrees(9, 200)], [[0.9, 0.1], [0.2, 0.8]]),
         sc.estimate(sc.hidden_markov(degrees, 2), law.rvs(180, 1), groups=np.arange(180) // 9),

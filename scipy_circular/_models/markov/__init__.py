@@ -1,0 +1,1 @@
+"""Wehrly and Johnson's stationary Markov process."""
