@@ -469,7 +469,7 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return np.sqrt(self.var(*args, **kwds))
 
-    def stats(self, *args: Any, **kwds: Any) -> Real:
+    def stats(self, *args: Any, **kwds: Any) -> Any:
         """Return the mean, variance, skewness or excess kurtosis, on the centred turn.
 
         The keyword `moments` picks them by the letters "mvsk"; its default is "mv".

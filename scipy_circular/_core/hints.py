@@ -69,7 +69,7 @@ class AnyLaw(Any):  # type: ignore[misc]
     """The type of a frozen law whose class depends on the data, such as a comparison's best.
 
     It declares what most laws share. Checkers allow any other attribute, and take it for any law.
-    `product` and `mixture` give families this type too, where checkers cannot tell them from laws.
+    Makers of laws or families, such as `product`, use it for both: checkers cannot tell which.
     """
 
     pdf: _Pointwise

@@ -1,5 +1,7 @@
 """What the families and the laws of several components that are built from parts have in common."""
 
+from __future__ import annotations
+
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence

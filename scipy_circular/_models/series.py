@@ -10,6 +10,8 @@ Its family is a `SeriesFamily`. Its law is a `SeriesLaw`, which supplies `statio
 `goodness_of_fit`, `compare` and plots need no more.
 """
 
+from __future__ import annotations
+
 import itertools
 from dataclasses import dataclass, fields, replace
 from numbers import Integral
@@ -24,6 +26,7 @@ from .._core.data.dataset import Data, count_columns, read
 from .._core.data.groups import group_numbers
 from .._core.data.unit_vectors import spheres_in
 from .._core.elementwise import NAN, Real
+from .._core.hints import AnyLaw, Array
 from .._core.layout import arguments
 from .._core.likelihood import Likelihood
 from .._core.parameters import Parameter
@@ -58,7 +61,7 @@ class Series(Data):
     order: Real = None
 
     @classmethod
-    def of(cls, table: Real, like: Data, groups: Any = None, resolution: Any = 0) -> "Series":
+    def of(cls, table: Real, like: Data, groups: Any = None, resolution: Any = 0) -> Series:
         """Arrange all the caller's rows. `like` has the complete ones, at that `resolution`."""
         count = len(table)
         order, firsts = np.arange(count), np.arange(count) == 0
@@ -103,10 +106,10 @@ class Series(Data):
         """Return the rows that lack no value, as if they were independent."""
         return self.unordered(~np.isnan(self.values).any(axis=1))
 
-    def in_order(self) -> "Series":
+    def in_order(self) -> Series:
         return self
 
-    def simulated(self, law: "SeriesLaw", rng: Any, count: int) -> Data:
+    def simulated(self, law: SeriesLaw, rng: Any, count: int) -> Data:
         """Return a batch of samples with the same groups, gaps and rounding."""
         draws = law._draw(rng, np.tile(self.firsts, count)).reshape(count, -1, self.dim)
         values = np.where(np.isnan(self.values), NAN, draws[:, self.times])
@@ -172,7 +175,7 @@ class _KnownLaw(Specification):
 
     is_conditional = is_series = True
 
-    def __init__(self, law: "SeriesLaw") -> None:
+    def __init__(self, law: SeriesLaw) -> None:
         self.law, self.title, self.windows = law, repr(law), law._windows()
 
     def fit(self, data: Data) -> Any:
@@ -186,7 +189,7 @@ class SeriesLaw(Stored):
     """A frozen law of a series. Its methods take one row for each step, and NaN for a gap."""
 
     @property
-    def stationary(self) -> Any:
+    def stationary(self) -> AnyLaw:
         """The frozen law of one row in the long run."""
         raise NotImplementedError
 
@@ -213,7 +216,7 @@ class SeriesLaw(Stored):
         """The number of columns."""
         return len(self._windows())
 
-    def expect(self, *args: Any, **options: Any) -> Any:
+    def expect(self, *args: Any, **options: Any) -> np.float64:
         """Return a function's long-run mean over the rows: the `expect` of `stationary`."""
         return self.stationary.expect(*args, **options)
 
@@ -238,7 +241,7 @@ class SeriesLaw(Stored):
         return Series.of(table, like, groups, resolution)
 
     @np.errstate(all="ignore")
-    def logpdf(self, series: ArrayLike, *, groups: Any = None, resolution: Any = 0) -> Real:
+    def logpdf(self, series: ArrayLike, *, groups: Any = None, resolution: Any = 0) -> Array:
         """Return the log density of each step given its past. A gap has 0.
 
         Parameters
@@ -253,13 +256,13 @@ class SeriesLaw(Stored):
         rows = self._read(series, groups, resolution)
         return rows.for_caller(rows.in_time(self._likelihood(rows).terms(self), 0.0))
 
-    def rvs(self, size: int = 1, random_state: Any = None) -> Real:
+    def rvs(self, size: int = 1, random_state: Any = None) -> Array:
         """Simulate one series of `size` steps."""
         firsts = np.arange(check_count("size", size, 1)) == 0
         rows = self._draw(check_random_state(random_state), firsts)
         return rows.reshape(size, self.dim) if self.dim > 1 else rows.reshape(size)
 
-    def residuals(self, series: ArrayLike, *, groups: Any = None, resolution: Any = 0) -> Real:
+    def residuals(self, series: ArrayLike, *, groups: Any = None, resolution: Any = 0) -> Array:
         """Return each value's cdf, given the earlier steps and the columns before it.
 
         If the law is true they are independent and uniform on [0, 1). A rounded value takes a

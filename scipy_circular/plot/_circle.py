@@ -1,10 +1,13 @@
 """Plots on the circle."""
 
+from __future__ import annotations
+
 import math
 import warnings
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import EllipseCollection
 from matplotlib.lines import Line2D
@@ -104,7 +107,7 @@ def rose(
     axial: bool | None = None,
     ax: Any = None,
     **style: Any,
-) -> Any:
+) -> Axes:
     """Draw an equal-area rose diagram: each sector's area is its share of the data.
 
     Parameters
@@ -180,7 +183,7 @@ def density(
     axial: bool | None = None,
     ax: Any = None,
     **style: Any,
-) -> Any:
+) -> Axes:
     """Draw a density round the circle, on the scale of `rose`, or unrolled along the window.
 
     Round the circle, the area between the centre and the curve is probability.
@@ -249,7 +252,7 @@ def dots(
     ax: Any = None,
     color: Any = None,
     **style: Any,
-) -> Any:
+) -> Axes:
     """Stack the angles as dots outside the unit circle, and draw the mean resultant as an arrow.
 
     If a stack would be taller than 14, each dot stands for several angles, and a note says so.
@@ -322,7 +325,7 @@ def pp(
     resolution: Any = "auto",
     ax: Any = None,
     **style: Any,
-) -> Any:
+) -> Axes:
     """Draw a probability-probability plot that does not depend on where zero is.
 
     Both probabilities are counted from the point opposite the law's mean direction, or the data's

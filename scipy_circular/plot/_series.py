@@ -1,8 +1,11 @@
 """Plots of angles in time order."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -28,7 +31,7 @@ def series(
     high: float | None = None,
     ax: Any = None,
     **style: Any,
-) -> Any:
+) -> Axes:
     """Draw angles against time. No line crosses the seam, a gap, or the border of a group.
 
     Parameters
@@ -87,7 +90,7 @@ def correlogram(
     high: float | None = None,
     ax: Any = None,
     **style: Any,
-) -> Any:
+) -> Axes:
     """Draw the `autocorrelation` of a series at each lag, beside that of a law.
 
     Parameters

@@ -1,8 +1,11 @@
 """Unit vectors and their laws, in Lambert's azimuthal equal-area projection."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
@@ -115,7 +118,7 @@ def sphere(
     shares: ArrayLike = SHARES,
     ax: Any = None,
     **style: Any,
-) -> Any:
+) -> Axes:
     """Draw unit vectors in three dimensions, and a law's contours, on an equal-area map.
 
     Parameters

@@ -1,10 +1,13 @@
 """Plots of the torus, cut open and laid flat."""
 
+from __future__ import annotations
+
 import itertools
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from .._core.checks import check_choice, real_array
@@ -31,7 +34,7 @@ def torus(
     marginals: bool = True,
     ax: Any = None,
     **style: Any,
-) -> Any:
+) -> Axes:
     """Draw pairs of angles and a law's contours on the flat square, with the marginals.
 
     Parameters
@@ -134,7 +137,7 @@ def pairs(
     shares: ArrayLike = SHARES,
     ax: Any = None,
     **style: Any,
-) -> Any:
+) -> Axes:
     """Draw every pair of d components as `torus` does, with the marginals on the diagonal.
 
     Parameters
@@ -196,7 +199,7 @@ def slices(
     shares: ArrayLike = SHARES,
     ax: Any = None,
     **style: Any,
-) -> Any:
+) -> Axes:
     """Draw the law of the other components at several values of one.
 
     A law of three components gives a row of contour plots, and a law of two gives a set of curves.

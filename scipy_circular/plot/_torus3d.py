@@ -1,10 +1,13 @@
 """The torus as a surface in space."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from contourpy import contour_generator
+from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection  # type: ignore[import-untyped]
 from numpy.typing import ArrayLike
@@ -92,7 +95,7 @@ def torus3d(
     shares: ArrayLike = SHARES,
     ax: Any = None,
     **style: Any,
-) -> Any:
+) -> Axes:
     """Draw pairs of angles and a law's contours on the surface of a torus.
 
     The first angle runs round the hole and the second round the tube. The densest part is turned

@@ -1,9 +1,12 @@
 """The tree of a tree copula."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
@@ -45,7 +48,7 @@ def tree(
     positions: ArrayLike | None = None,
     labels: Sequence[str] | None = None,
     ax: Any = None,
-) -> Any:
+) -> Axes:
     """Draw the tree of a `tree_copula`, with the strength and the sign of each edge.
 
     An edge's width and number are its binding law's mean resultant length, which is the

@@ -1,10 +1,13 @@
 """The wind rose: sectors of direction, stacked by bands of speed, round a hub for the calms."""
 
+from __future__ import annotations
+
 import itertools
 from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -120,7 +123,7 @@ def wind_rose(
     ticks: int | None = None,
     ax: Any = None,
     **style: Any,
-) -> Any:
+) -> Axes:
     """Draw a wind rose: each petal's length is its sector's share, stacked by bands of speed.
 
     Parameters

@@ -1,6 +1,8 @@
 """The correlation of a series of angles with its own past."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,6 +10,7 @@ from numpy.typing import ArrayLike
 from ..._core.checks import real_array
 from ..._core.data.dataset import count_columns, read
 from ..._core.elementwise import NAN, TAU, Real
+from ..._core.hints import Array, Floats
 from ..._core.window import Window
 from ..._models.series import Series, series_table
 
@@ -32,9 +35,17 @@ def _correlation(before: Real, after: Real) -> float:
     return float(np.linalg.det(a @ b.T) / np.sqrt(spread)) if varies and spread > 0.0 else NAN
 
 
+@overload
+def autocorrelation(
+    x: ArrayLike, lags: int = 1, *, high: float = TAU, low: float = 0.0, groups: Any = None
+) -> np.float64: ...
+@overload
+def autocorrelation(
+    x: ArrayLike, lags: ArrayLike, *, high: float = TAU, low: float = 0.0, groups: Any = None
+) -> Array: ...
 def autocorrelation(
     x: ArrayLike, lags: ArrayLike = 1, *, high: float = TAU, low: float = 0.0, groups: Any = None
-) -> Real:
+) -> Floats:
     """Return Fisher and Lee's correlation between the angles of a series that lie `lags` apart.
 
     Parameters

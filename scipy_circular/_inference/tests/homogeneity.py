@@ -1,5 +1,7 @@
 """Tests of whether samples of angles differ."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial

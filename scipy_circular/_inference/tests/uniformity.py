@@ -1,5 +1,7 @@
 """Tests of uniformity."""
 
+from __future__ import annotations
+
 import math
 from functools import partial
 from typing import Any

@@ -59,11 +59,30 @@ class AbeLey(CombinedLaw):
         self._mu, self._kappa, self._skew, self._shape, self._scale = values
         self._least_rate = float(least_rate(self._kappa))
 
-    mu = property(lambda self: self._mu, doc="The direction in which lengths are greatest.")
-    kappa = property(lambda self: self._kappa, doc="The concentration, and so the dependence.")
-    skew = property(lambda self: self._skew, doc="The skew of the direction.")
-    shape = property(lambda self: self._shape, doc="Weibull's shape, in every direction.")
-    scale = property(lambda self: self._scale, doc="Weibull's scale at right angles to `mu`.")
+    @property
+    def mu(self) -> float:
+        """The direction in which lengths are greatest."""
+        return self._mu
+
+    @property
+    def kappa(self) -> float:
+        """The concentration, and so the dependence."""
+        return self._kappa
+
+    @property
+    def skew(self) -> float:
+        """The skew of the direction."""
+        return self._skew
+
+    @property
+    def shape(self) -> float:
+        """Weibull's shape, in every direction."""
+        return self._shape
+
+    @property
+    def scale(self) -> float:
+        """Weibull's scale at right angles to `mu`."""
+        return self._scale
 
     def __repr__(self) -> str:
         window = "" if self._turn.ends == self._home.ends else f".on{self._turn!r}"

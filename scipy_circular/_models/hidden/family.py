@@ -1,8 +1,10 @@
 """The public function `hidden_markov`, and the families that it returns."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,7 +40,7 @@ class HiddenFamily(SeriesFamily):
 
     def __call__(
         self, components: Sequence[Any], transitions: ArrayLike, initial: ArrayLike | None = None
-    ) -> Any:
+    ) -> HiddenMarkov:
         """Fix the parameters, which are the states' frozen laws and the chain's probabilities."""
         return hidden_markov(list(components), transitions, initial=initial)
 
@@ -87,7 +89,13 @@ def _frozen(entries: Sequence[Any], transitions: Any, initial: Any) -> HiddenMar
     return HiddenMarkov(mixture(laws).components, moves, initial)
 
 
-def hidden_markov(family: Any, k: Any, *, initial: Any = None) -> Any:
+@overload
+def hidden_markov(family: Any, k: int, *, initial: str | None = None) -> HiddenFamily: ...
+@overload
+def hidden_markov(
+    family: Sequence[Any], k: ArrayLike, *, initial: ArrayLike | None = None
+) -> HiddenMarkov: ...
+def hidden_markov(family: Any, k: Any, *, initial: Any = None) -> HiddenFamily | HiddenMarkov:
     """Let a hidden Markov chain choose the law of each row of a series.
 
     Parameters

@@ -1,14 +1,17 @@
 """A frozen hidden Markov model."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import logsumexp, softmax
 
 from ..._core.elementwise import INF, Real
+from ..._core.hints import AnyLaw, Array
 from ..._core.storage import Call, exported
 from ..._core.window import Window
 from ..combined import moved, shown, windows_of
@@ -44,12 +47,12 @@ class HiddenMarkov(SeriesLaw):
         self._initial = None if initial is None else _checked(initial)
 
     @property
-    def transitions(self) -> Real:
+    def transitions(self) -> Array:
         """The probability of a move from the row's state to the column's."""
         return self._transitions.copy()
 
     @property
-    def initial(self) -> Real:
+    def initial(self) -> Array:
         """The states' probabilities at the first step of a series."""
         return (self._long_run[0] if self._initial is None else self._initial).copy()
 
@@ -58,7 +61,7 @@ class HiddenMarkov(SeriesLaw):
         return passes.long_run(self._transitions)
 
     @cached_property
-    def stationary(self) -> Any:
+    def stationary(self) -> AnyLaw:
         """The frozen mixture that one row follows in the long run."""
         return mixed(self.components, self.initial @ self._long_run)
 
@@ -134,7 +137,7 @@ class HiddenMarkov(SeriesLaw):
         return rows
 
     @np.errstate(all="ignore")
-    def states(self, x: ArrayLike, *, groups: Any = None, resolution: Any = 0) -> Real:
+    def states(self, x: ArrayLike, *, groups: Any = None, resolution: Any = 0) -> NDArray[np.intp]:
         """Return the likeliest sequence of states, by Viterbi's method. Gaps have states too.
 
         The arguments are those of `logpdf`.
@@ -147,7 +150,7 @@ class HiddenMarkov(SeriesLaw):
         return series.for_caller(path)
 
     @np.errstate(all="ignore")
-    def responsibilities(self, x: ArrayLike, *, groups: Any = None, resolution: Any = 0) -> Real:
+    def responsibilities(self, x: ArrayLike, *, groups: Any = None, resolution: Any = 0) -> Array:
         """Return each state's probability at each step, given the whole series, as (n, k).
 
         The arguments are those of `logpdf`.
@@ -155,7 +158,7 @@ class HiddenMarkov(SeriesLaw):
         series = self._read(x, groups, resolution)
         return series.for_caller(self._smoothed(series).T)
 
-    def forecast(self, history: ArrayLike, steps: int = 1, *, resolution: Any = 0) -> Any:
+    def forecast(self, history: ArrayLike, steps: int = 1, *, resolution: Any = 0) -> AnyLaw:
         """Return the law of the row that comes `steps` after a history, as a frozen mixture."""
         power = np.linalg.matrix_power(self._transitions, check_count("steps", steps, 1))
         weights = self.responsibilities(history, resolution=resolution)[-1] @ power

@@ -1,6 +1,8 @@
 """The public function `markov`, the families that it returns, and their fit."""
 
-from typing import Any, Self
+from __future__ import annotations
+
+from typing import Any, Self, cast
 
 import numpy as np
 from scipy.stats import FitError
@@ -8,6 +10,7 @@ from scipy.stats import FitError
 from ..._circle.frozen import rv_circular_frozen
 from ..._core.data.dataset import Data
 from ..._core.elementwise import TAU
+from ..._core.hints import AnyLaw
 from ..._core.line import likelihood_of, specify
 from ..._core.parameters import Parameter
 from ..._core.specification import Specification
@@ -77,7 +80,7 @@ class MarkovSpecification(Specification):
         return max(tops, key=lambda law: law._likelihood(data).total(law))
 
     def refit(self, law: Any, sample: Data) -> Markov:
-        return self.climb(law._likelihood(sample), law)  # type: ignore[no-any-return]
+        return self.climb(law._likelihood(sample), law)
 
     def notes(self, law: Any) -> list[str]:
         return self.marginal.notes(law.marginal) + self.binding.notes(law.binding)
@@ -100,7 +103,7 @@ class MarkovFamily(SeriesFamily):
         sign = f", q={self._q}" if self._q else ""
         return f"markov({shown(self._marginal, brief)}, {shown(self._binding, brief)}{sign})"
 
-    def __call__(self, marginal: Any, binding: Any, q: int | None = None) -> Any:
+    def __call__(self, marginal: Any, binding: Any, q: int | None = None) -> AnyLaw:
         """Fix the parameters, which are two frozen laws and the sign."""
         return markov(marginal, binding, q=self._q if q is None else q)
 
@@ -121,7 +124,7 @@ class MarkovFamily(SeriesFamily):
         return MarkovSpecification(repr(self), marginal, binding, self._q)
 
 
-def markov(marginal: Any, binding: Any, q: int | None = None) -> Any:
+def markov(marginal: Any, binding: Any, q: int | None = None) -> AnyLaw:
     """Join the values of a series by Wehrly and Johnson's stationary Markov process.
 
     With F the marginal's cdf from its mean direction, the uniform angle ``u = 2 pi F(x)`` moves by
@@ -157,9 +160,9 @@ def markov(marginal: Any, binding: Any, q: int | None = None) -> Any:
         raise ValueError(f"q must be 1 or -1, not {q!r}")
     marginal, binding = as_part(marginal), as_part(binding)
     if not (is_law(marginal) and is_law(binding)):
-        return MarkovFamily(marginal, binding, q and int(q))
+        return cast("AnyLaw", MarkovFamily(marginal, binding, q and int(q)))
     if not isinstance(binding, rv_circular_frozen):
         raise ValueError(f"the binding must be a law of one angle, unlike {shown(binding)}")
     if np.ndim(probe := binding.pdf(0.0)) or np.isnan(probe):
         raise ValueError(f"the binding needs valid scalar parameters, unlike {shown(binding)}")
-    return Markov(marginal, binding, q or 1)
+    return cast("AnyLaw", Markov(marginal, binding, q or 1))

@@ -1,5 +1,7 @@
 """A frozen Markov process."""
 
+from __future__ import annotations
+
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +11,7 @@ from ..._circle.algebra.mobius import Mobius
 from ..._circle.families.cauchy import Cauchy
 from ..._circle.frozen import rv_circular_frozen
 from ..._core.elementwise import TAU, Real
+from ..._core.hints import AnyLaw
 from ..._core.storage import Call, exported, remembered
 from ..._core.window import Window
 from ..._torus.joint.conditional import component_law
@@ -36,7 +39,7 @@ class Markov(SeriesLaw):
         self._margin, self._steps = Margin(marginal, 1, 0.0), Steps(binding, self.q)
 
     @property
-    def stationary(self) -> Any:
+    def stationary(self) -> AnyLaw:
         """The frozen law of one value: the marginal."""
         return self.marginal
 
@@ -89,7 +92,7 @@ class Markov(SeriesLaw):
         return component_law(self._margin, law)
 
     @remembered
-    def forecast(self, history: ArrayLike, steps: int = 1, *, resolution: Any = 0) -> Any:
+    def forecast(self, history: ArrayLike, steps: int = 1, *, resolution: Any = 0) -> AnyLaw:
         """Return the frozen law of the value that comes `steps` after a history.
 
         Gaps at the end of the history count as further steps. With a `resolution`, the law is a

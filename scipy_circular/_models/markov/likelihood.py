@@ -50,7 +50,7 @@ class MarkovLikelihood(Likelihood):
         lower, margin = self.values - self.half, law._margin
         if not self.half:
             return margin.angle(lower), np.zeros(len(lower))
-        return margin.side(lower, margin.mass(lower, self.values + self.half))  # type: ignore[no-any-return]
+        return margin.side(lower, margin.mass(lower, self.values + self.half))
 
     @np.errstate(all="ignore")
     def terms(self, law: Any) -> Real:

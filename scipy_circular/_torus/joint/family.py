@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -60,7 +60,7 @@ class _joint_gen(rv_torus):
     def __repr__(self) -> str:
         return f"{self.name}.on{self._window!r}" if self._moves_marginals else self.name
 
-    def __call__(self, *args: Any, **kwds: Any) -> Any:
+    def __call__(self, *args: Any, **kwds: Any) -> TorusJoint:
         """Fix the parameters."""
         frozen = super().__call__(*args, **kwds)
         return frozen.on(*self._window.ends) if self._moves_marginals else frozen
@@ -199,17 +199,17 @@ class torus_joint_gen(_joint_gen):
     """
 
     @remembered
-    def __call__(self, copula: Any, marginals: Any, *args: Any, **kwds: Any) -> Any:  # type: ignore[override]
+    def __call__(self, copula: Any, marginals: Any, *args: Any, **kwds: Any) -> AnyLaw:  # type: ignore[override]
         """Fix the parameters, or make a family of families."""
         if not any(map(_is_family, [copula, *(marginals if is_list(marginals) else [marginals])])):
-            return super().__call__(copula, marginals, *args, **kwds)
+            return cast("AnyLaw", super().__call__(copula, marginals, *args, **kwds))
         if args or set(kwds) - {"seed"}:
             raise ValueError(
                 "given a family, torus_joint takes only the copula and the marginals; freeze them "
                 "all to set signs and offsets, or pair the copula with options of its fit, as in "
                 '(wehrly_johnson_copula, {"binding": vonmises})'
             )
-        family = joint_family(copula, marginals, kwds.get("seed", self._random_state))
+        family: Any = joint_family(copula, marginals, kwds.get("seed", self._random_state))
         return family.on(*self._window.ends) if self._moves_marginals else family
 
     def _specify(self, dim: int, *args: Any, **options: Any) -> TwoStages:

@@ -23,7 +23,7 @@ from ...._core.elementwise import NAN, TAU, Real, remainder
 from ...._core.hints import Array
 from ...._core.numerics.tangent import cos_sin, half_tan
 from ...._core.parameters import Parameter, correlation, direction, resultant_length
-from ...._core.records import record
+from ...._core.records import Record, record
 from ...._core.window import CENTRED, FROM_ZERO, Window
 from ...bivariate import BivariateLaw
 from ...circular import arc_from, cauchy_at
@@ -114,7 +114,7 @@ class KatoPewsey(BivariateLaw):
         return float(self._rho)
 
     @property
-    def constants(self) -> Any:
+    def constants(self) -> Record[float]:
         """The paper's `c0` to `c4`, as a named tuple.
 
         With ``d = x - mu`` in radians, the density is ``(1 - rho**2)(1 - xi1**2)(1 - xi2**2)`` over

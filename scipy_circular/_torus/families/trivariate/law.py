@@ -22,7 +22,7 @@ from ...._core.elementwise import NAN, PI, TAU, Real, select
 from ...._core.hints import Array
 from ...._core.numerics.adaptive import integrate_arcs, ladder
 from ...._core.parameters import Parameter, Tie
-from ...._core.records import record
+from ...._core.records import Record, record
 from ...._core.scales import size
 from ...._core.window import CENTRED, FROM_ZERO, Window
 from ...base import rv_torus_frozen
@@ -89,7 +89,7 @@ class Trivariate(rv_torus_frozen):
         return float(self._opposite[0])
 
     @property
-    def constants(self) -> Any:
+    def constants(self) -> Record[float]:
         """The paper's `c1` and `c2`, as a named tuple.
 
         In radians, the density is ``c2 / (c1 + 2 sum(rho_jk cos(u_j - u_k)))``.
