@@ -21,6 +21,7 @@ from ._core.storage import publish as _publish
 from ._core.window import wrap
 from ._inference.compare import Comparison, compare
 from ._inference.estimate import Estimate, estimate
+from ._inference.regress import regress
 from ._inference.summaries.autocorrelation import autocorrelation
 from ._inference.summaries.correlation import circcorr
 from ._inference.summaries.median import circmedian
@@ -45,6 +46,8 @@ from ._models.markov.family import markov
 from ._models.mixture.family import mixture
 from ._models.overlap import overlap
 from ._models.product import product
+from ._models.regression.covariates import harmonics
+from ._models.regression.law import Regression
 from ._sphere.families.cauchy import spherical_cauchy
 from ._sphere.families.poisson import poisson_kernel
 from ._sphere.families.vonmises_fisher import vonmises_fisher
@@ -64,6 +67,7 @@ __all__ = [
     "Comparison",
     "Estimate",
     "Mobius",
+    "Regression",
     "SphereMobius",
     "abe_ley",
     "autocorrelation",
@@ -83,6 +87,7 @@ __all__ = [
     "estimate",
     "from_latlon",
     "goodness_of_fit",
+    "harmonics",
     "hidden_markov",
     "homogeneity_test",
     "independence_test",
@@ -99,6 +104,7 @@ __all__ = [
     "poisson_kernel",
     "product",
     "rayleigh_test",
+    "regress",
     "results",
     "rv_circular",
     "rv_circular_frozen",

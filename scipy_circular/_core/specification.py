@@ -86,6 +86,14 @@ class Specification(ABC):
         is_polar = len(self.windows) == 2 and any(self.windows) and self.half_lines
         return self.half_lines[0] if is_polar else None
 
+    def arranged(self, rows: Data, like: Data) -> Data:
+        """Return what the fit takes, given the rows in the caller's order and after rounding."""
+        return like
+
+    def stored(self, options: dict[str, Any]) -> dict[str, Any]:
+        """Return the options of the fit in a form that can be copied and pickled."""
+        return options
+
     def parametrise(self, law: Any) -> Parametrisation:
         return Parametrisation(law, self.estimated(law))
 
@@ -203,6 +211,14 @@ def spelled_out(args: Sequence[Any], options: dict[str, Any]) -> str:
         if isinstance(value, list | tuple):
             opening, closing = "[]" if isinstance(value, list) else "()"
             return opening + ", ".join(map(show, value)) + closing
+        if (
+            isinstance(value, dict)
+            and any(map(np.ndim, value.values()))
+            or hasattr(value, "columns")
+        ):
+            return " + ".join(map(str, getattr(value, "columns", value)))
+        if isinstance(value, np.ndarray) and value.size > 9:
+            return f"array of shape {value.shape}"
         return getattr(value, "name", None) or repr(value)
 
     shown = [*map(show, args), *(f"{key}={show(value)}" for key, value in options.items())]

@@ -20,6 +20,7 @@ from .._core.data.dataset import Data
 from .._core.elementwise import NAN, TAU, Real
 from .._core.likelihood import cell_rule
 from .._core.numerics.tangent import cos_sin
+from .._models.regression.cases import Cases
 from .._models.series import Series
 from .dependence.design import Spread
 from .gaps import largest_gap
@@ -63,15 +64,22 @@ def _powers(waves: Real, count: int) -> Real:
     return np.cumprod(np.broadcast_to(waves, (count, *waves.shape)), axis=0)
 
 
+def _waves_of_arcs(start: Real, mass: Real) -> Real:
+    count = _HARMONICS[0]
+    means = np.sinc(np.arange(1, count + 1)[:, None] * mass)
+    return (_powers(_wave(start + 0.5 * mass), count) * means)[:, None]
+
+
 def _waves_of_one(law: Any, data: Data) -> Real:
+    if isinstance(data, Cases):
+        return _waves_of_arcs(*law._arcs(data))
     x, count = data.values[:, 0], _HARMONICS[0]
     half = 0.0 if data.half_widths is None else data.half_widths[:, 0]
     start = law.cdf(law.wrap(x - half) if data.windows[0] else x - half)
     if data.half_widths is None:
         return _powers(_wave(start), count)[:, None]
     mass = law.prob(x - half, x + half) if data.windows[0] else law.cdf(x + half) - start
-    means = np.sinc(np.arange(1, count + 1)[:, None] * mass)
-    return (_powers(_wave(start + 0.5 * mass), count) * means)[:, None]
+    return _waves_of_arcs(start, mass)
 
 
 def _waves_of_several(law: Any, data: Data) -> Real:
@@ -102,6 +110,9 @@ def weighted_waves(law: Any, data: Data, decay: float = 0.5) -> Real:
 
 def reference_sample(law: Any, data: Data, draws: int = _DRAWS) -> Data:
     """Return rows that stand for the law, rounded as the data are, with weights that sum to 1."""
+    if isinstance(data, Cases):
+        (rows,) = data.simulated(law, 0, 1, 2 * draws).samples()
+        return replace(rows, weights=np.full(2 * draws, 0.5 / draws))
     if data.dim == 1:
         values = law.ppf((np.arange(_QUANTILES) + 0.5) / _QUANTILES)[:, None]
     else:
@@ -206,6 +217,9 @@ def quick_check(model: Model) -> Check:
         pvalue = quadratic_form_pvalue(statistic, waves.covariance)
     else:
         pvalue = waves.spread().length_pvalue(total)
+    if isinstance(data, Cases):
+        gap = largest_gap(*map(model.law._deviations, (data, waves.reference)))
+        return Check(statistic, pvalue, f"errors of {gap}")
     law = model.law.stationary if model.specification.is_series else model.law
     many = waves.reference if data.dim == 1 else reference_sample(law, data, 5 * _DRAWS)
     return Check(statistic, pvalue, largest_gap(data, many))

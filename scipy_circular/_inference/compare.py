@@ -223,7 +223,9 @@ def compare(
         for name, specification in tracked(candidates.items(), "families", len(candidates)):
             rows, design = views[specification.is_series]
             try:
-                model = Model(specification, rows, design=design)
+                model = Model(
+                    specification, specification.arranged(design.rows, rows), design=design
+                )
             except FitError as error:
                 failures[name] = str(error)
                 continue

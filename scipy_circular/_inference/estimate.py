@@ -18,9 +18,10 @@ from .._core.data.screening import unscreened
 from .._core.data.weights import are_relative
 from .._core.elementwise import NAN, Real
 from .._core.progress import Progress, reporting_to
-from .._core.records import Interval, record
+from .._core.records import Interval, SignificanceResult, record
 from .._core.storage import Stored, snapshot
 from .._core.window import CENTRED
+from .._models.regression.law import Regression
 from . import derived, intervals, report
 from .calms import with_calms
 from .check import MISFIT, Check, quick_check
@@ -28,6 +29,7 @@ from .derived import Derived
 from .model import Model, fit_model
 from .resampling import Workers
 from .tables import Table, Tabular
+from .terms import term_tests
 
 _COVARIANCE_RESAMPLES = 199
 # Beyond this a profile takes many seconds, and the sample is so large that Wald's method agrees.
@@ -105,7 +107,7 @@ class Estimate(Stored, Tabular):
         ranked: bool = False,
     ) -> None:
         """Keep a model with the arguments of `estimate` that give it, which a pickle holds."""
-        options = dict(options)
+        options = dict(model.specification.stored(options))
         weights = options.pop("weights", None)
         self._arguments = snapshot({"family": family, "args": args, "options": options})
         self._arguments["ranked"] = ranked  # Whether `compare` made it, which may fit otherwise.
@@ -346,6 +348,39 @@ class Estimate(Stored, Tabular):
             return with_calms(self, func, lb, ub, conditional, confidence_level)
         options = {"lb": lb, "ub": ub, "conditional": conditional}
         return self.derived(lambda law: law.expect(func, **options), confidence_level)
+
+    def _regression(self) -> Regression:
+        if not isinstance(self.dist, Regression):
+            raise TypeError("this estimate has no covariates; fit it with regress, or use its dist")
+        return self.dist
+
+    def predict(self, X: Any) -> Any:
+        """Return a regression's law at rows of covariates, frozen with array parameters.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> fit = sc.regress(sc.vonmises, [0.1, 0.5, 0.4, 1.1, 0.9, 1.6], [1, 2, 3, 4, 5, 6])
+        >>> fit.predict([2, 5]).mean().shape
+        (2,)
+        """
+        return self._regression().predict(X)
+
+    def test_terms(self) -> dict[str, SignificanceResult]:
+        """Test each covariate of a regression, given the others, and return F and its p-value.
+
+        Independent rows take the likelihood ratio. Series, groups and relative weights take Wald's
+        test, which is NaN if the groups are too few for the term.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> fit = sc.regress(sc.vonmises, [0.1, 0.5, 0.4, 1.1, 0.9, 1.6], [1, 2, 3, 4, 5, 6])
+        >>> list(fit.test_terms())
+        ['x0']
+        """
+        self._regression()
+        return term_tests(self._model)
 
     def to_frame(self) -> Any:
         """Return the printed table as a `pandas.DataFrame`, with a row for each parameter.

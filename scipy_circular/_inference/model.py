@@ -16,6 +16,7 @@ from .._core.parametrisation import Chart
 from .._core.scipy_private import censored_parts
 from .._core.specification import Residuals, Specification
 from .._core.window import Window
+from .._models.regression.specification import RegressionSpecification
 from .._models.series import Series, series_table
 from .dependence.design import Design, Spread, Terms
 from .dependence.order import features
@@ -40,7 +41,10 @@ def specify(family: Any, data: Any, args: Sequence[Any], options: dict[str, Any]
         )
     if options.pop("axis", None) is not None:
         raise ValueError("only estimate takes an axis; pass one sample at a time")
-    specification: Specification = family._specify(count_columns(data), *args, **options)
+    if "X" in options:
+        specification: Specification = RegressionSpecification(family, *args, **options)
+    else:
+        specification = family._specify(count_columns(data), *args, **options)
     shape = shape_of(data) if hasattr(data, "shape") or isinstance(data, Sequence) else ()
     if len(specification.windows) == 1 and sum(n > 1 for n in shape) > 1:
         raise ValueError(
@@ -71,7 +75,7 @@ def fit_model(
     if specification.is_series:
         table = series_table(data, design.rows, specification.speed, whole_rows=ranked)
         rows, design = in_series(table, rows, resolution, reading)
-    return Model(specification, rows, law, design)
+    return Model(specification, specification.arranged(design.rows, rows), law, design)
 
 
 def in_series(

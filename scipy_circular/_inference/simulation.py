@@ -9,6 +9,7 @@ from scipy.special import softmax
 
 from .._core.data.dataset import Data
 from .._core.elementwise import Real
+from .._models.regression.cases import Cases
 from .._models.series import Series
 
 
@@ -29,7 +30,7 @@ class Simulator:
         pairs = zip(data.periods, data.steps.tolist(), strict=True)
         cells = [period / step if period and step else math.inf for period, step in pairs]
         self.rows, self.cells = self.size, None
-        if isinstance(data, Series):
+        if isinstance(data, Series | Cases):
             return
         if self.rounded and math.prod(cells) <= self.size and all(n == round(n) for n in cells):
             self.cells = self._every_cell([round(n) for n in cells])
@@ -51,7 +52,7 @@ class Simulator:
 
     def __call__(self, rng: np.random.Generator, count: int) -> Data:
         """Return a batch of samples. Those of one angle are in order round the circle."""
-        if isinstance(self.data, Series):
+        if isinstance(self.data, Series | Cases):
             return self.data.simulated(self.law, rng, count)
         if self.cells is not None:
             weights: Real = rng.multinomial(self.size, self.cells.weights / self.cells.size, count)

@@ -12,6 +12,7 @@ except ImportError as error:
 
 from ._circle import density, dots, pp, rose
 from ._fit import fit
+from ._regression import regression
 from ._series import correlogram, series
 from ._sphere import sphere
 from ._torus import pairs, slices, torus
@@ -26,6 +27,7 @@ __all__ = [
     "fit",
     "pairs",
     "pp",
+    "regression",
     "rose",
     "series",
     "slices",

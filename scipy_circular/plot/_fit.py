@@ -7,7 +7,9 @@ from .._core.checks import check_choice
 from .._core.data.calms import set_aside
 from .._core.data.unit_vectors import spheres_in
 from .._inference.estimate import Estimate
+from .._models.regression.law import Regression
 from ._circle import pp, rose
+from ._regression import regression
 from ._sphere import fit_with_spheres
 from ._torus import pairs, torus
 from ._torus3d import torus3d
@@ -57,6 +59,9 @@ def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options:
         result.dist = result.dist.stationary
     if spheres_in(result._model.data.windows):
         return fit_with_spheres(result, kind, ax, options)
+    if isinstance(result.dist, Regression):
+        check_choice("kind", kind or "regression", ["regression"])
+        return regression(result, ax=ax, **options)
     offered: dict[int, list[Any]] = {1: [rose, pp], 2: [torus, torus3d, pairs]}
     plots = {plot.__name__: plot for plot in offered.get(getattr(result.dist, "dim", 1), [pairs])}
     if has_tree(result.dist):

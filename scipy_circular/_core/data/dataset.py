@@ -22,7 +22,7 @@ from .unit_vectors import spheres_in, with_unit_vectors
 from .weights import are_relative, scale_free
 
 # With p the heaviest cell's share, rounding moves a spread by 0.37 p**2 sqrt(n) standard errors.
-_MATTERS = 0.1 / 0.37
+MATTERS = 0.1 / 0.37
 # Any grid that matters gives ties among so many values.
 _GLANCE = 256
 # The most rows in a table of counts whose grid could matter.
@@ -256,7 +256,7 @@ class Data:
             np.bincount(np.unique(cells, return_inverse=True)[1], weights).max() / size
             for cells in self._projections()
         )
-        return any(share**2 * size**0.5 > _MATTERS for share in shares)
+        return any(share**2 * size**0.5 > MATTERS for share in shares)
 
     def _projections(self) -> Iterator[Real]:
         """Yield each rounded column, then the cells of the sum and difference of each two angles.
