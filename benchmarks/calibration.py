@@ -83,6 +83,21 @@ def dependence(x: np.ndarray, step: int, rng: Any) -> dict[str, bool]:
     return {"": sc.independence_test(*x.T, high=360, n_resamples=199, rng=rng).pvalue <= 0.05}
 
 
+def regression_covers(link: str, errors: np.ndarray, step: int, rng: Any) -> dict[str, Any]:
+    """Draw a covariate and angles, as many as the errors, and cover the true coefficients."""
+    family, x = sc.vonmises.on(0, 360), rng.uniform(-1, 1, len(errors))
+    truth = {
+        "vector": {"cos": np.array([4.0, 1.0]), "sin": np.array([0.0, 3.0])},
+        "fisher-lee": {"kappa": 4.0, "loc": 0.0, "beta": np.array([0.7])},
+        "mobius": {"kappa": 4.0, "loc": 0.0, "b": np.array([0.3, 0.2]), "sense": 1},
+    }[link]
+    x *= 180 if link == "mobius" else 1
+    y = sc.Regression(family, link, {"x0": None}, truth).predict(x).rvs(random_state=rng)
+    fit = sc.regress(family, step * np.round(y / step) if step else y, x, link, resolution=step)
+    pairs = zip(truth.items(), fit.confidence_interval(), strict=True)
+    return {"": np.hstack([ends.contains(v) for (k, v), ends in pairs if k != "sense"]).mean()}
+
+
 def cases() -> Iterator[Case]:
     def degrees(name: str) -> Any:
         return getattr(sc, name).on(0, 360)
@@ -126,6 +141,10 @@ def cases() -> Iterator[Case]:
     yield Case("interval, mixture", winds, partial(covers, winds, (two,)), COVERAGE, 400)
     for family, law in (two, winds), (cauchy.dist, cauchy):
         yield Case(f"check, {family.name}", law, partial(checked, family), SIZE, 400)
+    for link in "vector", "fisher-lee", "mobius":
+        yield Case(
+            f"interval, regress, {link}", cauchy, partial(regression_covers, link), COVERAGE, 100
+        )
     for name, xi in ("uniform", 0.0), ("concentrated", 0.8):
         law = degrees("kato_pewsey")((0, 0), (xi, xi), 0.0)
         yield Case(f"independence_test, {name}", law, dependence, SIZE, 5000)

@@ -1,0 +1,124 @@
+"""Estimators for scikit-learn, which the `sklearn` extra installs.
+
+Each takes `high` and `low`, the ends of one turn; the default is radians. The data are taken as
+exact, as in every `fit`.
+"""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, DensityMixin, RegressorMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ._circle.families.vonmises import vonmises
+from ._core.elementwise import Real
+from ._core.window import Window
+from ._inference.estimate import estimate
+from ._inference.regress import regress
+from ._models.mixture.family import mixture
+from ._models.product import product
+from ._models.regression.covariates import harmonics
+
+__all__ = ["CircularMixture", "CircularRegressor", "Harmonics"]
+
+
+def _family(estimator: Any) -> Any:
+    family = vonmises if estimator.family is None else estimator.family
+    if estimator.high is None and estimator.low is None:
+        return family
+    return family.on(*Window.given(estimator.low, estimator.high).ends)
+
+
+def _rows(estimator: Any, X: Any) -> Real:
+    check_is_fitted(estimator)
+    return validate_data(estimator, X, reset=False, dtype=float)
+
+
+class CircularRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """`regress`, with von Mises errors by default. `estimate_` holds its result."""
+
+    def __init__(
+        self, family: Any = None, link: str = "vector", *, high: Any = None, low: Any = None
+    ) -> None:
+        self.family, self.link, self.high, self.low = family, link, high, low
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = validate_data(self, X, y, dtype=float, y_numeric=True, ensure_min_samples=2)
+        self.estimate_ = regress(_family(self), y, X, self.link, resolution=0)
+        return self
+
+    def predict(self, X: Any) -> Real:
+        """Return the mean directions."""
+        X = _rows(self, X)
+        return self.estimate_.predict(X).kwds["loc"]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the mean cosine of the errors, since R² depends on where the circle is cut."""
+        errors = self.predict(X) - np.ravel(y)
+        return float(
+            np.average(np.cos(_family(self)._window.centred(errors)), weights=sample_weight)
+        )
+
+
+class CircularMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
+    """A `mixture`, in whose components the columns are independent. None chooses their number."""
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        family: Any = None,
+        *,
+        high: Any = None,
+        low: Any = None,
+    ) -> None:
+        self.n_components, self.family, self.high, self.low = n_components, family, high, low
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        X = validate_data(self, X, dtype=float, ensure_min_samples=2)
+        family = _family(self) if X.shape[1] == 1 else product(*[_family(self)] * X.shape[1])
+        self.estimate_ = estimate(mixture(family, self.n_components), X, resolution=0)
+        return self
+
+    def _evaluate(self, method: str, X: Any) -> Real:
+        X = _rows(self, X)
+        return getattr(self.estimate_.dist, method)(X[:, 0] if X.shape[1] == 1 else X)
+
+    def predict(self, X: Any) -> Real:
+        """Return each row's likeliest component."""
+        return self._evaluate("classify", X)
+
+    def predict_proba(self, X: Any) -> Real:
+        """Return each component's probability for each row."""
+        return self._evaluate("responsibilities", X)
+
+    def score_samples(self, X: Any) -> Real:
+        """Return each row's log density."""
+        return self._evaluate("logpdf", X)
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Return the mean log density."""
+        return float(self.score_samples(X).mean())
+
+
+class Harmonics(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """The `harmonics` of each column."""
+
+    def __init__(self, order: int = 1, *, high: Any = None, low: Any = None) -> None:
+        self.order, self.high, self.low = order, high, low
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        validate_data(self, X)
+        return self
+
+    def transform(self, X: Any) -> Real:
+        columns = _rows(self, X).T
+        return np.hstack(
+            [harmonics(x, high=self.high, low=self.low, order=self.order) for x in columns]
+        )
+
+    def get_feature_names_out(self, input_features: Any = None) -> Real:
+        check_is_fitted(self)
+        own = getattr(self, "feature_names_in_", [f"x{j}" for j in range(self.n_features_in_)])
+        names, orders = own if input_features is None else input_features, range(1, self.order + 1)
+        found = [f"{x}_{wave}{p}" for x in names for p in orders for wave in ("cos", "sin")]
+        return np.array(found, dtype=object)
