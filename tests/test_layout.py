@@ -48,6 +48,11 @@ def test_imports_run_one_way(layer):
                 assert "._" not in name or module.endswith("scipy_private"), (module, name)
 
 
+def test_only_its_own_module_needs_scikit_learn():
+    users = [path.name for path in ROOT.rglob("*.py") if "from sklearn" in path.read_text("utf-8")]
+    assert users == ["sklearn.py"]
+
+
 def test_no_imports_form_a_cycle():
     graph = {module: set(imports(module, for_types=False)) for module in MODULES}
     assert set(TopologicalSorter(graph).static_order()) >= set(MODULES)  # Raises at a cycle.
