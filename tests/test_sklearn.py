@@ -1,6 +1,7 @@
 """The estimators follow scikit-learn's conventions."""
 
 import numpy as np
+import pytest
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -11,6 +12,8 @@ from scipy_circular.sklearn import CircularMixture, CircularRegressor, Harmonics
 TOO_FEW = {"check_regressors_no_decision_function": "10 rows cannot give 10 parameters"}
 
 
+# Some of their targets are no angles, and rightly get a warning.
+@pytest.mark.filterwarnings("ignore:.*look like degrees")
 @parametrize_with_checks(
     [Harmonics(), CircularRegressor(), CircularMixture(1)], expected_failed_checks=lambda _: TOO_FEW
 )
