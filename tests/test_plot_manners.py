@@ -12,6 +12,7 @@ from .test_plot_torus import PAIR, TRIPLE
 ROWS = PAIR.rvs(40, random_state=1) + 360
 ROWS.flags.writeable = False
 ANGLES, LAW = ROWS[:, 0], PAIR.marginal(0)
+UNIFORM = sc.circuniform.rvs(size=(40, 4), random_state=1)
 PLOTS = {
     "rose": ("polar", lambda **ax: plot.rose(ANGLES, LAW, orientation="compass", **ax)),
     "dots": ("polar", lambda **ax: plot.dots(ANGLES, low=0, high=360, **ax)),
@@ -24,6 +25,8 @@ PLOTS = {
     "wind_rose": ("polar", lambda **ax: plot.wind_rose(ROWS, high=360, **ax)),
     "series": (None, lambda **ax: plot.series(ANGLES, low=0, high=360, **ax)),
     "correlogram": (None, lambda **ax: plot.correlogram(ANGLES, sc.markov(LAW, LAW), **ax)),
+    "sphere": (None, lambda **ax: plot.sphere(sc.from_latlon(ANGLES % 90, ROWS[:, 1]), **ax)),
+    "tree": (None, lambda **ax: plot.tree(sc.tree_copula(*sc.tree_copula.fit(UNIFORM)), **ax)),
     "slices": (None, lambda **ax: plot.slices(TRIPLE, **ax)),
 }
 

@@ -463,7 +463,7 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
         >>> law = copula.transform([sc.Mobius(0.4, beta=0.3), sc.Mobius(-2, beta=0.6)])
         >>> same = sc.kato_pewsey((0.4, -2), (0.3, 0.6), 0.55)
         >>> print(law.pdf([1, -1]).round(6), same.pdf([1, -1]).round(6))
-        0.025709 0.025709
+        0.025708 0.025708
         """
         return self._derived(self._image(checked_maps(maps, self._windows())), range(self.dim))
 

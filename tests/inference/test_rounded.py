@@ -69,8 +69,11 @@ def test_calms():
     x = np.column_stack([VONMISES.rvs(2, 350, size=400, random_state=1).round(-1), speeds.round()])
     lines = {"spike": stats.lognorm, "edge": (stats.gamma, {"floc": 0}), "sound": stats.norm}
     models = {name: (*JOINT, [VONMISES, line]) for name, line in lines.items()}
-    assert set(sc.compare(x, models, resolution=0).failures) == {"spike", "edge"}
+    ranking = sc.compare(x, models, resolution=0)
+    assert set(ranking.failures) == {"spike"}
+    assert ranking["edge"].estimate.calm == pytest.approx(np.mean(x[:, 1] == 0))
 
+    x[:, 1] = np.maximum(x[:, 1], 1e-9)  # These are slow winds, rounded, and have a direction.
     arguments = JOINT[0], x, JOINT[1], [VONMISES, (stats.weibull_min, {"floc": 0})]
     fit = sc.estimate(*arguments, resolution=(10, 1))
     assert_allclose(fit.dist.marginals[1].args, stats.weibull_min.fit(speeds, floc=0), 0.03)
