@@ -9,6 +9,7 @@ from scipy import stats
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 import scipy_circular as sc
+from scipy_circular._torus.joint import specification
 
 from .table import gauss_box
 
@@ -151,9 +152,10 @@ def test_goodness_of_fit_sees_a_hidden_common_cause():
     assert wrong.pvalue == 0.05 < right.pvalue
 
 
-@pytest.mark.parametrize("dim", [5])
-def test_inside_a_joint_law_the_fit_is_a_top(dim):
-    """With 28 stations, the climb goes by blocks."""
+@pytest.mark.parametrize("most_by_newton", [0, 100])
+def test_inside_a_joint_law_the_fit_is_a_top(monkeypatch, most_by_newton):
+    monkeypatch.setattr(specification, "_BY_NEWTON", most_by_newton)
+    dim = 5
     law = sc.torus_joint(random_tree(dim, 7), [sc.circcauchy(0.4, j) for j in range(dim)])
     x = law.rvs(200, random_state=1)
     fit = sc.estimate(sc.torus_joint(sc.tree_copula, sc.circcauchy), x)

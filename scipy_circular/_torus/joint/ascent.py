@@ -10,12 +10,15 @@ from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.stats import FitError
 
 from ..._core.checks import precision
 from ..._core.data.dataset import Data
+from ..._core.elementwise import Real
 from ..._core.likelihood import Likelihood
 from ..._core.parameters import Parameter
+from ..._core.parametrisation import Chart
 from ..._core.specification import Specification
 from ..families.kato_pewsey.law import kato_pewsey
 from ..fitting import Rows, sampling_noise
@@ -25,6 +28,9 @@ from ..ties import refuse_spike
 # In the whole sample's log-likelihood, where one standard error is worth a half.
 _GAIN = 1e-4
 _MAX_ROUNDS = 50
+# In the surface's units, where neither rounding nor the third derivative tells.
+_STEP = 1e-4
+_SETTINGS = {"maxcor": 50, "ftol": 1e-8, "gtol": 1e-5, "maxiter": 1000}
 _LEVELS = (np.arange(64) + 0.5) / 64
 # A marginal with more numbers fits its column well enough to need no other start.
 _RIGID = 4
@@ -109,6 +115,30 @@ def summit(stages: Stages, law: Any, data: Data) -> _Top:
         if not best.height > before.height + _GAIN:
             break
     return best
+
+
+@np.errstate(all="ignore")
+def quasi_newton_top(chart: Chart) -> Real:
+    """Return the values at the top, for too many numbers to take second derivatives.
+
+    Climbing a block of them at a time is far slower, since all the marginals bend together.
+    """
+    surface, count = chart.surface, len(chart.top)
+    units, steps = surface.units, _STEP * np.vstack([np.eye(count), -np.eye(count)])
+
+    def depth(offsets: Real) -> tuple[float, Real]:
+        points = chart.inside(chart.top + units * np.vstack([offsets, offsets + steps]))
+        falls = surface.peak - chart.height(points)
+        if not np.isfinite(falls).all():
+            return surface.size, np.zeros(count)  # Far below the start, so the search backs off.
+        up, down = np.split(points[1:], 2)
+        return falls[0], np.subtract(*np.split(falls[1:], 2)) * units / np.diag(up - down)
+
+    bounds = (np.array([surface.low, surface.high]) - chart.top).T / units[:, None]
+    found = minimize(
+        depth, np.zeros(count), jac=True, method="L-BFGS-B", bounds=bounds, options=_SETTINGS
+    )
+    return chart.natural(chart.inside(chart.top + units * found.x)[None])[0]
 
 
 def _reversals(parts: Sequence[Specification], laws: Sequence[Any]) -> Iterator[tuple[Any, ...]]:

@@ -1,7 +1,8 @@
 """The two fits of a copula with marginals, each of which speaks for its own part."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,18 +17,16 @@ from ..._core.parametrisation import Chart, Parametrisation
 from ..._core.specification import Specification
 from ..._core.window import FROM_ZERO
 from ..fitting import Rows
-from ..parts import locate
 from ..rosenblatt import dithered
 from ..specification import FixedLaw, TorusSpecification
-from .ascent import maximum_likelihood, summit
+from .ascent import maximum_likelihood, quasi_newton_top, summit
 from .law import TorusJoint
 from .margin import Margin
 from .marginals import check_density, fit_marginal
 
 MAX_PARAMETERS = 1000
-# Newton's steps cost the cube of the count. With more, the climb takes a block at a time.
-_AT_ONCE, _BLOCK = 100, 48
-_MAX_SWEEPS, _SWEEP_GAIN = 200, 1e-3
+# Newton's steps cost the cube of the count. With more, the climb uses slopes alone.
+_BY_NEWTON = 160
 
 
 class TwoStages(TorusSpecification):
@@ -164,21 +163,16 @@ class WholeLikelihood(TwoStages):
             )
         if not self.is_maximum:
             labels = [label for label in labels if not label.startswith("copula")]
-        if len(labels) <= _AT_ONCE:
-            return self._climb_on(labels, likelihood, law)
-        height = likelihood.total(law)
-        for sweep in range(_MAX_SWEEPS):
-            for block in _blocks(labels, law, _BLOCK // 2 if sweep % 2 else _BLOCK):
-                law = self._climb_on(block, likelihood, law)
-            before, height = height, likelihood.total(law)
-            if height - before < _SWEEP_GAIN:
-                break
-        return law
-
-    def _climb_on(self, labels: Sequence[str], likelihood: Likelihood, law: Any) -> Any:
-        block = copy.copy(self)
-        block._moving = frozenset(labels)
-        return Specification.climb(block, likelihood, law)
+        moving = copy.copy(self)
+        moving._moving = frozenset(labels)
+        if len(labels) <= _BY_NEWTON:
+            return Specification.climb(moving, likelihood, law)
+        while True:
+            start = moving.parametrise(law)
+            top = quasi_newton_top(Chart(start, partial(likelihood.at, start)))
+            law = start.law_at(start.wrapped(top, self.windows))
+            if not likelihood.refine(law):
+                return law
 
     def objectives(self, layout: Layout, numbers: list[float], rows: Real) -> dict[str, Real]:
         found = super().objectives(layout, numbers, rows)
@@ -186,21 +180,3 @@ class WholeLikelihood(TwoStages):
 
     def cost(self, rows: int) -> int:
         return 10 * super().cost(rows)
-
-
-def _blocks(labels: Sequence[str], law: Any, first_size: int) -> Iterator[list[str]]:
-    """Group the copula's factors, in their order, with their marginals and offsets.
-
-    The first block's size moves the borders, across which the climb is slow.
-    """
-    layout, block, size = Layout(law), set[str](), first_size
-    for kept, path in law.copula._factors():
-        for j in kept:
-            for part in (0, *path), (1, j):
-                block.update(locate(layout, *part)[0].names)
-            block.add(f"offsets[{j}]")
-            block.intersection_update(labels)
-            if len(block) >= size:
-                yield list(block)
-                block, size = set(), _BLOCK
-    yield list(block)
