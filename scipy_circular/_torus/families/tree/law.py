@@ -108,7 +108,10 @@ class TreeCopula(rv_torus_frozen):
 
     def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
         root = TAU * rng.random(count)
-        return self._outwards(root, [x._lag.rvs(size=count, random_state=rng) for x in self._pairs])
+        lags = (pair._lag._bound for pair in self._pairs)  # Wrapping each would double the work.
+        return self._outwards(
+            root, [lag.law.draw_about(lag.loc, lag.window, rng, count) for lag in lags]
+        )
 
     def _box(self, start: Sequence[Real], width: Sequence[Real]) -> Real:
         return each_box(start, width, lambda sides: box(self._graph, dict(enumerate(sides)), {}))
