@@ -59,4 +59,4 @@ def regress(family: Any, y: ArrayLike, X: Any, link: str = "vector", **options: 
         missing, angles = gaps(read_table(X)), real_array(y, "y")
         require_same_length(angles.size, len(missing))
         y = np.where(missing.reshape(angles.shape), np.nan, angles)
-    return estimate(family, y, X=X, link=link, **options)  # type: ignore[no-any-return]
+    return estimate(family, y, X=X, link=link, **options)

@@ -46,8 +46,8 @@ def _test(model: Model, dropped: Real) -> SignificanceResult:
         covariance = model.working_covariance()[np.ix_(tested, tested)]
         errors, own = np.sqrt(covariance.diagonal()), float(model.freedoms[tested].min())
         if not ((freedom := own - count + 1.0) > 0.0 and np.isfinite(covariance).all()):
-            return SignificanceResult(NAN, NAN)
+            return SignificanceResult(np.float64(NAN), np.float64(NAN))
         scores = model.fitted.values[tested] / errors
         ratio = scores @ np.linalg.solve(covariance / np.outer(errors, errors), scores) / own
-    statistic = float(ratio * freedom / count)
-    return SignificanceResult(statistic, float(fdtrc(count, freedom, statistic)))
+    statistic = np.float64(ratio * freedom / count)
+    return SignificanceResult(statistic, fdtrc(count, freedom, statistic))

@@ -73,7 +73,8 @@ def regression(
     x, is_angle = x[shown], law.link == "mobius" and along is None
     if levels is None:
         x = window.wrap(x) if is_angle else x
-        nodes = np.linspace(*(window.ends if is_angle else (x.min(), x.max())), _NODES)
+        low, high = window.ends if is_angle else (x.min(), x.max())
+        nodes = np.linspace(low, high, _NODES)
     else:
         nodes = np.array(levels, dtype=object)
     if along is None:

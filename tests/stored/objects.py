@@ -208,6 +208,8 @@ def family_numbers(family):
 
 
 def law_numbers(law):
+    if hasattr(law, "predict"):
+        return [law.link, repr(law.terms), law.predict(dict.fromkeys(law.terms, 0.5)).pdf(1.0)]
     if hasattr(law, "forecast"):
         return {"repr": repr(law), "logpdf": law.logpdf(law.rvs(5, random_state=0))}
     if hasattr(law, "dim") and re.search("spherical_|poisson_|_fisher", repr(law)):

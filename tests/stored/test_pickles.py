@@ -75,6 +75,9 @@ TABLE = {
         law := sc.markov(degrees(2, 30), sc.circcauchy(0.7), q=-1),
         sc.estimate(sc.markov(degrees, sc.circcauchy), law.rvs(90, 1), groups=np.arange(90) // 9),
     ],
+    "regress": lambda: sc.regress(degrees, ROUNDED, sc.harmonics(np.arange(len(ROUNDED)))),
+    "Regression": lambda: sc.regress(degrees, ROUNDED, np.arange(len(ROUNDED))).dist,
+    "harmonics": lambda: sc.harmonics([1.0, 2.0]),
     "hidden_markov": lambda: [
         law := sc.hidden_markov([degrees(9, 30), degrees(9, 200)], [[0.9, 0.1], [0.2, 0.8]]),
         sc.estimate(sc.hidden_markov(degrees, 2), law.rvs(180, 1), groups=np.arange(180) // 9),

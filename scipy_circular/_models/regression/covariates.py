@@ -171,7 +171,7 @@ def require_independent(design: Real, labels: list[str]) -> None:
     """Refuse columns that the intercept and the earlier columns determine."""
     columns = np.c_[np.ones(len(design)), design]
     columns /= abs(columns).max(axis=0) + 1e-300
-    triangle = np.linalg.qr(columns, mode="r")
+    triangle: Real = np.linalg.qr(columns, mode="r")
     for j in np.flatnonzero(abs(triangle.diagonal()) <= _COLLINEAR * len(design) ** 0.5):
         shares = np.linalg.solve(triangle[:j, :j], triangle[:j, j])
         others = [

@@ -53,7 +53,9 @@ class RegressionSpecification(Specification):
         levels: Mapping[str, list[str]] | None = None,
         **others: Any,
     ) -> None:
-        shapes = getattr(family._law, "parameters", ()) if isinstance(family, rv_circular) else ()
+        shapes: Any = (
+            getattr(family._law, "parameters", ()) if isinstance(family, rv_circular) else ()
+        )
         if len(shapes) != 1 or shapes[0].scale not in SHAPE_OF_LENGTH:
             raise TypeError(
                 "a regression's errors must be vonmises, circcauchy, wrapcauchy or wrapnorm, "
