@@ -14,7 +14,7 @@ from .._core.blocks import BLOCK, apply
 from .._core.checks import check_choice, check_integers, real
 from .._core.data.observations import NO_ANGLE, Axis, Observations
 from .._core.elementwise import INF, NAN, PI, Real, all_true, any_true
-from .._core.hints import Array, Complexes, Floats, Freezes, Seed, Size
+from .._core.hints import Array, Complexes, Floats, Freezes, LawArray, Seed, Size
 from .._core.scipy_private import censored_parts, check_random_state
 from .._core.window import Window
 from .broadcasting import Batch, Bound, bind, cumulative, valid
@@ -29,7 +29,7 @@ from .rotated import Rotated
 from .scipy_hooks import SciPyHooks
 from .storage import StoredFamily
 
-_Frozen = TypeVar("_Frozen")
+_Frozen = TypeVar("_Frozen", bound=rv_circular_frozen)
 _STATS = {"m": Rotated.mean, "v": Rotated.var, "s": Rotated.skewness, "k": Rotated.kurtosis}
 
 
@@ -140,7 +140,11 @@ class rv_circular(StoredFamily, SciPyHooks):
         family._window.follows_loc = True
         return family
 
-    def freeze(self: Freezes[_Frozen], *args: ArrayLike, **kwds: ArrayLike) -> _Frozen:
+    @overload
+    def freeze(self: Freezes[_Frozen], *args: float, **kwds: float) -> _Frozen: ...
+    @overload
+    def freeze(self, *args: ArrayLike, **kwds: ArrayLike) -> LawArray: ...
+    def freeze(self, *args: ArrayLike, **kwds: ArrayLike) -> rv_circular_frozen:
         """Fix the parameters, as calling the family does.
 
         Examples

@@ -1,7 +1,7 @@
 """The types that users see. Inside, formulas compute on `Real`, which checkers leave alone.
 
-Types cannot see shapes, so they follow a rule: one point gives a number and an array gives an
-array, and a frozen law is taken to have scalar parameters.
+Types cannot see shapes, so they follow a rule: numbers give a number, and an array among the
+points or the parameters gives an array.
 """
 
 from __future__ import annotations
@@ -81,3 +81,18 @@ class AnyLaw(Any):  # type: ignore[misc]
     rvs: Callable[..., Array]
     entropy: Callable[[], float]
     on: Callable[[float, float], AnyLaw]
+
+
+class LawArray(Any):  # type: ignore[misc]
+    """The type of a frozen law on the circle whose parameters, and so its results, are arrays."""
+
+    pdf: Callable[[ArrayLike], Array]
+    logpdf: Callable[[ArrayLike], Array]
+    cdf: Callable[[ArrayLike], Array]
+    sf: Callable[[ArrayLike], Array]
+    ppf: Callable[[ArrayLike], Array]
+    prob: Callable[[ArrayLike, ArrayLike], Array]
+    rvs: Callable[..., Array]
+    mean: Callable[[], Array]
+    entropy: Callable[[], Array]
+    on: Callable[[float, float], LawArray]

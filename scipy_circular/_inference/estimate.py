@@ -1,5 +1,7 @@
 """A fit with its uncertainty."""
 
+from __future__ import annotations
+
 import importlib
 import math
 import warnings
@@ -9,7 +11,7 @@ from numbers import Real as RealNumber
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.stats import CensoredData, FitError
 
 from .._core.checks import check_choice, real_array
@@ -17,8 +19,9 @@ from .._core.data.observations import Axis, Observations
 from .._core.data.screening import unscreened
 from .._core.data.weights import are_relative
 from .._core.elementwise import NAN, Real
+from .._core.hints import AnyLaw, Array, LawArray, reduction
 from .._core.progress import Progress, reporting_to
-from .._core.records import Interval, SignificanceResult, record
+from .._core.records import Interval, Record, SignificanceResult, record
 from .._core.storage import Stored, snapshot
 from .._core.window import CENTRED
 from .._models.regression.law import Regression
@@ -97,6 +100,17 @@ class Estimate(Stored, Tabular):
     1.6 6.5 2
     """
 
+    params: Record[Any]
+    dist: AnyLaw
+    labels: tuple[str, ...]
+    n_params: int
+    n_obs: float
+    loglik: float
+    aic: float
+    bic: float
+    calm: float
+    weights: Array | None
+
     def __init__(
         self,
         model: Model,
@@ -171,7 +185,7 @@ class Estimate(Stored, Tabular):
 
     @cached_property
     @np.errstate(all="ignore")
-    def covariance(self) -> Real:
+    def covariance(self) -> Array:
         if not self._has_uncertainty:
             return np.full((len(self.labels),) * 2, NAN)
         if self._from_information is not None:
@@ -184,7 +198,7 @@ class Estimate(Stored, Tabular):
         return np.sqrt(np.diag(self.covariance))
 
     @property
-    def stderr(self) -> Any:
+    def stderr(self) -> Record[Any]:
         return self._model.fitted.arrange(self._errors, fixed=0.0)
 
     def _default_method(self) -> str:
@@ -208,7 +222,7 @@ class Estimate(Stored, Tabular):
         n_resamples: int | None = None,
         rng: Any = None,
         workers: Workers = 1,
-    ) -> Any:
+    ) -> Record[Interval]:
         """Return an interval for each parameter, inside the parameter space.
 
         Parameters
@@ -354,7 +368,7 @@ class Estimate(Stored, Tabular):
             raise TypeError("this estimate has no covariates; fit it with regress, or use its dist")
         return self.dist
 
-    def predict(self, X: Any) -> Any:
+    def predict(self, X: Any) -> LawArray:
         """Return a regression's law at rows of covariates, frozen with array parameters.
 
         Examples
@@ -479,6 +493,7 @@ def nan_notes(fit: Estimate) -> list[str]:
     return ["the data hold NaN, which propagates; pass nan_policy='omit' to leave it out"]
 
 
+@reduction
 def estimate(
     family: Any,
     data: ArrayLike | CensoredData,
@@ -490,7 +505,7 @@ def estimate(
     axis: Axis = None,
     progress: Progress | None = None,
     **options: Any,
-) -> Any:
+) -> Estimate | NDArray[np.object_]:
     """Fit a family, and return the estimate with its uncertainty.
 
     Parameters

@@ -331,7 +331,7 @@ class Model:
         """Return the data's residuals, found just as those of the resamples are."""
         rng = np.random.default_rng(0)
         if self.data.half_widths is None and self.specification.is_tested_as_fitted:
-            return self.law._residuals(self.data, rng)  # type: ignore[no-any-return]
+            return self.law._residuals(self.data, rng)
         sample = self.data.in_order().as_batch()
         for found in self.specification.refitted_residuals(self.law, self.data, sample, rng):
             return found

@@ -1,5 +1,7 @@
 """Regression of an angle on covariates."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

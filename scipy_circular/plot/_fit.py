@@ -1,7 +1,11 @@
 """Data against the law that was fitted to them."""
 
+from __future__ import annotations
+
 import copy
 from typing import Any
+
+from matplotlib.axes import Axes
 
 from .._core.checks import check_choice
 from .._core.data.calms import set_aside
@@ -19,7 +23,7 @@ from ._wind import wind_rose
 _MANY = 6  # of components, beyond which a panel for each pair is too small to read
 
 
-def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options: Any) -> Any:
+def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options: Any) -> Axes:
     """Draw the data of an estimate with its fitted law. ``result.plot()`` calls this.
 
     Parameters

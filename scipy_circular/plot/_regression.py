@@ -1,8 +1,11 @@
 """A regression's direction against one covariate."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from .._core.checks import check_choice
 from .._core.elementwise import Real, remainder
@@ -36,7 +39,7 @@ def regression(
     along: tuple[Any, Any] | None = None,
     confidence_level: float = 0.95,
     ax: Any = None,
-) -> Any:
+) -> Axes:
     """Draw the angles against a covariate, with the fitted direction and its pointwise band.
 
     Parameters

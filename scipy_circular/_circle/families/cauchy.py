@@ -6,7 +6,7 @@ work with that tangent: unlike the textbook cosine forms, they do not cancel as 
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,6 +30,7 @@ from ..._core.elementwise import (
     tan,
     where,
 )
+from ..._core.hints import LawArray
 from ..._core.numerics.tangent import cos_sin, half_tan
 from ..._core.parameters import resultant_length
 from ..algebra.closure import Closure, Member
@@ -247,7 +248,11 @@ class _cauchy_gen(rv_circular):
     _law = Cauchy
     _frozen = cauchy_frozen
 
-    def from_phi(self, phi: ArrayLike) -> cauchy_frozen:
+    @overload
+    def from_phi(self, phi: complex) -> cauchy_frozen: ...
+    @overload
+    def from_phi(self, phi: ArrayLike) -> LawArray: ...
+    def from_phi(self, phi: ArrayLike) -> cauchy_frozen | LawArray:
         """Freeze the law with the complex parameter phi = xi exp(i loc).
 
         Parameters

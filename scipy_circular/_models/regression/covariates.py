@@ -1,5 +1,7 @@
 """A user's covariates, as the columns of a design matrix."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from numbers import Number
 from typing import Any
@@ -9,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..._core.checks import real_array
 from ..._core.elementwise import NAN, Real
+from ..._core.hints import Array
 from ..._core.window import Window
 from ..series import check_count
 
@@ -22,7 +25,7 @@ _COLLINEAR = 1e-10
 
 def harmonics(
     x: ArrayLike, *, high: float | None = None, low: float | None = None, order: int = 1
-) -> Real:
+) -> Array:
     """Return cosine and sine columns for a cyclic covariate, such as the hour.
 
     Parameters

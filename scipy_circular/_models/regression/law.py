@@ -1,5 +1,7 @@
 """A fitted regression, as a law of an angle for any covariates."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
@@ -7,6 +9,7 @@ import numpy as np
 from ..._circle.fitting.log_likelihood import log_likelihoods
 from ..._core.data.dataset import Data
 from ..._core.elementwise import Real
+from ..._core.hints import Array, LawArray
 from ..._core.likelihood import Likelihood
 from ..._core.specification import Residuals
 from ..._core.storage import Stored
@@ -46,21 +49,21 @@ class Regression(Stored):
     def __repr__(self) -> str:
         return f"Regression({self.family!r}, {self.link!r}, {self.terms}, {self.parameters})"
 
-    def predict(self, X: Any) -> Any:
+    def predict(self, X: Any) -> LawArray:
         """Return a frozen law with array parameters, one for each row of covariates."""
         return self._given(self._design(X))
 
     def _design(self, X: Any) -> Real:
         return encode(read_table(X, list(self.terms)), self.terms)
 
-    def logpdf(self, y: Any, X: Any) -> Real:
+    def logpdf(self, y: Any, X: Any) -> Array:
         """Return the log density of each angle given its row of covariates."""
         return self.predict(X).logpdf(y)
 
     def _arguments(self) -> dict[str, Any]:
         return self.parameters
 
-    def _with_arguments(self, *values: Any) -> "Regression":
+    def _with_arguments(self, *values: Any) -> Regression:
         parameters = dict(zip(self.parameters, values, strict=True))
         shape = parameters.get(self.family.shapes)
         if shape is not None and not self.family._law.valid(shape):
