@@ -1,4 +1,4 @@
-"""Fit three families to angles, rank them, ask the best about an arc, and draw it over a rose."""
+"""Find a model for a column of angles, ask it about an arc, and draw it over a rose."""
 
 import argparse
 import csv
@@ -196,8 +196,7 @@ def load(options: argparse.Namespace) -> tuple[pd.Series, pd.Series | None, str]
 
 def report(angles: pd.Series, counts: pd.Series | None, unit: str) -> sc.Comparison:
     turn = TURNS[unit]
-    families = [family.on(0, turn) for family in (sc.circcauchy, sc.vonmises, sc.wrapnorm)]
-    ranking = sc.compare(angles, families, weights=counts)
+    ranking = sc.compare(angles, high=turn, weights=counts)
     best = ranking.best
     print(ranking, best, sep="\n\n")
 
