@@ -1,8 +1,9 @@
 """Set up a virtual environment in this checkout, and run a task in it.
 
-python dev.py quickstart [CSV UNIT]    fit the families to wind directions
+python dev.py quickstart [CSV UNIT]    find a model for wind directions
 python dev.py test [PYTEST OPTIONS]    run the tests
 python dev.py lint                     run ruff and mypy
+python dev.py docs                     build the manual and the API reference, in site/
 python dev.py benchmark NAME           run benchmarks/NAME.py
 
 The environment is .venv, or the folder that SCIPY_CIRCULAR_VENV names.
@@ -43,6 +44,10 @@ match sys.argv[1:]:
         run("-m", "ruff", "check", ".")
         run("-m", "ruff", "format", "--check", ".")
         run("-m", "mypy")
+    case ["docs"]:
+        install("docs")
+        run("-m", "sphinx", "--fail-on-warning", "--fresh-env", "-qc", "docs/site", ".", "site")
+        print(f"Open {ROOT / 'site' / 'index.html'}")
     case ["benchmark", name, *options]:
         install("benchmarks")
         run("-m", f"benchmarks.{name}", *options)
