@@ -133,7 +133,7 @@ def samples(
 
 
 def mobius_maps(*, extreme: bool = False) -> st.SearchStrategy[Mobius]:
-    """Generate Möbius maps with |beta| up to 0.9, or if `extreme` up to 1 - 1e-9.
+    """Generate Möbius maps with `abs(beta)` up to 0.9, or if `extreme` up to 1 - 1e-9.
 
     Examples
     --------

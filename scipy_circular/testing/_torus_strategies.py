@@ -134,7 +134,7 @@ def torus_laws(
     dim : int, optional
         The number of components, from 2 to 6. The default draws from 2 to 4.
     extreme : bool, optional
-        Moderate laws have each xi and |rho| up to 0.8, and each kappa and |interaction| up to 5.
+        Moderate laws have xi and rho up to 0.8 in size, and kappa and interaction up to 5.
         Extreme ones reach 1 - 1e-4 and 1e4. The couplings of `trivariate_copula` go as far
         towards their bound as xi does to 1, and those of `torus_copula` 70% or 99% of the way.
     window : (float, float), optional
