@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -155,7 +155,16 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return self._frozen(self, *args, **kwds)
 
-    __call__ = freeze
+    if TYPE_CHECKING:  # Pyright would take an alias's type from SciPy's method.
+
+        @overload
+        def __call__(self: Freezes[_Frozen], *args: float, **kwds: float) -> _Frozen: ...
+        @overload
+        def __call__(self, *args: ArrayLike, **kwds: ArrayLike) -> LawArray: ...
+        def __call__(self, *args: ArrayLike, **kwds: ArrayLike) -> rv_circular_frozen: ...
+
+    else:
+        __call__ = freeze
 
     @overload
     def wrap(self, x: float) -> np.float64: ...

@@ -132,7 +132,7 @@ class abe_ley_gen(rv_torus):
     array([10.9,  4. ])
     """
 
-    _frozen = AbeLey
+    _frozen: type[AbeLey] = AbeLey
     _specification = _Specification
 
     def fit(

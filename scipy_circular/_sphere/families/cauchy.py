@@ -143,7 +143,7 @@ class spherical_cauchy_gen(SphereFamily):
     0.5
     """
 
-    _frozen = SphericalCauchy
+    _frozen: type[SphericalCauchy] = SphericalCauchy
     _components = KernelComponents
 
     def _maximum(self, rows: Real, shares: Real) -> tuple[Real, float]:

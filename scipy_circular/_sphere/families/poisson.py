@@ -89,7 +89,7 @@ class poisson_kernel_gen(SphereFamily):
     0.4775 [0.  0.  0.5]
     """
 
-    _frozen = PoissonKernel
+    _frozen: type[PoissonKernel] = PoissonKernel
     _components = KernelComponents
 
     def _on(self, rows: Real, shares: Real) -> Any:

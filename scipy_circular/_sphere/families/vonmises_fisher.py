@@ -167,7 +167,7 @@ class vonmises_fisher_gen(SphereFamily):
     0.3242
     """
 
-    _frozen = VonMisesFisher
+    _frozen: type[VonMisesFisher] = VonMisesFisher
     _components, _radius = _Components, Scale(_to_radius, _to_kappa)
 
     def _maximum(self, rows: Real, shares: Real) -> tuple[Real, float]:

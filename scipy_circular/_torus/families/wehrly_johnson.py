@@ -171,7 +171,7 @@ class wehrly_johnson_copula_gen(rv_torus):
     -0.25
     """
 
-    _frozen = WehrlyJohnson
+    _frozen: type[WehrlyJohnson] = WehrlyJohnson
     _is_copula = _sets_lags = True
 
     def _estimated(self, law: Any, **options: Any) -> list[Parameter]:

@@ -51,7 +51,7 @@ def _fitted(fit: TwoStages, data: ArrayLike, weights: Any, nan_policy: str, reso
 class _joint_gen(rv_torus):
     """A family of joint laws, whose window is its circular marginals'."""
 
-    _frozen = TorusJoint
+    _frozen: type[TorusJoint] = TorusJoint
     _moves_marginals = False
 
     def _is_moved(self) -> bool:

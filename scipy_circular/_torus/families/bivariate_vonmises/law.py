@@ -244,7 +244,7 @@ class bivariate_vonmises_gen(rv_torus):
     -1.679713
     """
 
-    _frozen = BivariateVonMises
+    _frozen: type[BivariateVonMises] = BivariateVonMises
     _specification = _Specification
 
     def _estimated(self, law: Any, model: str = "sine", **_: Any) -> list[Parameter]:

@@ -140,7 +140,7 @@ class torus_copula_gen(rv_torus):
     0.397153285 True
     """
 
-    _frozen = TorusCopula
+    _frozen: type[TorusCopula] = TorusCopula
     _is_copula = True
     _specification = CopulaSpecification
 

@@ -231,7 +231,7 @@ class kato_pewsey_gen(rv_torus):
     0.025708
     """
 
-    _frozen = KatoPewsey
+    _frozen: type[KatoPewsey] = KatoPewsey
 
     def _estimated(self, law: Any, **options: Any) -> list[Parameter]:
         free_mu, free_xi = (

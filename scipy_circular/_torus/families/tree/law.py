@@ -220,7 +220,7 @@ class tree_copula_gen(rv_torus):
            [-0.6561, -0.81  ,  1.    ]])
     """
 
-    _frozen = TreeCopula
+    _frozen: type[TreeCopula] = TreeCopula
     _specification = TreeSpecification
     _is_copula = _sets_lags = True
 

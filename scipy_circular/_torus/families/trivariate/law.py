@@ -242,7 +242,7 @@ class trivariate_copula_gen(rv_torus):
     5.117189
     """
 
-    _frozen = Trivariate
+    _frozen: type[Trivariate] = Trivariate
     _is_copula = True
     _specification = _Specification
 
