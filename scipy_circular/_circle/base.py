@@ -62,7 +62,7 @@ class rv_circular(StoredFamily, SciPyHooks):
     0.592
     """
 
-    _frozen = rv_circular_frozen
+    _frozen: type[rv_circular_frozen] = rv_circular_frozen
 
     def __init__(self, *, a: float = -PI, b: float = PI, **options: Any) -> None:
         own = set(vars(self))

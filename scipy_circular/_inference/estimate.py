@@ -101,7 +101,6 @@ class Estimate(Stored, Tabular):
     """
 
     params: Record[Any]
-    dist: AnyLaw
     labels: tuple[str, ...]
     n_params: int
     n_obs: float
@@ -128,7 +127,8 @@ class Estimate(Stored, Tabular):
         self._model = model
         layout = model.fitted.layout
         self.params = record(layout.fields, (part.value for part in layout.parts))
-        self.dist, self.labels = model.named(model.law), tuple(model.fitted.labels)
+        self.dist: AnyLaw = model.named(model.law)
+        self.labels = tuple(model.fitted.labels)
         self.n_params = model.fitted.free_count
         self.n_obs = len(model.design.rows.values) if model.data.relative else model.size
         self.resolution, self.calm = model.data.resolution, model.data.calm

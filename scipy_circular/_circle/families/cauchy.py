@@ -246,7 +246,7 @@ class cauchy_frozen(rv_circular_frozen):
 
 class _cauchy_gen(rv_circular):
     _law = Cauchy
-    _frozen = cauchy_frozen
+    _frozen: type[cauchy_frozen] = cauchy_frozen
 
     @overload
     def from_phi(self, phi: complex) -> cauchy_frozen: ...

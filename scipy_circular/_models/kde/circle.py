@@ -132,7 +132,7 @@ class CircularKernelDensity(rv_circular_frozen):
 class _kde_gen(rv_circular):
     """The rotations of one kernel density."""
 
-    _frozen = CircularKernelDensity
+    _frozen: type[CircularKernelDensity] = CircularKernelDensity
 
 
 _FAMILY = _kde_gen(name="kde")

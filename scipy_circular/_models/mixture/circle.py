@@ -134,7 +134,7 @@ class CircularMixture(MixtureLaw, rv_circular_frozen):
 
 
 class _mixture_gen(rv_circular):
-    _frozen = CircularMixture
+    _frozen: type[CircularMixture] = CircularMixture
     _families: tuple[rv_circular, ...]
 
 
