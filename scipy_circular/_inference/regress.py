@@ -52,7 +52,7 @@ def regress(family: Any, y: ArrayLike, X: Any, link: str = "vector", **options: 
     >>> fit = sc.regress(degrees, wind, {"hour": hour})
     >>> fit.labels
     ('cos[intercept]', 'cos[hour]', 'sin[intercept]', 'sin[hour]')
-    >>> fit.test_terms()["hour"].pvalue < 1e-6
+    >>> print(fit.test_terms()["hour"].pvalue < 1e-6)
     True
     """
     if "axis" in options:
