@@ -151,3 +151,20 @@ def test_the_estimate_allows_for_compass_points():
 def test_real_columns(real_data, name, column, period, step):
     grid = grid_of(real_data(name)[column].dropna(), float(period))
     assert_allclose(grid.step if grid else 0, step)
+
+
+@pytest.mark.parametrize("step", [10, 22.5, 45])
+@pytest.mark.parametrize(
+    "store",
+    [
+        lambda x: x.astype(np.float32).astype(float),
+        lambda x: x.round(8),
+        lambda x: np.char.mod("%g", x).astype(float),
+        lambda x: x / np.pi * 3.14159,
+    ],
+    ids=["float32", "8 decimals", "%g", "short pi"],
+)
+def test_doubles_that_have_lost_their_last_digits(store, step):
+    x = VM.rvs(8, loc=350, size=500, random_state=1)
+    assert_allclose(grid_of(store(np.radians(rounded(x, step))), TAU).step, np.radians(step))
+    assert_allclose(grid_of(np.degrees(store(np.radians(rounded(x, step))))).step, step)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import rel_entr
 
-from ..elementwise import Real
+from ..elementwise import Real, remainder
 
 # Cells in a turn: the round numbers of degrees, grads, minutes, bits and calendar days.
 _CELLS = np.unique(
@@ -32,6 +32,9 @@ _EVIDENCE = 11.0
 _HINT = 3.0
 # How much fuller than their neighbours a lattice's points must be, and what share that must add.
 _HEAPING, _LEAST_SHARE = 1.6, 0.04
+# The precision of six digits, which is all that is left of a number printed with %g or once held
+# as a float32, whatever its dtype is now.
+_SIX_DIGITS = 1e-6
 
 
 class Lattice(NamedTuple):
@@ -52,7 +55,26 @@ def find_grid(values: Real, counts: Real, period: float, precision: float) -> La
     `values` are distinct and sorted, and `precision` is that of the dtype in which they were
     stored. `period` is 0 on the line.
     """
-    noise = 8.0 * precision * max(abs(float(values[0])), abs(float(values[-1])))
+    grid = _coarsest(values, counts, period, precision)
+    if precision >= _SIX_DIGITS:
+        return grid
+    noise = _noise(values, _SIX_DIGITS)
+    if grid and grid.step > 100.0 * noise:
+        return grid
+    loose = _coarsest(values, counts, period, _SIX_DIGITS)
+    if not loose or (grid and loose.step < 1.99 * grid.step):
+        return grid
+    # Any few values lie near some lattice, but only rounding puts three of them right on it.
+    misses = abs(remainder(values.astype(float) - loose.origin, loose.step))
+    return loose if np.count_nonzero(misses <= 2.0 * noise) >= 3 else grid
+
+
+def _noise(values: Real, precision: float) -> float:
+    return 8.0 * precision * max(abs(float(values[0])), abs(float(values[-1])))
+
+
+def _coarsest(values: Real, counts: Real, period: float, precision: float) -> Lattice | None:
+    noise = _noise(values, precision)
     values, counts = values.astype(float), counts.astype(float)
     if len(values) < 2 or values[-1] - values[0] < 100.0 * noise:
         return None
