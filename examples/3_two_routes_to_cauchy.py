@@ -11,8 +11,9 @@ rng = np.random.default_rng(4)
 phi = 0.6 * np.exp(0.8j)
 law = sc.circcauchy.from_phi(phi)
 figure, (wrapping, paths, exits) = plt.subplots(
-    1, 3, figsize=(12, 4.8), layout="constrained", subplot_kw={"projection": "polar"}
+    1, 3, figsize=(13, 4.6), layout="constrained", subplot_kw={"projection": "polar"}
 )
+figure.get_layout_engine().set(wspace=0.08)
 
 # First route: a Cauchy variable on the line, of scale -log(xi), modulo a turn.
 wrapped = sc.wrap(stats.cauchy.rvs(np.angle(phi), -np.log(abs(phi)), 3000, random_state=rng))
@@ -32,8 +33,10 @@ for path, colour in zip(np.transpose(history), colours, strict=True):
     paths.plot(np.angle(path), abs(path), color=colour, linewidth=0.6)
     paths.plot(np.angle(path[-1]), 1, "o", color=colour, clip_on=False)
 paths.plot(np.angle(phi), abs(phi), "*", color="black", markersize=12)
-paths.set(ylim=(0, 1), xticks=[], yticks=[])
-paths.set_title("Four simulated Brownian paths from φ", y=1.12)
+paths.set(ylim=(0, 1), yticks=[], title="Four simulated Brownian paths from φ (star)")
+paths.set_xticks(wrapping.get_xticks(), [label.get_text() for label in wrapping.get_xticklabels()])
+paths.tick_params(pad=8)
+paths.grid(False)
 plot.rose(np.angle(walkers), law, bins=24, ax=exits).set_title("Where 3000 paths leave the disc")
 
 for name, angles in ("wrapping", wrapped), ("Brownian exits", np.angle(walkers)):

@@ -14,9 +14,11 @@ ax = figure.add_subplot(2, 2, 1, projection="polar")
 before = np.linspace(-np.pi, np.pi, 24, endpoint=False)
 along = np.linspace(0, 1, 20)[:, None]
 ax.plot(before + along * sc.wrap(m(before) - before), 0.6 + 0.4 * along + 0 * before, color="grey")
-ax.plot(before, np.full(24, 0.6), "o", color="#0072B2")
-ax.plot(m(before), np.ones(24), "o", color="#D55E00")
+ax.plot(before, np.full(24, 0.6), "o", color="#0072B2", label="before")
+ax.plot(m(before), np.ones(24), "o", color="#D55E00", label="image")
+ax.plot(np.pi / 2, 0.5, "*", color="black", label="β")
 ax.set(ylim=(0, 1.1), xticks=[], yticks=[], title="How β = 0.5i moves points")
+ax.legend(loc="center", frameon=False)
 
 # Map each law, then fit its own family to the image. Only the Cauchy fit lies on top of it.
 for place, law in enumerate([sc.circcauchy(0.6, loc=-1), sc.vonmises(2, loc=-1)], start=2):

@@ -281,3 +281,13 @@ def test_what_the_user_set_on_the_axes_stays(draw):
     ax = plt.figure().add_subplot(projection="polar")
     ax.set_xticks([0, np.pi], ["home", "away"])
     assert [label.get_text() for label in draw(ax).get_xticklabels()] == ["home", "away"]
+
+
+@pytest.mark.parametrize("turn", [2 * np.pi, 360, 180, 24])
+def test_the_rings_of_a_density_alone_say_its_height(turn):
+    law = sc.vonmises.on(0, turn)(2, loc=turn / 4)
+    ax = plot.density(law)
+    said = [float(label.get_text()) for label in ax.get_yticklabels()]
+    peak = ax.lines[0].get_ydata().max()
+    assert len(said) >= 2
+    assert_allclose(said, law.pdf(turn / 4) * np.square(ax.get_yticks() / peak), rtol=1e-3)

@@ -49,9 +49,12 @@ def _make_room(ax: Any) -> None:
     ax.set_ylim(0.0, 1.06 * ax.dataLim.ymax)
 
 
-def _label_rings(ax: Any, centres: Real, shares: Real) -> None:
-    """Label a few rings with a sector's share, between two spokes, where the rose is lowest."""
-    width, edge = TAU / len(shares), ax.get_rmax()
+def _label_rings(ax: Any, centres: Real, shares: Real, width: float, form: str) -> None:
+    """Label a few rings, between two spokes, where the plot is lowest.
+
+    `shares` are probabilities per `width` radians: per sector for a rose, per unit for a density.
+    """
+    edge = ax.get_rmax()
     spokes = np.sort(ax.get_xticks()) if len(ax.get_xticks()) else np.zeros(1)
     directions = spokes + 0.5 * np.diff(spokes, append=spokes[0] + TAU)
     nearness = np.exp(16.0 * np.cos(directions[:, None] - centres))
@@ -65,7 +68,7 @@ def _label_rings(ax: Any, centres: Real, shares: Real) -> None:
     radii = _radius(rings / width)
     # A label on the rose's outline would hide it.
     clear = abs(radii - _radius(nearby.min() / width)) > 0.1 * edge
-    labels = [f"{100 * ring:.3g}%" for ring in rings[clear]]
+    labels = [form.format(share=ring, percent=100 * ring) for ring in rings[clear]]
     backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1.0}
     ax.set_yticks(radii[clear], labels, ha="center", va="center", bbox=backing)
     ax.tick_params(axis="y", labelsize="small", labelcolor=INK)
@@ -170,7 +173,7 @@ def rose(
     if dist is not None:
         density(dist, axial=axial, ax=ax)
     _make_room(ax)
-    _label_rings(ax, centres, shares)
+    _label_rings(ax, centres, shares, width, "{percent:.3g}%")
     return ax
 
 
@@ -186,7 +189,8 @@ def density(
 ) -> Axes:
     """Draw a density round the circle, on the scale of `rose`, or unrolled along the window.
 
-    Round the circle, the area between the centre and the curve is probability.
+    Round the circle, the area between the centre and the curve is probability. With no rose
+    beneath it, the rings are labelled with the density per unit of the window.
 
     Parameters
     ----------
@@ -226,15 +230,18 @@ def density(
             ax.plot(x, heights, **own)
         label_turn(ax.xaxis, window)
         ax.set_ylabel("density")
+        _make_room(ax)
     else:
         dial = Dial.of(window, axial)
         ax = dial.axes(ax, orientation, ticks)
         for heights, own in [(dist.pdf(x), curve_style(ax, style)), *component_curves(dist, x)]:
             radii = np.tile(_radius(heights * dial.turn.units_per_radian), dial.copies)
             ax.plot(dial.on_page(x), radii, **own)
+        _make_room(ax)
         if not ax.patches:
-            ax.set_yticks([])
-    _make_room(ax)
+            even = window.low + window.period * (np.arange(64) + 0.5) / 64
+            heights, unit = np.tile(dist.pdf(even), dial.copies), 1.0 / dial.turn.units_per_radian
+            _label_rings(ax, dial.on_page(even), heights, unit, "{share:.3g}")
     return ax
 
 

@@ -7,6 +7,7 @@ from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import Collection
 from matplotlib.colors import PowerNorm
 from matplotlib.lines import Line2D
+from scipy.ndimage import minimum_filter
 
 from .._core.elementwise import Real
 from ._axes import COOL, CURVES, DATA, GRID, POINTS, WARM, point_style
@@ -35,8 +36,9 @@ def draw_pair(ax: Any, scene: Scene, shares: Real, nodes: int, style: dict[str, 
     if scene.is_binned:
         density, x, y = scene.binned()
         ax.pcolormesh(x, y, density.T, cmap=COOL, norm=PowerNorm(0.5, 0.0), rasterized=True)
-        # The palest cells cannot be told from empty ones, so mark them.
-        across, up = np.nonzero((density > 0.0) & (density < 0.01 * density.max()))
+        # The palest cells cannot be told from empty ones, so mark those that lie among them.
+        pale = (density > 0.0) & (density < 0.01 * density.max())
+        across, up = np.nonzero(pale & (minimum_filter(density, 3) == 0.0))
         centres = (0.5 * (e[i] + e[i + 1]) for e, i in ((x, across), (y, up)))
         ax.plot(*centres, linestyle="none", marker=".", markersize=1.5, color=POINTS, zorder=1.5)
     elif scene.weights is not None:

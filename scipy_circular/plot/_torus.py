@@ -179,6 +179,7 @@ def pairs(
             draw_pair(panel, scene.pair(column, row), shares, 90, style)
             scene.components[row].mark(panel.yaxis, crowded=True)
         scene.components[column].mark(panel.xaxis, crowded=True)
+        panel.tick_params(axis="x", labelrotation=45)
         if row < dim - 1:
             _hide_labels(panel.xaxis)
         if column > 0:
