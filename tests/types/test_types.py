@@ -7,6 +7,7 @@ import typing
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 import scipy_circular as sc
 from scipy_circular import plot
@@ -14,10 +15,12 @@ from scipy_circular import plot
 
 def test_asserted_types_hold_at_run_time(monkeypatch):
     def assert_type(value, kind):
-        assert isinstance(value, typing.get_origin(kind) or kind)
-        if isinstance(value, np.ndarray):
+        if kind == NDArray[np.float64]:
+            assert isinstance(value, np.ndarray)
             assert value.dtype == np.float64
             assert value.ndim
+        else:
+            assert isinstance(value, typing.get_origin(kind) or kind)
         return value
 
     monkeypatch.setattr(typing, "assert_type", assert_type)
