@@ -36,8 +36,8 @@ def test_a_rounded_row_is_spread_over_its_cell():
 
 def test_it_is_an_estimates_plot_and_no_other_draws_calms():
     fit = sc.estimate(sc.abe_ley.on(0, 360), RECORD)
-    assert fit.plot().texts[0].get_text() == "calm\n10%"
-    assert fit.plot(kind="torus").collections[0].get_offsets()[:, 1].min() > 0
+    assert fit.plot(kind="wind_rose").texts[0].get_text() == "calm\n10%"
+    assert fit.plot().collections[0].get_offsets()[:, 1].min() > 0
 
 
 @pytest.mark.parametrize(

@@ -33,8 +33,8 @@ def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options:
         Unless that was 0, the plot allows for any grid that the data lie on, however fine.
     kind : str, optional
         The plot: "rose" or "pp" for one angle; "torus", "torus3d" or "pairs" for two components;
-        "pairs" for more. The default is the first of these, but "wind_rose" for a direction
-        and a speed. A law with a tree also has "tree", its default beyond 6 components.
+        "pairs" for more. The default is the first of these. A direction with a speed also has
+        "wind_rose". A law with a tree also has "tree", its default beyond 6 components.
         A law with a sphere has "sphere" for 3 coordinates and "caps" for any number; its other
         columns have the kinds above.
     ax : matplotlib axes, optional
@@ -72,7 +72,7 @@ def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options:
         plots["tree"] = tree
         kind = kind or ("tree" if result.dist.dim > _MANY else None)
     if result._model.specification.speed == 1:
-        plots = {"wind_rose": wind_rose} | plots
+        plots["wind_rose"] = wind_rose
     kind = kind or next(iter(plots))
     check_choice("kind", kind, plots)
     if kind == "tree":
