@@ -36,6 +36,10 @@ class MarkovSpecification(Specification):
         self.title, self.marginal, self.binding, self.q = title, marginal, binding, q
         self.windows, self.half_lines = marginal.windows, marginal.half_lines
 
+    @property
+    def has_profile(self) -> bool:
+        return self.marginal.has_profile and self.binding.has_profile
+
     def estimated(self, law: Any) -> list[Parameter]:
         found = [p.within("marginal") for p in self.marginal.estimated(law.marginal)]
         found += [p.within("binding") for p in self.binding.estimated(law.binding)]

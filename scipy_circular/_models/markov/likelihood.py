@@ -4,6 +4,7 @@ The cells of a rounded chain are no Markov chain: where a value lay in its cell 
 past. A filter therefore carries each value's probabilities on Gauss's nodes in its cell.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,28 @@ from ..series import Series
 _SETTLED = 1e-13
 # What lies further back than this is taken to say nothing of a value's place in its cell.
 _MEMORY = 200
+
+
+def _filter(kernels: Real, moves: Real, weights: Real) -> tuple[Real, Real]:
+    """Return the nodes' probabilities, as (stretches, steps, nodes), and each move's probability.
+
+    Stretches of the series advance side by side. Each then starts again from the end of the one
+    before, until that changes nothing, which is soon: the filter forgets fast.
+    """
+    length = 1 + math.isqrt(len(moves)) // 6
+    laid = np.pad(moves, (0, -len(moves) % length), "edge").reshape(-1, length).T.copy()
+    prior, totals = weights[:, None], np.empty(laid.shape)
+    shares = np.tile(prior, (length, 1, laid.shape[1]))
+    for step in range(length + _MEMORY):
+        now = step % length
+        past = shares[now - 1] if now else np.roll(shares[-1], 1, axis=1)
+        joint = np.einsum("it,ijt->jt", past, kernels.take(laid[now], axis=2))
+        total = joint.sum(axis=0, out=totals[now])
+        found = np.where(total > 0.0, joint / total, prior)
+        if step >= length and not abs(found - shares[now]).max() > _SETTLED:
+            break
+        shares[now] = found
+    return shares.transpose(2, 0, 1), totals.T.ravel()[: len(moves)]
 
 
 class MarkovLikelihood(Likelihood):
@@ -32,9 +55,10 @@ class MarkovLikelihood(Likelihood):
         self.moves, self.places = np.array([np.roll(cells, 1), cells, lags]), cells
         if self.half:
             self.values, cells = np.unique(x, return_inverse=True)
-            moves = [np.where(begins, 0, np.roll(cells, 1)), cells, lags]
-            self.moves, places = np.unique(moves, axis=1, return_inverse=True)
-            self.places, self.order = places.ravel(), 2
+            moves = (np.where(begins, 0, np.roll(cells, 1)), cells, lags)
+            shape = (len(self.values), len(self.values), lags.max(initial=0) + 1)
+            keys, self.places = np.unique(np.ravel_multi_index(moves, shape), return_inverse=True)
+            self.moves, self.order = np.array(np.unravel_index(keys, shape)), 2
         self.by_lag = [(int(k), np.flatnonzero(self.moves[2] == k)) for k in np.unique(lags)]
 
     def _nodes(self, order: int) -> int:
@@ -67,32 +91,25 @@ class MarkovLikelihood(Likelihood):
 
     @np.errstate(all="ignore")
     def filtered(self, law: Any, order: int) -> tuple[Real, Real, Real]:
-        """Return, in time order, each row's nodes, their probabilities and its log term."""
+        """Return each cell's nodes, and in time order their probabilities and the log terms."""
         (starts, spans), (before, after, _) = self._arcs(law), self.moves
         levels, weights = unit_rule(order)
-        nodes = starts[:, None] + spans[:, None] * levels
-        kernels = np.empty((len(before), order, order))
+        nodes = starts + spans * levels[:, None]
+        kernels = np.empty((order, order, len(before)))
         for lag, own in self.by_lag:
-            noise = nodes[after[own], None, :] - law.q**lag * nodes[before[own], :, None]
-            kernels[own] = law._steps.evaluate("pdf", lag, noise)
-        kernels *= (spans[after, None] * weights)[:, None, :]
-        # All rows are updated at once. Each sweep looks one step further back, and the filter
-        # forgets so fast that few are needed.
-        kernels, shares = kernels[self.places], np.tile(weights, (len(self.places), 1))
-        for _ in range(_MEMORY):
-            joint = np.einsum("ti,tij->tj", np.roll(shares, 1, axis=0), kernels)
-            totals = (joint @ np.ones(order))[:, None]
-            shares, earlier = np.where(totals > 0.0, joint / totals, weights), shares
-            if not abs(shares - earlier).max() > _SETTLED:
-                break
-        return nodes[after[self.places]], shares, np.log(totals[:, 0])
+            noise = nodes[:, after[own]] - law.q**lag * nodes[:, None, before[own]]
+            kernels[..., own] = law._steps.evaluate("pdf", lag, noise)
+        kernels *= spans[after] * weights[:, None]
+        shares, totals = _filter(kernels, self.places, weights)
+        return nodes.T, shares, np.log(totals)
 
     def posterior(self, law: Any) -> tuple[Real, Real]:
         """Return each row's possible uniform angles and their probabilities, in time order."""
         if not self.half:
             return self._arcs(law)[0][:, None], np.ones((len(self.values), 1))
         self.refine(law)
-        return self.filtered(law, self.order)[:2]
+        nodes, shares, _ = self.filtered(law, self.order)
+        return nodes[self.moves[1, self.places]], shares.reshape(-1, self.order)[: len(self.places)]
 
     def turns(self, law: Any, levels: Real) -> Real:
         """Return each row's cdf given its past, counted from where no noise would take it."""
