@@ -95,6 +95,15 @@ def test_moving_a_slider_redraws(lesson):
     assert angle[radius.argmax()] == pytest.approx(-2.0, abs=0.01)
 
 
+def test_the_mixtures_recover_the_winds_and_the_clusters(lesson):
+    variables, output = lesson(8)
+    assert output.startswith("Simulated")
+    winds = variables["winds"].dist
+    assert_allclose([part.mean() for part in winds.components], [230, 40], atol=4)
+    assert_allclose(winds.weights, [0.65, 0.35], atol=0.04)
+    assert_allclose(variables["backbone"].weights, [0.5, 0.42, 0.08], atol=0.03)
+
+
 def test_the_mixture_finds_both_kinds_of_storm(lesson):
     variables, output = lesson(9)
     assert "finds 2 kinds" in output

@@ -182,7 +182,7 @@ NEED_NO_ROW = """
     circkurtosis circquantile circskew homogeneity_test uniformity_test
     circcorr circmean circmedian circstd circvar compare estimate goodness_of_fit independence_test
     kl_divergence load_pickle mean_resultant_length rayleigh_test record results to_angles
-    overlap trig_moment wrap
+    autocorrelation overlap trig_moment wrap
 """
 
 
