@@ -101,8 +101,7 @@ class Rotated(Elementwise):
         window = self.window
         if inside(x, window.low, window.high):
             return within(self, x, upper)
-        slack = 1e-6 * window.period  # The window's ends, in single precision, are not strays.
-        stray = (x < window.low - slack) | (x > window.high + slack)
+        stray = window.excludes(x)
         if strays is not None and any_true(stray):
             first = np.argmax(stray)
             strays.append(tuple(v[first] if np.ndim(v) else v for v in (x, *window.ends)))

@@ -118,6 +118,11 @@ class Window(Elementwise):
         angle = self.from_radians(position)
         return angle + self.origin if type(self.origin) is not float or self.origin else angle
 
+    def excludes(self, x: Real) -> Real:
+        """Tell which values lie beyond the ends, by more than single precision explains."""
+        slack = 1e-6 * self.period
+        return (x < self.low - slack) | (x > self.high + slack)
+
     def wrap(self, angle: Real) -> Real:
         """Move angles into the window. Those already there keep every bit."""
         low, high, period = self.low, self.high, self.period

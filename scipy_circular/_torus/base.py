@@ -6,6 +6,7 @@ import copy
 import itertools
 import math
 import operator
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self, cast, overload
 
@@ -331,7 +332,7 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
     def cdf(self, x: ArrayLike) -> Floats:
         """Return the integral of the density from the window's start to `x`, on every axis.
 
-        As on the circle, it goes on growing beyond the window's end.
+        As on the circle, it goes on growing beyond the window's end, with a warning.
 
         Examples
         --------
@@ -339,7 +340,24 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
         >>> print(sc.kato_pewsey((0, 0), (0.5, 0.5), 0.0).cdf([0, 0]).round(9))
         0.25
         """
-        return self._over_boxes(self._cumulative, self._points(x))
+        points = self._points(x)
+        self._warn_of_strays(points)
+        return self._over_boxes(self._cumulative, points)
+
+    def _warn_of_strays(self, points: Real) -> None:
+        for j, window in enumerate(self._windows()):
+            if not isinstance(window, Window) or window.follows_loc:
+                continue
+            if (strays := points[..., j][window.excludes(points[..., j])]).size:
+                warnings.warn(
+                    f"{strays[0]:g} lies outside the window [{window.low:g}, {window.high:g}] of "
+                    f"{self._name}, where cdf counts whole turns and is not a probability. Give "
+                    "the law the data's window with .on(low, high), or wrap the angles; "
+                    "prob(lower, upper) gives the probability of any box",
+                    RuntimeWarning,
+                    stacklevel=4,
+                )
+                return
 
     def _cumulative(self, *columns: Real) -> Real:
         low = self._window.low

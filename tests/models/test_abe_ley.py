@@ -39,6 +39,7 @@ def test_density_draws_and_summaries(law):
     assert_allclose(law.prob(np.c_[[0] * 4, speed.isf(levels)], [360, np.inf]), levels, 1e-9)
 
 
+@pytest.mark.filterwarnings("ignore:.*outside the window")
 def test_boxes_and_edges():
     box = integrate.dblquad(formula, 2, 9, -30, 40, args=TRUTH, epsabs=1e-12)[0]
     assert_allclose(WIND.prob([330, 2], [40, 9]), box, 1e-10)

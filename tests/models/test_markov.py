@@ -116,3 +116,8 @@ def test_autocorrelation_keeps_gaps_and_groups_apart():
 def test_mistakes_name_the_remedy(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_mixed_marginal_is_not_profiled():
+    x = sc.markov(TWO, sc.circcauchy(0.6)).rvs(300, random_state=1)
+    assert "Wald" in str(sc.estimate(sc.markov(sc.mixture(sc.vonmises, 2), sc.circcauchy), x))

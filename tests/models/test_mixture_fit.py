@@ -163,3 +163,11 @@ def test_the_buoy(real_data):
 def test_protein_angles(real_data, k, best):
     fit = sc.estimate(sc.mixture(sc.bivariate_vonmises, k), real_data("tim8"))
     assert fit.loglik > best - 1e-4
+
+
+def test_a_mixture_of_mixtures_is_fitted_as_one():
+    x, flat = (X / 30).round() * 30, sc.circuniform.on(0, 360)
+    nested = sc.estimate(sc.mixture([sc.mixture(vm, 2), flat]), x)
+    assert_allclose(nested.loglik, sc.estimate(sc.mixture([vm, vm, flat]), x).loglik)
+    with pytest.raises(ValueError, match="give each mixture its k"):
+        sc.mixture([sc.mixture(vm), flat])

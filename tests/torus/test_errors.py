@@ -52,3 +52,10 @@ REFUSED = {
 def test_refusals(message):
     with pytest.raises(ValueError, match=message):
         REFUSED[message]()
+
+
+@pytest.mark.parametrize("law", [PAIR, COPULA, JOINT])
+def test_the_cdf_warns_beyond_the_window(law):
+    with pytest.warns(RuntimeWarning, match="7 lies outside the window") as caught:
+        law.cdf([[1.0, 1.0], [7.0, 1.0]])
+    assert caught[0].filename == __file__

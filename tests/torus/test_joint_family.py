@@ -147,3 +147,9 @@ def test_mistakes():
         sc.torus_joint(BOUND, COMPASS, signs=[1, -1])
     with pytest.raises(ValueError, match="not a copula"):
         sc.torus_joint(sc.kato_pewsey, sc.vonmises).fit(np.radians(x))
+
+
+def test_a_mixed_marginal_is_not_profiled():
+    two = sc.mixture([COMPASS(8, 50), COMPASS(4, 230)])
+    x = sc.torus_joint(BOUND(sc.circcauchy(0.6)), [two, COMPASS(2)]).rvs(200, random_state=1)
+    assert "Wald" in str(sc.estimate(sc.torus_joint(BOUND, [sc.mixture(COMPASS, 2), COMPASS]), x))

@@ -72,6 +72,7 @@ def flat(parameters):
 
 
 @each_pair
+@pytest.mark.filterwarnings("ignore:.*outside the window")
 def test_boxes_and_summaries(ours, exact):
     lower, upper = np.random.default_rng(0).uniform(0, 360, (2, 20, 2))
     upper[0] = lower[0] + 1e-7

@@ -68,7 +68,19 @@ class MixtureFamily(CombinedFamily):
             if id(entry) not in parts:
                 parts[id(entry)] = specify((family, options | own), dim)
         chosen = not (listed or self._k)
-        return MixtureSpecification(repr(self), [parts[id(e)] for e in entries], chosen)
+        flat = [one for entry in entries for one in _flattened(parts[id(entry)], chosen)]
+        return MixtureSpecification(repr(self), flat, chosen)
+
+
+def _flattened(part: Specification, chosen: bool) -> Sequence[Specification]:
+    """A mixture of mixtures is one mixture, and only so are its spikes and weights told apart."""
+    if not isinstance(part, MixtureSpecification):
+        return [part]
+    if chosen or part.chosen:
+        raise ValueError(
+            f"{part.title} is mixed again, so BIC cannot choose a size; give each mixture its k"
+        )
+    return part.parts
 
 
 def _frozen(laws: list[Any], weights: ArrayLike | None) -> Any:
@@ -116,7 +128,8 @@ def mixture(
     ----------
     components : family, list of families, or list of frozen laws
         On the circle, the torus, a sphere or the line, or products of those; all in one unit. Pair
-        a family with a dict to pass options to its fit.
+        a family with a dict to pass options to its fit. A family of mixtures joins with each of its
+        components.
     k : int, optional
         For one family, the number of components. By default a fit chooses it by BIC.
     weights : array_like, optional

@@ -95,7 +95,7 @@ class Margin:
         return real(self.angle(lower)) - span * (self.sign < 0), span
 
     def cumulative(self, x: Real) -> Real:
-        """Return the cdf, which on the torus counts whole turns with no warning."""
+        """Return the cdf, with no warning of whole turns, which the joint law has given."""
         return self.law._bound.evaluate(Rotated.cdf, x) if self.circular else self.law.cdf(x)
 
     def mass(self, lower: Real, upper: Real) -> Real:

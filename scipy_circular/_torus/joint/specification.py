@@ -49,6 +49,10 @@ class TwoStages(TorusSpecification):
         self.has_lags = not (isinstance(copula, FixedLaw) or copula.family._sets_lags)
         self.method = "MLE" if all(part.is_maximum for part in marginals) else "MM"
 
+    @property
+    def has_profile(self) -> bool:
+        return self.is_maximum and all(part.has_profile for part in self.marginals)
+
     def for_ranking(self) -> Specification:
         return WholeLikelihood(self.title, self.copula, self.marginals)
 
