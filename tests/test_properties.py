@@ -1,11 +1,14 @@
 """Properties of every circular family, over windows, directions and concentrations."""
 
+from functools import partial
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+import scipy_circular as sc
 from scipy_circular import testing
 
 from .families import each_family, each_shaped_family, gap
@@ -15,16 +18,37 @@ CHECKS = [
     testing.check_periodicity,
     testing.check_cdf,
     testing.check_quantiles,
-    testing.check_draws,
+    partial(testing.check_draws, size=20_000),
 ]
+NAMES = ["normalisation", "periodicity", "cdf", "quantiles", "draws"]
 
 
 @each_family
-@pytest.mark.parametrize("check", CHECKS)
+@pytest.mark.parametrize("check", CHECKS, ids=NAMES)
 @pytest.mark.parametrize("extreme", [False, True])
 @given(data=st.data())
 def test_law(family, check, extreme, data):
     check(data.draw(testing.circular_laws(family, extreme=extreme)))
+
+
+@each_family
+@pytest.mark.parametrize("extreme", [False, True])
+@settings(max_examples=settings().max_examples // 6)
+@given(data=st.data())
+def test_derived_quantities_match_the_density(family, extreme, data):
+    law = data.draw(testing.circular_laws(family, extreme=extreme))
+    for name in ("logs", "complements", "boxes", "moments", "entropy"):
+        getattr(testing, f"check_{name}")(law)
+
+
+@pytest.mark.parametrize("extreme", [False, True])
+@settings(max_examples=settings().max_examples // 3)
+@given(data=st.data(), window=testing.windows(), share=st.floats(0.05, 0.95))
+def test_a_mixture_obeys_every_law(extreme, data, window, share):
+    parts = [data.draw(testing.circular_laws(extreme=extreme, window=window)) for _ in range(2)]
+    law = sc.mixture(parts, weights=[share, 1 - share])
+    for check in [*CHECKS, testing.check_logs, testing.check_complements, testing.check_boxes]:
+        check(law)
 
 
 @each_family

@@ -7,21 +7,26 @@ the angles would change, so that very concentrated laws are judged fairly.
 from typing import Any
 
 import numpy as np
-from scipy.stats import kstwo
 
 from .._circle.algebra.mobius import Mobius
 from .._circle.families.cauchy import circcauchy
 from .._core.elementwise import EPS, Real
+from ._draws import LEVEL, SIZE, check_arcs, check_exchanges
+from ._methods import Methods
 from ._subject import LEVELS, Subject, integrals, wobble
-from ._torus_checks import check_joint_normalisation, check_joint_periodicity
-from ._torus_subject import Joint, is_multivariate
+from ._torus_checks import (
+    check_globe_normalisation,
+    check_joint_normalisation,
+    check_joint_periodicity,
+)
+from ._torus_subject import Joint, Space, is_multivariate
 from ._verdict import require
 
 Ends = tuple[float, float] | None
 
 
 def check_normalisation(dist: Any, *, window: Any = None, tolerance: float = 1e-9) -> None:
-    """Check that `pdf` is not negative and integrates to 1 over a turn, or over the torus.
+    """Check that `pdf` is not negative and integrates to 1 over a turn, the torus or the globe.
 
     A law of three or more components is reduced to its `marginal` of two, and each step is checked
     at several points. Without that method it is integrated on a grid, and `ValueError` is raised
@@ -30,7 +35,7 @@ def check_normalisation(dist: Any, *, window: Any = None, tolerance: float = 1e-
     Parameters
     ----------
     dist : object
-        A frozen law with scalar parameters and a vectorised `pdf`.
+        A frozen law with scalar parameters and a `pdf`, which may take one point at a time.
     window : (float, float), optional
         One turn. The default is ``dist.support()`` if that is finite, and else (-pi, pi).
         For several components, see `check_marginals`.
@@ -49,12 +54,16 @@ def check_normalisation(dist: Any, *, window: Any = None, tolerance: float = 1e-
     >>> check_normalisation(stats.vonmises(3.0, loc=1.0))
     """
     if is_multivariate(dist, window):
-        check_joint_normalisation(Joint.of(dist, window), tolerance)
+        if Space(dist, window).is_globe:
+            check_globe_normalisation(Methods(dist), tolerance)
+        else:
+            with Joint.of(dist, window) as joint:
+                check_joint_normalisation(joint, tolerance)
         return
-    subject = Subject(dist, window)
-    allowance, place = tolerance + subject.blur(), f"over {subject.window!r}"
-    what = "the density integrates to {}, not {}"
-    require("Normalisation", place, subject.masses().sum(), 1.0, allowance, what)
+    with Subject(dist, window) as subject:
+        allowance, place = tolerance + subject.blur(), f"over {subject.window!r}"
+        what = "the density integrates to {}, not {}"
+        require("Normalisation", place, subject.masses().sum(), 1.0, allowance, what)
 
 
 def check_periodicity(dist: Any, *, window: Any = None, tolerance: float = 1e-9) -> None:
@@ -69,18 +78,18 @@ def check_periodicity(dist: Any, *, window: Any = None, tolerance: float = 1e-9)
     >>> check_periodicity(sc.wrapcauchy(0.5, loc=2.0))
     """
     if is_multivariate(dist, window):
-        check_joint_periodicity(Joint.of(dist, window), tolerance)
+        with Joint.of(dist, window) as joint:
+            check_joint_periodicity(joint, tolerance)
         return
-    subject = Subject(dist, window)
-    x = subject.points
-    density = subject.pdf(x)
-    for turns in (1, -1, 3, -50):
-        moved = x + turns * subject.window.period
-        allowance = (
-            tolerance * density + wobble(subject.pdf, x, abs(turns) * subject.grain) + 1e-290
-        )
-        what = f"the density is {{}}, but {{}} at {-turns:+} turn(s) from there"
-        require("Periodicity", moved, subject.pdf(moved), density, allowance, what)
+    with Subject(dist, window) as subject:
+        x = subject.points
+        density = subject.pdf(x)
+        for turns in (1, -1, 3, -50):
+            moved = x + turns * subject.window.period
+            allowance = tolerance * density + subject.noise(x) + subject.noise(moved) + 1e-290
+            allowance += wobble(subject.pdf, x, abs(turns) * subject.grain)
+            what = f"the density is {{}}, but {{}} at {-turns:+} turn(s) from there"
+            require("Periodicity", moved, subject.pdf(moved), density, allowance, what)
 
 
 def check_cdf(dist: Any, *, window: Ends = None, tolerance: float = 1e-9) -> None:
@@ -95,11 +104,15 @@ def check_cdf(dist: Any, *, window: Ends = None, tolerance: float = 1e-9) -> Non
     >>> from scipy_circular.testing import check_cdf
     >>> check_cdf(sc.vonmises.on(0, 360)(80.0, loc=355))
     """
-    subject = Subject(dist, window)
-    found = np.asarray(dist.cdf(subject.breaks), dtype=float)
-    expected = np.append(0.0, np.cumsum(subject.masses())) + (0.0 if subject.bounded else found[0])
-    what = "cdf is {}, but the density integrates to {}"
-    require("cdf against pdf", subject.breaks, found, expected, tolerance + subject.blur(), what)
+    with Subject(dist, window) as subject:
+        found = subject.methods.cdf(subject.breaks)
+        expected = np.append(0.0, np.cumsum(subject.masses())) + (
+            0.0 if subject.bounded else found[0]
+        )
+        what = "cdf is {}, but the density integrates to {}"
+        require(
+            "cdf against pdf", subject.breaks, found, expected, tolerance + subject.blur(), what
+        )
 
 
 def check_quantiles(dist: Any, *, window: Ends = None, tolerance: float = 1e-9) -> None:
@@ -114,18 +127,78 @@ def check_quantiles(dist: Any, *, window: Ends = None, tolerance: float = 1e-9) 
     >>> from scipy_circular.testing import check_quantiles
     >>> check_quantiles(sc.wrapnorm(0.1, loc=3.0))
     """
-    subject = Subject(dist, window)
-    for inverse, forward in [("ppf", "cdf"), ("isf", "sf")][: 1 + hasattr(dist, "isf")]:
-        x, function = np.asarray(getattr(dist, inverse)(LEVELS)), getattr(dist, forward)
-        allowance = tolerance * (LEVELS + 1e-6) + wobble(function, x, subject.grain)
-        what = f"{forward}({inverse}(q)) is {{}}, not q = {{}}"
-        require("Quantile round trip", x, function(x), LEVELS, allowance, what)
+    with Subject(dist, window) as subject:
+        for inverse, forward in [("ppf", "cdf"), ("isf", "sf")][
+            : 1 + subject.methods.has("isf", "sf")
+        ]:
+            x, function = (
+                getattr(subject.methods, inverse)(LEVELS),
+                getattr(subject.methods, forward),
+            )
+            allowance = tolerance * (LEVELS + 1e-6) + wobble(function, x, subject.grain)
+            what = f"{forward}({inverse}(q)) is {{}}, not q = {{}}"
+            require("Quantile round trip", x, function(x), LEVELS, allowance, what)
+
+
+def _check_log(methods: Methods, name: str, x: Real, tolerance: float, slack: Real) -> None:
+    plain, logs = getattr(methods, name)(x), getattr(methods, f"log{name}")(x)
+    what = f"exp(log{name}) is {{}}, but {name} is {{}}"
+    with np.errstate(over="ignore", under="ignore"):
+        require("Logs", x, np.exp(logs), plain, tolerance * plain + slack + 1e-290, what)
+
+
+def check_logs(dist: Any, *, window: Any = None, tolerance: float = 1e-9) -> None:
+    """Check that `logpdf`, `logcdf` and `logsf`, where present, are the logs of their namesakes.
+
+    The `tolerance` is relative. The parameters are those of `check_normalisation`.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> from scipy_circular.testing import check_logs
+    >>> check_logs(sc.vonmises(500.0, loc=1.0))
+    """
+    if is_multivariate(dist, window):
+        space = Space(dist, window)
+        x = space.methods.draws(50, 0) if space.spheres else Joint.of(dist, window).points
+        _check_log(space.methods, "pdf", x, tolerance, 0.0)
+        return
+    with Subject(dist, window) as subject:
+        methods = subject.methods
+        for log in methods.offered("logpdf", "logcdf", "logsf"):
+            if methods.has(name := log.removeprefix("log")):
+                # Without a finite support, cdf and sf may count on below zero.
+                x = subject.points[~(getattr(methods, name)(subject.points) < 0.0)]
+                # A probability may have been found as 1 minus another.
+                slack = subject.noise(x) if name == "pdf" else 4.0 * EPS
+                slack = slack + wobble(getattr(methods, name), x, subject.grain)
+                _check_log(methods, name, x, tolerance, slack)
+
+
+def check_complements(dist: Any, *, window: Ends = None, tolerance: float = 1e-9) -> None:
+    """Check that `cdf` and `sf` add up to 1.
+
+    The parameters are those of `check_normalisation`.
+
+    Examples
+    --------
+    >>> import scipy_circular as sc
+    >>> from scipy_circular.testing import check_complements
+    >>> check_complements(sc.cardioid(0.3, loc=1.0))
+    """
+    with Subject(dist, window) as subject:
+        methods, x = subject.methods, subject.breaks
+        allowance, what = tolerance + wobble(methods.cdf, x, subject.grain), "sf is {}, not {}"
+        require("Complements", x, methods.sf(x), 1.0 - methods.cdf(x), allowance, what)
 
 
 def check_draws(
-    dist: Any, *, window: Ends = None, size: int = 4000, rng: Any = 0, level: float = 1e-7
+    dist: Any, *, window: Any = None, size: int = SIZE, rng: Any = 0, level: float = LEVEL
 ) -> None:
-    """Check that `rvs` lies in the window and follows `cdf`, by Kolmogorov and Smirnov's test.
+    """Check that `rvs` lies in the window and follows the law, dependence included.
+
+    On the circle, the draws in each of some 2,500 arcs are counted against `cdf`, or else `pdf`.
+    With several components, or on a sphere, they are tested against the density.
 
     Parameters
     ----------
@@ -136,7 +209,7 @@ def check_draws(
     rng : int or numpy.random.Generator, optional
         Their seed.
     level : float, optional
-        The chance that a correct law fails: tiny, because property tests make many trials.
+        A bound on the chance that a right law fails: tiny, as property tests make many trials.
 
     Examples
     --------
@@ -144,17 +217,14 @@ def check_draws(
     >>> from scipy_circular.testing import check_draws
     >>> check_draws(sc.circcauchy(0.8, loc=-3.0))
     """
-    subject = Subject(dist, window)
-    low, high = subject.window.ends
-    x = np.asarray(dist.rvs(size=size, random_state=np.random.default_rng(rng)), dtype=float)
-    if subject.bounded:
-        what = "a draw is {}, beyond the window's end at {}"
-        require("Draws in the window", x, x, x.clip(low, high), 0.0, what)
-    x = np.sort(subject.window.wrap(x))
-    expected = dist.cdf(x) - dist.cdf(low)
-    allowance = kstwo.isf(level, size) + wobble(dist.cdf, x, subject.grain).max()
-    what = "a share of {} of the draws lies below, but cdf is {}"
-    require("Draws against cdf", x, (np.arange(size) + 0.5) / size, expected, allowance, what)
+    if size < 2 or not 0.0 < level < 1.0:
+        raise ValueError(f"size must be at least 2 and level in (0, 1), not {size} and {level}")
+    if is_multivariate(dist, window):
+        with Space(dist, window) as space:
+            check_exchanges(space.methods, space, size, np.random.default_rng(rng), level)
+    else:
+        with Subject(dist, window) as subject:
+            check_arcs(subject, size, np.random.default_rng(rng), level)
 
 
 def check_mobius_closure(
@@ -182,7 +252,11 @@ def check_mobius_closure(
     >>> check_mobius_closure(sc.circcauchy(0.6, loc=2.0), m)
     >>> check_mobius_closure(sc.vonmises(2.0), m, image=sc.vonmises(2.0).transform(m))
     """
-    subject = Subject(dist, window)
+    with Subject(dist, window) as subject:
+        _check_image(subject, mobius, image, tolerance)
+
+
+def _check_image(subject: Subject, mobius: Mobius, image: Any, tolerance: float) -> None:
     radians, beta = subject.window.radians_per_unit, mobius.beta
 
     def mapped(z: Real) -> Real:
@@ -209,6 +283,7 @@ def check_mobius_closure(
     x = subject.points
     y = subject.window.wrap(np.angle(mapped(np.exp(1j * radians * x))) / radians)
     slip = subject.grain * (1.0 + 1.0 / abs(np.conj(beta) * np.exp(1j * radians * x) + 1.0))
+    image = Methods(image)
     found, expected = image.pdf(y), pushed(x)
     # A phi with no digits left can put the image too high by any factor, as it can too low.
     allowance = tolerance * np.maximum(expected, found) + wobble(pushed, x, subject.grain) + 1e-280

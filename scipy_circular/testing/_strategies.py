@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from .._circle.families.cauchy import circcauchy, wrapcauchy
 from .._circle.families.uniform import circuniform
 from .._circle.families.vonmises import vonmises
 from .._circle.families.wrapnorm import wrapnorm
+from .._circle.from_scipy import from_scipy
 from .._circle.frozen import rv_circular_frozen
 from .._circle.law import LawFactory
 from .._core import scales
@@ -187,21 +189,28 @@ def _shapes(law: LawFactory, extreme: bool) -> st.SearchStrategy[list[float]]:
 
 
 def circular_laws(
-    family: Any = None, *, extreme: bool = False, window: Ends | None = None
+    family: Any = None,
+    *,
+    extreme: bool = False,
+    window: Ends | None = None,
+    shapes: Sequence[st.SearchStrategy[Any]] | None = None,
 ) -> st.SearchStrategy[rv_circular_frozen]:
     """Generate valid frozen laws on the circle.
 
     Parameters
     ----------
-    family : rv_circular or str, optional
+    family : rv_circular, str or callable, optional
         Any circular family, whose declared parameters set the ranges. The default draws from
         circuniform, circcauchy, wrapcauchy, vonmises and wrapnorm, which may be given by name.
+        Any other callable needs `shapes`, and is called as ``family(*shapes, loc=angle)``.
     extreme : bool, optional
         Moderate laws have xi <= 0.95, kappa <= 50 and sigma from 0.1 to 4 radians. Extreme ones
         reach xi = 1 - 1e-13, kappa = 1e10 and sigma = 1e-8. Shapes that together break a
         constraint, or make a peak higher than those, are drawn in towards zero.
     window : (float, float), optional
-        The default draws from `windows`.
+        The default draws from `windows`; for another callable it is (-pi, pi).
+    shapes : list of strategies, optional
+        One for each shape, in place of the declared ranges. Give angles in radians.
 
     Examples
     --------
@@ -210,17 +219,31 @@ def circular_laws(
     >>> find(circular_laws("vonmises"), lambda dist: True)
     vonmises(kappa=0.0, loc=0.0)
     """
-    if family is None or isinstance(family, rv_circular):
-        families = list(FAMILIES.values()) if family is None else [family]
-    else:
-        check_choice("family", name := getattr(family, "name", family), FAMILIES)
-        families = [FAMILIES[name]]
+    if isinstance(family, type) and issubclass(family, rv_circular):
+        family = family(name=family.__name__)
+    if isinstance(family, str):
+        check_choice("family", family, FAMILIES)
+        family = FAMILIES[family]
+    family = from_scipy(family) if shapes is None else family
+    if not (family is None or isinstance(family, rv_circular)):
+        if shapes is None:
+            raise ValueError(
+                f"{family!r} is no rv_circular, so give a strategy for each of its shapes, as in "
+                "shapes=[st.floats(0, 50)]"
+            )
+        return st.builds(family, *shapes, loc=angles(*window or (-PI, PI), turns=0))
+    families = list(FAMILIES.values()) if family is None else [family]
+    if shapes is not None and {len(f._law.parameters) for f in families} != {len(shapes)}:
+        raise ValueError(
+            f"shapes has {len(shapes)} strategies; name a family with that many shapes"
+        )
 
     @st.composite
     def laws(draw: st.DrawFn) -> Any:
         chosen, (low, high) = draw(st.sampled_from(families)), window or draw(windows())
-        declared = zip(chosen._law.parameters, draw(_shapes(chosen._law, extreme)), strict=True)
-        shapes = [x * ((high - low) / TAU) if p.is_angle else x for p, x in declared]
-        return chosen.on(low, high)(*shapes, loc=draw(angles(low, high, turns=1)))
+        drawn = draw(_shapes(chosen._law, extreme) if shapes is None else st.tuples(*shapes))
+        declared = zip(chosen._law.parameters, drawn, strict=True)
+        values = [x * ((high - low) / TAU) if p.is_angle else x for p, x in declared]
+        return chosen.on(low, high)(*values, loc=draw(angles(low, high, turns=1)))
 
     return laws()

@@ -1,5 +1,6 @@
 """Strategies for laws on the torus. Constraints hold by construction, so nothing is filtered."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -124,6 +125,7 @@ def torus_laws(
     extreme: bool = False,
     window: Ends | None = None,
     linear: bool = False,
+    parameters: Sequence[st.SearchStrategy[Any]] | None = None,
 ) -> st.SearchStrategy[rv_torus_frozen]:
     """Generate valid frozen laws on the torus.
 
@@ -143,6 +145,9 @@ def torus_laws(
     linear : bool, optional
         Whether a `torus_joint` may have normal and Weibull marginals. One is always circular.
         With it, the default families include `abe_ley`.
+    parameters : list of strategies, optional
+        For your own `family`, one for each argument, with angles in radians. A law with an `on`
+        method is then moved to the window.
 
     Examples
     --------
@@ -151,6 +156,18 @@ def torus_laws(
     >>> find(torus_laws("kato_pewsey"), lambda dist: True)
     kato_pewsey(mu=[0.0, 0.0], xi=[0.0, 0.0], rho=0.0)
     """
+    if parameters is not None:
+        if not callable(family):
+            raise ValueError(f"parameters needs a family to call, not {family!r}")
+        return st.builds(
+            lambda law, ends: law.on(*ends) if hasattr(law, "on") else law,
+            st.builds(family, *parameters),
+            st.just(window) if window else windows(),
+        )
+    if callable(family) and not type(family).__module__.startswith("scipy_circular."):
+        raise ValueError(
+            f"for {family!r}, give a strategy for each argument, as in parameters=[st.floats(0, 5)]"
+        )
     offered = _DIMS | _WITH_A_LENGTH
     usual = list(offered if linear else _DIMS)
     names = usual if family is None else [getattr(family, "name", family)]

@@ -1,6 +1,6 @@
 """How a broken law is reported."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,6 +20,19 @@ class LawViolation(AssertionError):
     ...     print(str(error).split(" at ")[0])
     Möbius closure fails
     """
+
+
+class Examined:
+    """A law under test. As a context, it adds to a violation which window it `assumed`, if any."""
+
+    assumed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
+        if self.assumed and isinstance(error, LawViolation):
+            error.args = (f"{error}. The window (-pi, pi) was assumed; pass `window` for another",)
 
 
 @np.errstate(all="ignore")

@@ -70,7 +70,22 @@ def joints(copulas):
     return copulas.flatmap(with_marginals)
 
 
+kato_pewseys = st.builds(sc.kato_pewsey, pairs, st.tuples(lengths, lengths), st.floats(-0.5, 0.5))
+products = st.builds(sc.product, bindings, circular_marginals)
+
+
+def mixtures(first, second):
+    def mixed(a, b, share):
+        return sc.mixture([a.on(0, 360), b.on(0, 360)], weights=[share, 1 - share])
+
+    return st.builds(mixed, first, second, st.floats(0.05, 0.95))
+
+
 LAWS = {
+    "product 2": products,
+    "product 3": st.builds(sc.product, circular_marginals, circular_marginals, circular_marginals),
+    "mixture 2": mixtures(kato_pewseys, products),
+    "mixture 3": mixtures(COPULAS["trivariate"], COPULAS["torus_copula 3"]),
     "tree 3": trees([(0, 2), (2, 1)]),
     "tree 4": trees(STAR, cauchy_lags),
     "leaves of a tree": trees(STAR, cauchy_lags).map(lambda law: law.marginal([3, 0, 2])),
@@ -89,9 +104,7 @@ LAWS = {
     "conditional of a joint": st.builds(
         lambda law, x: law.conditional({1: x}), joints(COPULAS["trivariate"]), angles
     ),
-    "kato_pewsey": st.builds(
-        sc.kato_pewsey, pairs, st.tuples(lengths, lengths), st.floats(-0.5, 0.5)
-    ),
+    "kato_pewsey": kato_pewseys,
     "bivariate_vonmises": st.builds(
         sc.bivariate_vonmises, pairs, st.tuples(kappas, kappas), st.tuples(pulls, pulls)
     ),
