@@ -195,7 +195,9 @@ class Estimate(Stored, Tabular):
 
     @property
     def _errors(self) -> Real:
-        return np.sqrt(np.diag(self.covariance))
+        # The variance of a weight that has vanished cancels to either side of zero.
+        variances = np.diag(self.covariance)
+        return np.sqrt(np.where(variances < 0.0, NAN, variances))
 
     @property
     def stderr(self) -> Record[Any]:

@@ -57,8 +57,21 @@ def regress(family: Any, y: ArrayLike, X: Any, link: str = "vector", **options: 
     """
     if "axis" in options:
         raise ValueError("a regression takes no axis; pass one sample at a time")
+    _refuse_shuffled_rows(y, X)
     if options.get("nan_policy") == "omit" and not isinstance(y, CensoredData):
         missing, angles = gaps(read_table(X)), real_array(y, "y")
         require_same_length(angles.size, len(missing))
         y = np.where(missing.reshape(angles.shape), np.nan, angles)
     return estimate(family, y, X=X, link=link, **options)
+
+
+def _refuse_shuffled_rows(y: Any, X: Any) -> None:
+    """Rows are paired by position, which pandas' indexes may show to be wrong."""
+    if not all(hasattr(getattr(table, "index", None), "equals") for table in (y, X)):
+        return
+    ours, theirs = y.index, X.index
+    if len(ours) == len(theirs) and not ours.equals(theirs) and ours.isin(theirs).all():
+        raise ValueError(
+            "y and X have the same index in different orders; pass X.loc[y.index] to pair the rows "
+            "by label, or y.to_numpy() to pair them by position"
+        )

@@ -194,6 +194,10 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
 
     def _points(self, x: ArrayLike, name: str = "x") -> Real:
         points = real_array(x, name)
+        # A table with the law's own names is read by them, whatever their order.
+        columns = list(map(str, getattr(x, "columns", ())))
+        if self.names and len(columns) == self.dim == len(set(columns) & set(self.names)):
+            points = points[:, list(map(columns.index, self.names))]
         if not points.ndim or points.shape[-1] != self.dim:
             raise ValueError(
                 f"{name} must have {self.dim} components on its last axis, but has shape "

@@ -149,3 +149,18 @@ def test_the_curve_is_unbroken_at_the_seam():
 
 def test_harmonics():
     np.testing.assert_allclose(sc.harmonics([6], high=24, order=2), [[0, 1, -1, 0]], atol=1e-15)
+
+
+def test_rows_that_pandas_shows_to_be_shuffled_are_refused():
+    pd = pytest.importorskip("pandas")
+    X = pd.DataFrame({"t": np.linspace(0, 1, 40)})
+    y = pd.Series(sc.vonmises.rvs(5, loc=X.t, random_state=1))
+    with pytest.raises(ValueError, match="same index in different orders"):
+        sc.regress(sc.vonmises, y, X[::-1])
+    right = sc.regress(sc.vonmises, y, X).loglik
+    assert sc.regress(sc.vonmises, y, X.set_axis(X.index + 5)).loglik == right
+
+
+def test_harmonics_doubt_hours_with_no_cycle():
+    with pytest.warns(UserWarning, match="24 in place of 360 for hours"):
+        sc.harmonics(np.arange(24))

@@ -123,3 +123,12 @@ def test_arrays_of_conditionals_have_each_ones_summaries(binding):
 
     singly = [answers(law.conditional({0: x})) for x in given]
     assert_allclose(np.transpose(answers(law.conditional({0: given}))), singly, 1e-10, 1e-11)
+
+
+def test_a_table_is_read_by_the_names_of_the_law():
+    pd = pytest.importorskip("pandas")
+    truth = sc.product(sc.vonmises(3, 1), sc.vonmises(1, -2))
+    table = pd.DataFrame(truth.rvs(60, random_state=1), columns=["phi", "psi"])
+    for family in sc.kato_pewsey, sc.mixture(sc.product(sc.vonmises, sc.vonmises), 1):
+        law = sc.estimate(family, table).dist
+        assert_allclose(law.logpdf(table[["psi", "phi"]]), law.logpdf(table.to_numpy()))

@@ -63,8 +63,8 @@ def screen(
         return None
     if least == 0.0 < greatest and (doubt := _calms(values, weights, window.period, greatest)):
         return doubt
-    if window.in_radians and (least <= -7.0 or greatest >= 7.0):
-        return _degrees(values, window, ends, remedy)
+    if window.in_radians:
+        return doubt_about_radians(values, window, ends, remedy)
     if window.period in (180.0, 360.0) and -3.15 < least < greatest - 0.3 < 6.0:
         return _radians(_kept(values, weights), window, ends)
     return None
@@ -209,8 +209,12 @@ def _is_spike(distinct: Real, counts: Real, period: float, both: bool) -> bool:
     return bool(north > _SPIKE * expected and excess > _SPIKE_ERRORS * (north + expected) ** 0.5)
 
 
-def _degrees(values: Real, window: Window, ends: tuple[float, float], remedy: str) -> str | None:
+def doubt_about_radians(
+    values: Real, window: Window, ends: tuple[float, float], remedy: str
+) -> str | None:
     """Doubt data in a radian window that go past two turns, or past one in whole numbers."""
+    if ends[0] > -7.0 and ends[1] < 7.0:
+        return None
     # A few larger values do not make degrees into radians.
     angles = values[(values >= -720) & (values <= 720)] if max(map(abs, ends)) > 720 else values
     if angles.size < 0.75 * values.size:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping
 from numbers import Number
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._core.checks import real_array
+from ..._core.data.screening import doubt_about_radians
 from ..._core.elementwise import NAN, Real
 from ..._core.hints import Array
 from ..._core.window import Window
@@ -53,7 +55,13 @@ def harmonics(
     if values.shape[1:] not in ((), (1,)) or np.isinf(values).any():
         raise ValueError(f"x must be one column of finite values; its shape is {values.shape}")
     orders = np.arange(1, check_count("order", order, 1) + 1)
-    angles = np.outer(Window.given(low, high).periodic(values.ravel()), orders)
+    window, known = Window.given(low, high), values[~np.isnan(values)]
+    # A covariate may count on through many cycles, so only the default unit is doubted.
+    if high is None and known.size:
+        ends = float(known.min()), float(known.max())
+        if doubt := doubt_about_radians(known, window, ends, "high=360"):
+            warnings.warn(doubt, UserWarning, stacklevel=2)
+    angles = np.outer(window.periodic(values.ravel()), orders)
     return np.stack([np.cos(angles), np.sin(angles)], axis=-1).reshape(len(angles), 2 * order)
 
 
