@@ -122,7 +122,9 @@ def load(path, *arguments):
 @pytest.mark.parametrize("path", sorted(STATIONS.iterdir()), ids=lambda path: path.name)
 def test_every_layout_of_the_simulated_station_gives_one_fit(path, capsys):
     angles = load(path, "--column", "direction", "--missing", "0", "990", "MM", "calm", "VRB")
-    fit = sc.estimate(sc.vonmises.on(0, 360), angles, resolution="auto")
+    ranking = runpy.run_path(str(SCRIPT))["report"](angles, None, "degrees")
+    fit = ranking["vonmises"].estimate
+    assert ranking[0].name == "wrapnorm"
     assert fit.resolution == 22.5
     assert fit.params[:2] == pytest.approx((2.754232, 339.9262), rel=1e-6)
     reasons = {"compass": "22 coded Calm, 8 coded VRB", "preamble": "22 coded 0, 8 coded 990"}

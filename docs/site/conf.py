@@ -25,6 +25,7 @@ myst_heading_anchors = 4
 autodoc_typehints = "none"
 autosummary_generate = False
 napoleon_use_ivar = True
+napoleon_use_param = False
 napoleon_use_rtype = False
 
 
@@ -37,16 +38,17 @@ def entry(module, name):
         return f".. autoclass:: {path}\n   :members:\n   :inherited-members: rv_continuous, tuple\n"
     if inspect.isfunction(value):
         return f".. autofunction:: {path}\n"
-    # A family is an instance, with the docstring of its class and a `fit` of its own.
-    return f".. autodata:: {path}\n   :no-value:\n\n.. automethod:: {path}.fit\n"
+    # A family is an instance, with the docstring of its class. Those on the circle share one `fit`.
+    fit = "" if isinstance(value, sc.rv_circular) else f"\n.. automethod:: {path}.fit\n"
+    return f".. autodata:: {path}\n   :no-value:\n{fit}"
 
 
 def write_reference(app):
     REFERENCE.mkdir(exist_ok=True)
     for module in (sc, plot, testing):
         names, title = sorted(module.__all__, key=str.lower), module.__name__
-        listed = "".join(f"   {title}.{name}\n" for name in names)
-        page = f"{title}\n{'=' * len(title)}\n\n.. autosummary::\n\n{listed}\n"
+        listed = "".join(f"   ~{title}.{name}\n" for name in names)
+        page = f"{title}\n{'=' * len(title)}\n\n.. autosummary::\n   :nosignatures:\n\n{listed}\n"
         page += "\n".join(entry(module, name) for name in names)
         (REFERENCE / f"{title}.rst").write_text(page, "utf-8")
 
