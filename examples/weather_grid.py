@@ -10,6 +10,7 @@ from dask.distributed import Client, LocalCluster, progress
 import scipy_circular as sc
 
 WIND = sc.circcauchy.on(0, 360)
+TWO_WINDS = sc.mixture(sc.vonmises.on(0, 360), 2)
 
 
 def simulate(cells: int = 120, hours: int = 720, chunk: int = 20) -> xr.DataArray:
@@ -42,6 +43,34 @@ def fit_cells(direction: xr.DataArray) -> xr.Dataset:
     return xr.Dataset({"xi": xi, "direction": loc})
 
 
+def simulate_coast(cells: int = 12, hours: int = 720, chunk: int = 4) -> xr.DataArray:
+    """Return simulated sea and land breezes, which turn along a coast, with gaps."""
+    rng, shape = np.random.default_rng(0), (cells, cells, hours)
+    onshore = np.linspace(200, 290, cells)[:, None] + 180 * (rng.random(shape) < 0.35)
+    wind = sc.vonmises.on(0, 360).rvs(6, onshore, random_state=rng)
+    wind[rng.random(shape) < 0.02] = np.nan
+    return xr.DataArray(wind, dims=("y", "x", "time")).chunk(y=chunk, x=chunk)
+
+
+def fit_two_winds(direction: xr.DataArray) -> xr.Dataset:
+    """Fit two prevailing winds to each cell, the more frequent first along the axis `wind`."""
+
+    def fit(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        winds, shares = TWO_WINDS.fit(values, axis=-1, nan_policy="omit")
+        return np.moveaxis(shares, 0, -1), np.stack([wind.mean() for wind in winds], axis=-1)
+
+    share, mean = xr.apply_ufunc(
+        fit,
+        direction,
+        input_core_dims=[["time"]],
+        output_core_dims=[["wind"], ["wind"]],
+        dask="parallelized",
+        output_dtypes=[float] * 2,
+        dask_gufunc_kwargs={"output_sizes": {"wind": 2}},
+    )
+    return xr.Dataset({"share": share, "direction": mean})
+
+
 def local_cluster() -> LocalCluster:
     """Start two worker processes that listen on loopback only, with no dashboard."""
     return LocalCluster(
@@ -72,3 +101,7 @@ def run(client: Client, direction: xr.DataArray) -> xr.Dataset:
 if __name__ == "__main__":
     with local_cluster() as cluster, Client(cluster) as client:
         run(client, simulate())
+        coast = fit_two_winds(simulate_coast()).compute()
+        print(f"Two winds at each of {coast.share[..., 0].size} cells of a simulated coast.")
+        for share, mean in zip(coast.share[0, 0], coast.direction[0, 0], strict=True):
+            print(f"First cell: {share:.0%} of the hours from {mean:.0f} degrees.")

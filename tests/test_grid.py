@@ -49,6 +49,15 @@ def test_the_cluster_gives_the_in_memory_result(client, capsys):
     assert np.nanmedian(abs(errors)) < 5
 
 
+def test_each_cell_has_two_winds(client):
+    direction = grid.simulate_coast(cells=3, hours=400, chunk=2)
+    fits = grid.fit_two_winds(direction).compute()
+    winds, shares = grid.TWO_WINDS.fit(direction[2, 1].to_numpy(), nan_policy="omit")
+    np.testing.assert_allclose(fits.share[2, 1], shares, rtol=1e-12)
+    np.testing.assert_allclose(fits.direction[2, 1], [wind.mean() for wind in winds], rtol=1e-12)
+    assert abs(fits.direction - np.array([[200, 20], [245, 65], [290, 110]])).max() < 8
+
+
 def test_the_chunk_bounds_a_workers_memory(client):
     direction = grid.simulate(cells=128, hours=1000, chunk=16)
     chunk = direction[:16, :16]

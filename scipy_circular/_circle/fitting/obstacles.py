@@ -1,6 +1,7 @@
 """Why a sample can have no estimate, and the causes that show before any search."""
 
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -89,11 +90,17 @@ def _arc_obstacle(sample: Sample, fixed_direction: bool, robust: bool) -> int:
 
 def warn_of_failures(causes: Real, stacklevel: int) -> None:
     """Give one warning for all the slices that have no estimate."""
-    if failed := np.count_nonzero(causes):
-        found, counts = np.unique(causes[causes != FINE], return_counts=True)
-        reasons = ". ".join(f"In {n}, {CAUSES[c]}" for c, n in zip(found, counts, strict=True))
+    found, counts = np.unique(causes[causes != FINE], return_counts=True)
+    failures = {CAUSES[cause]: n for cause, n in zip(found, counts, strict=True)}
+    warn_of_slices(failures, causes.size, stacklevel + 1)
+
+
+def warn_of_slices(failures: Mapping[str, int], total: int, stacklevel: int) -> None:
+    """The same, given how many slices failed for each reason."""
+    if failures:
+        reasons = ". ".join(f"In {n}, {reason}" for reason, n in failures.items())
         warnings.warn(
-            f"{failed} of {causes.size} slices have no estimate and are NaN. {reasons}.",
+            f"{sum(failures.values())} of {total} slices have no estimate and are NaN. {reasons}.",
             RuntimeWarning,
             stacklevel=stacklevel + 1,
         )

@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 
 from ..._circle.base import rv_circular
 from ..._core.checks import real_array
+from ..._core.data.dataset import Data
+from ..._core.data.observations import Axis
 from ..._core.hints import AnyLaw
 from ..._core.line import specify, split_entry
 from ..._core.specification import Specification
@@ -28,6 +30,7 @@ from ..combined import (
     windows_of,
 )
 from .frozen import mixed
+from .slices import fit_slices
 from .specification import MAX_COMPONENTS, MixtureSpecification
 
 _Family: TypeAlias = rv_circular | rv_torus | SphereFamily | CombinedFamily
@@ -58,7 +61,47 @@ class MixtureFamily(CombinedFamily):
         same = {id(entry): moved(entry, low, high) for entry in self._entries}
         return type(self)([same[id(entry)] for entry in self._entries], None)
 
-    def _specify(self, dim: int, **options: Any) -> Specification:
+    def fit(
+        self,
+        data: ArrayLike | Data,
+        *,
+        weights: ArrayLike | None = None,
+        axis: Axis = None,
+        nan_policy: str = "raise",
+        resolution: Any = 0,
+        **options: Any,
+    ) -> tuple[Any, ...]:
+        """Return the fitted components and their weights; `estimate` adds their uncertainty.
+
+        Parameters
+        ----------
+        data : array_like
+            One row for each observation, or with `axis` any array of angles.
+        axis : int or tuple of int, optional
+            Fit each slice along this axis, for a given number of components on the circle. Their
+            parameters and weights are then arrays. A slice with no estimate is NaN, and all such
+            slices share one warning.
+        weights, nan_policy, resolution, **options
+            As for `estimate`, but the data are exact by default, as in every `fit`.
+
+        Examples
+        --------
+        >>> import scipy_circular as sc
+        >>> family = sc.mixture(sc.vonmises.on(0, 360), 2)
+        >>> x = [[1, 5, 8, 12, 14, 20, 171, 180, 186, 199], [1, 5, 9, 80, 84, 87, 90, 93, 96, 99]]
+        >>> components, weights = family.fit(x, axis=1)
+        >>> print(weights[0].round(2), components[0].mean().round())
+        [0.6 0.7] [10. 90.]
+        """
+        if axis is not None:
+            return fit_slices(
+                self._specify(1, **options), data, weights, axis, nan_policy, resolution
+            )
+        return super().fit(
+            data, weights=weights, nan_policy=nan_policy, resolution=resolution, **options
+        )
+
+    def _specify(self, dim: int, **options: Any) -> MixtureSpecification:
         listed = isinstance(self._entries, list)
         entries = self._entries if listed else [self._entries] * (self._k or 1)
         # Components of one family share a specification, which lets them be fitted together.
@@ -89,7 +132,9 @@ def _frozen(laws: list[Any], weights: ArrayLike | None) -> Any:
         raise ValueError(
             f"give one weight for each of the {len(laws)} laws, not shape {shares.shape}"
         )
-    if not (np.all(shares >= 0.0) and np.allclose(shares.sum(axis=0), 1.0, rtol=0.0, atol=1e-6)):
+    # A fit along an axis leaves NaN for a slice that has no estimate.
+    unfitted = np.isnan(shares).all(axis=0) & (shares.ndim > 1)
+    if not np.all(unfitted | ((shares >= 0.0) & (abs(shares.sum(axis=0) - 1.0) <= 1e-6))):
         raise ValueError(
             f"weights must be at least 0 and add up to 1, not {shares.tolist()}; divide them by "
             "their sum"
@@ -100,7 +145,7 @@ def _frozen(laws: list[Any], weights: ArrayLike | None) -> Any:
                 f"{shown(laws[0])} and {shown(law)} differ in their components or their units; "
                 "convert one with .on(low, high), or wrap a law on the line with wrapped()"
             )
-        if dim_of(law) == 1 and np.isnan(law.support()[0]).any():
+        if dim_of(law) == 1 and (np.isnan(law.support()[0]) & ~unfitted).any():
             raise ValueError(
                 f"{shown(law)} has invalid parameters; each component needs valid ones"
             )
