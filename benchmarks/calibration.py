@@ -6,6 +6,7 @@ Run as ``python -m benchmarks.calibration``. Directions lie on the seam of a win
 import argparse
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from scipy.stats import FitError
 import scipy_circular as sc
 from scipy_circular._core.layout import Layout
 
-from . import designs
+from . import designs, regression_calibration
 
 SETTINGS = [(30, 0), (30, 10), (300, 0), (300, 10)]
 COVERAGE, SIZE = (93.0, 97.0), (3.5, 6.5)
@@ -83,21 +84,6 @@ def dependence(x: np.ndarray, step: int, rng: Any) -> dict[str, bool]:
     return {"": sc.independence_test(*x.T, high=360, n_resamples=199, rng=rng).pvalue <= 0.05}
 
 
-def regression_covers(link: str, errors: np.ndarray, step: int, rng: Any) -> dict[str, Any]:
-    """Draw a covariate and angles, as many as the errors, and cover the true coefficients."""
-    family, x = sc.vonmises.on(0, 360), rng.uniform(-1, 1, len(errors))
-    truth = {
-        "vector": {"cos": np.array([4.0, 1.0]), "sin": np.array([0.0, 3.0])},
-        "fisher-lee": {"kappa": 4.0, "loc": 0.0, "beta": np.array([0.7])},
-        "mobius": {"kappa": 4.0, "loc": 0.0, "b": np.array([0.3, 0.2]), "sense": 1},
-    }[link]
-    x *= 180 if link == "mobius" else 1
-    y = sc.Regression(family, link, {"x0": None}, truth).predict(x).rvs(random_state=rng)
-    fit = sc.regress(family, step * np.round(y / step) if step else y, x, link, resolution=step)
-    pairs = zip(truth.items(), fit.confidence_interval(), strict=True)
-    return {"": np.hstack([ends.contains(v) for (k, v), ends in pairs if k != "sense"]).mean()}
-
-
 def cases() -> Iterator[Case]:
     def degrees(name: str) -> Any:
         return getattr(sc, name).on(0, 360)
@@ -141,10 +127,6 @@ def cases() -> Iterator[Case]:
     yield Case("interval, mixture", winds, partial(covers, winds, (two,)), COVERAGE, 400)
     for family, law in (two, winds), (cauchy.dist, cauchy):
         yield Case(f"check, {family.name}", law, partial(checked, family), SIZE, 400)
-    for link in "vector", "fisher-lee", "mobius":
-        yield Case(
-            f"interval, regress, {link}", cauchy, partial(regression_covers, link), COVERAGE, 100
-        )
     for name, xi in ("uniform", 0.0), ("concentrated", 0.8):
         law = degrees("kato_pewsey")((0, 0), (xi, xi), 0.0)
         yield Case(f"independence_test, {name}", law, dependence, SIZE, 5000)
@@ -198,6 +180,16 @@ def dependent_rows(process: designs.Process, samples: int, seed: int) -> Iterato
         yield f"| {process.__name__.replace('_', ' ')}: {label} | {samples} | {cells} |"
 
 
+def regression_row(setting: regression_calibration.Setting, samples: int, seed: int) -> str:
+    rng = np.random.default_rng([seed, zlib.crc32(repr(tuple(setting)).encode())])
+    found = np.zeros(3)
+    for _ in range(samples):
+        with suppress(FitError):
+            found += regression_calibration.trial(setting, rng)
+    cells = map(shown, 100.0 * found / samples, *zip(COVERAGE, SIZE, SIZE, strict=True))
+    return f"| {' | '.join([*map(str, setting), str(samples), *cells])} |"
+
+
 def shown(rate: float, low: float, high: float) -> str:
     """Put a rate outside its band in bold."""
     return f"{rate:.1f}" if low <= round(rate, 1) <= high else f"**{rate:.1f}**"
@@ -229,6 +221,11 @@ def main() -> None:
         if any(text in f"dependent {process.__name__}" for text in options.only):
             rows = dependent_rows(process, round(800 * options.effort), options.seed)
             print(*rows, sep="\n", flush=True)
+    print("\n| Link | Errors | Rows | Step | ρ | Samples | Intervals | `test_terms` | `check` |")
+    print(f"{'|---' * 9}|")
+    for setting in regression_calibration.settings():
+        if any(text in f"regress {' '.join(map(str, setting))}" for text in options.only):
+            print(regression_row(setting, round(200 * options.effort), options.seed), flush=True)
 
 
 if __name__ == "__main__":

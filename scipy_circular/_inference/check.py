@@ -21,6 +21,7 @@ from .._core.elementwise import NAN, TAU, Real
 from .._core.likelihood import cell_rule
 from .._core.numerics.tangent import cos_sin
 from .._models.regression.cases import Cases
+from .._models.regression.patterns import Patterns
 from .._models.series import Series
 from .dependence.design import Spread
 from .gaps import largest_gap
@@ -111,7 +112,7 @@ def weighted_waves(law: Any, data: Data, decay: float = 0.5) -> Real:
 def reference_sample(law: Any, data: Data, draws: int = _DRAWS) -> Data:
     """Return rows that stand for the law, rounded as the data are, with weights that sum to 1."""
     if isinstance(data, Cases):
-        (rows,) = data.simulated(law, 0, 1, 2 * draws).samples()
+        (rows,) = data.thinned(2 * draws).simulated(law, 0, 1, 2 * draws).samples()
         return replace(rows, weights=np.full(2 * draws, 0.5 / draws))
     if data.dim == 1:
         values = law.ppf((np.arange(_QUANTILES) + 0.5) / _QUANTILES)[:, None]
@@ -148,12 +149,15 @@ class Waves:
         self.model, self.data, self.decay = model, data, decay
         self.reference = reference = reference_sample(model.law, data)
         roots = np.sqrt(reference.counts)
-        waves = weighted_waves(model.law, reference, decay) * roots
+        waves = self._waves(reference) * roots
         scores = self._scores(reference) * roots
         sizes = np.linalg.norm(scores, axis=1, keepdims=True) + 1e-300
         self._slopes = np.linalg.lstsq((scores / sizes).T, waves.T, rcond=1e-5)[0].T / sizes.T
         waves -= self._slopes @ scores
         self.covariance = waves @ waves.T
+
+    def _waves(self, rows: Data) -> Real:
+        return weighted_waves(self.model.law, rows, self.decay)
 
     def _scores(self, rows: Data) -> Real:
         # Leaving them out makes the p-value too large.
@@ -162,7 +166,7 @@ class Waves:
 
     @np.errstate(all="ignore")
     def __call__(self, rows: Data) -> Real:
-        waves = [weighted_waves(self.model.law, block, self.decay) for block in rows.blocks(BLOCK)]
+        waves = [self._waves(block) for block in rows.blocks(BLOCK)]
         return np.hstack(waves) - self._slopes @ self._scores(rows)
 
     @property
@@ -199,6 +203,32 @@ class SeriesWaves(Waves):
         return self.model.design.spread(self._rest)
 
 
+class RegressionWaves(Waves):
+    """Pooled errors hide a wrong link, so the first wave is also multiplied by `Patterns`."""
+
+    def __init__(self, model: Model, cases: Cases) -> None:
+        self._patterns = Patterns(cases)
+        super().__init__(model)
+
+    def _waves(self, rows: Data) -> Real:
+        assert isinstance(rows, Cases)
+        pooled, patterns = super()._waves(rows), self._patterns(rows.design)
+        # However many they are, the patterns then add about as much noise as the pooled waves.
+        patterns /= len(patterns) ** 0.25
+        return np.vstack([pooled, pooled[0] * patterns, pooled[_HARMONICS[0]] * patterns])
+
+    def gap(self, total: Real) -> str:
+        pooled, concentration, direction = np.split(
+            total**2 / self.model.size - self.covariance.diagonal(),
+            [2 * _HARMONICS[0], _HARMONICS[0] + len(total) // 2],
+        )
+        if pooled.sum() < direction.sum() + concentration.sum():
+            part = "direction" if direction.sum() > concentration.sum() else "concentration"
+            return f"the errors' {part} follows the covariates, so add terms or change the link"
+        errors = map(self.model.law._deviations, (self.data, self.reference))
+        return f"errors of {largest_gap(*errors)}"
+
+
 def waves_of(model: Model, decay: float = 0.5) -> Waves:
     data = model.data
     return SeriesWaves(model, data, decay) if isinstance(data, Series) else Waves(model, decay)
@@ -208,7 +238,8 @@ def waves_of(model: Model, decay: float = 0.5) -> Waves:
 def quick_check(model: Model) -> Check:
     if model.data.censored or model.data.spoiled or model.size < _FEWEST:
         return Check(NAN, NAN, "")
-    waves = waves_of(model)
+    cases = model.data
+    waves = RegressionWaves(model, cases) if isinstance(cases, Cases) else waves_of(model)
     data, total = waves.data, waves.total()
     statistic = float(total @ total / model.size)
     if not waves.can_test:
@@ -217,9 +248,8 @@ def quick_check(model: Model) -> Check:
         pvalue = quadratic_form_pvalue(statistic, waves.covariance)
     else:
         pvalue = waves.spread().length_pvalue(total)
-    if isinstance(data, Cases):
-        gap = largest_gap(*map(model.law._deviations, (data, waves.reference)))
-        return Check(statistic, pvalue, f"errors of {gap}")
+    if isinstance(waves, RegressionWaves):
+        return Check(statistic, pvalue, waves.gap(total))
     law = model.law.stationary if model.specification.is_series else model.law
     many = waves.reference if data.dim == 1 else reference_sample(law, data, 5 * _DRAWS)
     return Check(statistic, pvalue, largest_gap(data, many))

@@ -93,7 +93,10 @@ def regression(
     if levels is not None:
         x, nodes = np.array([levels.index(label) for label in x]), np.arange(len(levels)) + 0.15
         ax.set_xticks(range(len(levels)), levels)
-    ax.scatter(x, window.wrap(result.data.ravel()[shown]), 12, POINTS, alpha=0.6, linewidth=0)
+    # Tied rows share a dot whose area counts them, since hours and rounded angles fill a grid.
+    dots, counts = np.unique(x + 1j * window.wrap(result.data.ravel()[shown]), return_counts=True)
+    areas = counts * min(12.0, 60.0 / counts.max())
+    ax.scatter(dots.real, dots.imag, areas, POINTS, alpha=0.6, linewidth=0)
     # A copy in each turn that reaches the window leaves one edge and comes in at the other.
     centre = np.unwrap(centre, period=window.period)
     first, last = (np.array([centre.min(), centre.max()]) - window.low) // window.period

@@ -120,10 +120,36 @@ def test_the_check_finds_the_wrong_errors():
     assert sc.regress(sc.circcauchy, y, x, "fisher-lee").check.pvalue > 0.01
 
 
+@pytest.mark.parametrize("part", ["direction", "concentration"])
+def test_the_check_finds_a_missing_harmonic(part):
+    hour = np.random.default_rng(1).integers(24, size=600)
+    first, both = (sc.harmonics(hour, high=24, order=order) for order in (1, 2))
+    wave = both[:, 3]
+    vector = 4 + 2 * first[:, 1] * 1j + (1.5j if part == "direction" else 2.5) * wave
+    y = VM.rvs(abs(vector), loc=np.angle(vector, deg=True), random_state=1)
+    check = sc.regress(VM, y, first).check
+    assert check.pvalue < 1e-3
+    assert f"{part} follows the covariates" in check.gap
+    assert sc.regress(VM, y, both).check.pvalue > 0.01
+
+
+def test_the_check_finds_a_wrong_link():
+    y = VM.rvs(10, loc=0.5 * X + 0.008 * X**2, random_state=1)
+    assert sc.regress(VM, y, X, "fisher-lee").check.pvalue < 1e-3
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_narrow_cells_give_the_top_of_their_own_likelihood(link):
+    y = 10 * np.round(Y / 10)
+    fit, exact = (sc.regress(VM, y, X, link, resolution=step) for step in (10, 0))
+    assert fit.loglik > np.log(exact.predict(X).prob(y - 5, y + 5)).sum()
+
+
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
         (lambda: sc.regress(VM, Y, {"a": X, "b": 2 * X + 1}), "collinear: 'b' follows from"),
+        (lambda: sc.regress(VM, Y, {"hour": sc.harmonics(X)}), "its own name"),
         (lambda: sc.regress(VM, Y, X[1:]), "120 angles but X has 119"),
         (lambda: sc.regress(VM, Y, TABLE).predict({"z": X}), "was fitted to"),
         (lambda: sc.regress(VM, Y, TABLE).predict({"x": 1, "site": "z"}), "not one of"),

@@ -41,6 +41,11 @@ class Cases(Data):
         index = np.random.default_rng(0).choice(len(self.values), count, p=shares)
         return replace(self.rows(index), weights=None)
 
+    def scattered(self) -> "Cases":
+        """Return a point at random in each cell. Midpoints would be tied."""
+        offsets = np.random.default_rng(0).uniform(-1.0, 1.0, self.values.shape) * self.half_widths
+        return replace(self, values=self.values + offsets, half_widths=None)
+
     def simulated(self, law: Any, rng: Any, count: int, size: int | None = None) -> "Cases":
         """Return a batch of samples with the same covariates and rounding."""
         rows = self.unweighted(size or round(self.size))

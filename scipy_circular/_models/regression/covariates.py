@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import qr
 
 from ..._core.checks import real_array
 from ..._core.data.screening import doubt_about_radians
@@ -82,6 +83,10 @@ def _is_missing(value: Any) -> bool:
 def _column(name: str, given: Any) -> Real:
     """Return floats with NaN for gaps, or labels as strings with None for gaps."""
     values = given if np.ma.isMaskedArray(given) else np.atleast_1d(given)
+    if values.ndim > 1:
+        raise ValueError(
+            f"covariate {name!r} has shape {values.shape}; give each of its columns its own name"
+        )
     if values.dtype.kind in "mMc":
         raise TypeError(
             f"covariate {name!r} has dtype {values.dtype}; pass real numbers, such as the days "
@@ -178,11 +183,16 @@ def encode(table: dict[str, Real], terms: Terms) -> Real:
     return np.array(columns).T
 
 
+def triangle_of(columns: Real) -> Real:
+    """Return R of the QR decomposition. The columns are overwritten."""
+    return qr(columns, overwrite_a=True, mode="raw", check_finite=False)[1]
+
+
 def require_independent(design: Real, labels: list[str]) -> None:
     """Refuse columns that the intercept and the earlier columns determine."""
-    columns = np.c_[np.ones(len(design)), design]
-    columns /= abs(columns).max(axis=0) + 1e-300
-    triangle: Real = np.linalg.qr(columns, mode="r")
+    columns = np.vstack([np.ones(len(design)), design.T]).T
+    columns /= np.maximum(columns.max(axis=0), -columns.min(axis=0)) + 1e-300
+    triangle = triangle_of(columns)
     for j in np.flatnonzero(abs(triangle.diagonal()) <= _COLLINEAR * len(design) ** 0.5):
         shares = np.linalg.solve(triangle[:j, :j], triangle[:j, j])
         others = [

@@ -15,11 +15,13 @@ from scipy.stats import qmc
 
 from ..._circle.fitting.log_likelihood import log_likelihoods
 from ..._core import scales
+from ..._core.blocks import BLOCK
 from ..._core.elementwise import INF, PI, TAU, Real, remainder
 from ..._core.numerics.tangent import cos_sin
 from ..._core.parameters import Parameter, choice, direction, unbounded
 from ..._core.window import Window
 from .cases import Cases
+from .covariates import triangle_of
 
 # A vector's length gives each kind of shape. The last two share their mean resultant length.
 SHAPE_OF_LENGTH: dict[Any, Callable[[Real], Real]] = {
@@ -28,23 +30,34 @@ SHAPE_OF_LENGTH: dict[Any, Callable[[Real], Real]] = {
     scales.SIGMA: lambda length: np.sqrt(2.0 * np.arcsinh(1.0 / length)),
 }
 _STEP = 2e-4
-_STENCIL = [(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1)]
+# Where a term is evaluated, in steps of its first and its second variable.
+_FIRST, _SECOND = np.array([[0, 1, -1, 0, 1, 0, -1], [0, 0, 0, 1, 1, -1, -1]], float)[..., None]
+# The slopes and the curvatures 11, 12 and 22, from the rises above the first of those places.
+_RULES = 0.5 * np.array(
+    [
+        [1, -1, 0, 0, 0, 0],
+        [0, 0, 1, 0, -1, 0],
+        [2, 2, 0, 0, 0, 0],
+        [-1, -1, -1, 1, -1, 1],
+        [0, 0, 2, 0, 2, 0],
+    ]
+)
+_ROWS_AT_ONCE = BLOCK // 2
 _MOST_SCREENED = 400
 _CLIMBS = 8
 
 
-def _differences(term: Callable[[int, int], Real], h: Real, k: Real) -> tuple[Real, ...]:
-    """Return a function of two variables, its slopes, and its curvatures: 11, 12 and 22."""
-    f, right, left, up, down, both, neither = (term(*place) for place in _STENCIL)
-    first, second = right + left - 2.0 * f, up + down - 2.0 * f
-    mixed = 0.5 * (both + neither - 2.0 * f - first - second)
-    slopes = (right - left) / (2.0 * h), (up - down) / (2.0 * k)
-    return f, *slopes, first / (h * h), mixed / (h * k), second / (k * k)
+def _differences(terms: Real, weights: Real, h: Real, k: Real) -> tuple[Real, ...]:
+    """Return the terms' weighted sum, and each one's weighted slopes and curvatures."""
+    terms[1:] -= terms[0]
+    a, b, aa, ab, bb = parts = _RULES @ terms[1:]
+    parts *= weights
+    return terms[0] @ weights, a / h, b / k, aa / (h * h), ab / (h * k), bb / (k * k)
 
 
 def _whitening(columns: Real, weights: Real) -> Real:
     """Return the matrix that makes the columns orthonormal under these weights."""
-    return np.linalg.inv(np.linalg.qr(columns * np.sqrt(weights)[:, None], mode="r"))
+    return np.linalg.inv(triangle_of((columns.T * np.sqrt(weights)).T))
 
 
 def _normal_points(count: int, dim: int) -> Real:
@@ -65,10 +78,13 @@ class Link:
         self.cells = None if cells is None else self.window.to_radians(cells[:, 0])
         self.weights = cases.counts / cases.size
 
-    def terms(self, shape: Real, residuals: Real) -> Real:
+    def terms(self, shape: Real, residuals: Real, rows: slice) -> Real:
+        """Return the terms for several lines of residuals, with one shape or one for each."""
+        law, flat = self.law(shape.ravel() if np.ndim(shape) else shape), residuals.ravel()
         if self.cells is None:
-            return self.law(shape).logpdf(residuals)
-        return log_likelihoods(self.law(shape), remainder(residuals), self.cells)
+            return law.logpdf(flat).reshape(residuals.shape)
+        cells = np.tile(self.cells[rows], len(residuals))
+        return log_likelihoods(law, remainder(flat), cells).reshape(residuals.shape)
 
     @staticmethod
     def given(family: Any, arguments: dict[str, Any], design: Real) -> tuple[Real, Real]:
@@ -93,6 +109,13 @@ class Link:
 
     def surface(self, point: Real) -> tuple[float, Real, Real]:
         """Return the mean log-likelihood, its gradient and its Hessian, in the `basis`."""
+        starts = range(0, len(self.angles), _ROWS_AT_ONCE)
+        parts = [self._share(point, slice(start, start + _ROWS_AT_ONCE)) for start in starts]
+        height, gradient, hessian = map(sum, zip(*parts, strict=True))
+        return height, gradient, hessian
+
+    def _share(self, point: Real, rows: slice) -> tuple[float, Real, Real]:
+        """Return what some rows add to the `surface`."""
         raise NotImplementedError
 
 
@@ -118,7 +141,7 @@ class Vector(Link):
 
     @cached_property
     def _whitened(self) -> tuple[Real, Real]:
-        columns = np.c_[np.ones(len(self.angles)), self.cases.design]
+        columns = np.vstack([np.ones(len(self.angles)), self.cases.design.T]).T
         matrix = _whitening(columns, self.weights)
         return matrix, matrix.T @ columns.T
 
@@ -135,28 +158,23 @@ class Vector(Link):
         others = np.random.default_rng(0).normal(size=(_CLIMBS - 2, len(start)))
         return np.vstack([start, 4.0 * start, start + others * (8.0 / len(start)) ** 0.5])
 
-    def surface(self, point: Real) -> tuple[float, Real, Real]:
-        columns, shape_of = self._whitened[1], SHAPE_OF_LENGTH[self.scale]
+    def _share(self, point: Real, rows: slice) -> tuple[float, Real, Real]:
+        columns, shape_of = self._whitened[1][:, rows], SHAPE_OF_LENGTH[self.scale]
         x, y = point.reshape(2, -1) @ columns
         length = np.sqrt(x * x + y * y) + 1e-100
-        residuals, c, s = self.angles - np.arctan2(y, x), x / length, y / length
+        residuals, c, s = self.angles[rows] - np.arctan2(y, x), x / length, y / length
         # Steps run along each vector and across it, where the curvatures differ greatly.
         h = _STEP * (1.0 + length)
         k = h * np.minimum(self.law(shape_of(length)).spread, 1.0)
-
-        def term(i: int, j: int) -> Real:
-            along = length + i * h
-            if not j:
-                return self.terms(shape_of(abs(along)), residuals + PI * (along < 0.0))
-            turned = residuals - j * np.arctan2(k, along)
-            return self.terms(shape_of(np.sqrt(along * along + k * k)), turned)
-
-        f, a, b, aa, ab, bb = (part * self.weights for part in _differences(term, h, k))
+        along, across = length + _FIRST * h, _SECOND * k
+        shapes = shape_of(np.sqrt(along * along + across * across))
+        terms = self.terms(shapes, residuals - np.arctan2(across, along), rows)
+        f, a, b, aa, ab, bb = _differences(terms, self.weights[rows], h, k)
         xx = c * c * aa - 2.0 * c * s * ab + s * s * bb
         xy = c * s * (aa - bb) + (c * c - s * s) * ab
         first, mixed, second = ((columns * bend) @ columns.T for bend in (xx, xy, aa + bb - xx))
         gradient = np.append(columns @ (c * a - s * b), columns @ (s * a + c * b))
-        return f.sum(), gradient, np.block([[first, mixed], [mixed, second]])
+        return f, gradient, np.block([[first, mixed], [mixed, second]])
 
 
 class _Curve(Link):
@@ -166,7 +184,7 @@ class _Curve(Link):
         """Return the curve at some rows, for each row of coefficients."""
         raise NotImplementedError
 
-    def slopes(self, coefficients: Real, pulls: Real) -> tuple[Real, Real]:
+    def slopes(self, coefficients: Real, pulls: Real, rows: slice) -> tuple[Real, Real]:
         """Return each row's gradient as a column, and the sum of its Hessians times `pulls`."""
         raise NotImplementedError
 
@@ -200,9 +218,12 @@ class _Curve(Link):
     def starts(self) -> Real:
         count, starts = len(self.angles), []
         rows = np.random.default_rng(0).permutation(count)[:_MOST_SCREENED]
-        weights = self.weights[rows] / self.weights[rows].sum()
+        # Single precision is enough to rank the candidates, and several times as fast.
+        weights = (self.weights[rows] / self.weights[rows].sum()).astype(np.float32)
         for candidates in self.candidates():
-            cosine, sine = cos_sin(self.angles[rows] - self.curve(candidates, rows))
+            errors = self.curve(candidates.astype(np.float32), rows)
+            np.subtract(self.angles[rows].astype(np.float32), errors, out=errors)
+            cosine, sine = np.cos(errors), np.sin(errors)
             means = cosine @ weights + 1j * (sine @ weights)
             # Neighbours of a better candidate would climb to its top. Small samples have more tops.
             left, lengths = abs(means), abs(means).clip(0.01, 0.999)
@@ -215,20 +236,22 @@ class _Curve(Link):
                 left[1.0 - np.hypot(alike, across) < 0.1 * (1.0 - lengths[best])] = -1.0
         return np.array(starts)
 
-    def surface(self, point: Real) -> tuple[float, Real, Real]:
+    def _share(self, point: Real, rows: slice) -> tuple[float, Real, Real]:
         working, loc, coefficients = float(point[0]), point[1], point[2:]
-        residuals = self.angles - loc - self.curve(coefficients[None])[0]
-        shapes = {j: self.scale.natural(working + j * _STEP) for j in (-1, 0, 1)}
+        residuals = self.angles[rows] - loc - self.curve(coefficients[None], rows)[0]
+        shapes = [self.scale.natural(working + j * _STEP) for j in (0, 1, -1)]
         h = _STEP * min(self.law(shapes[0]).spread, 1.0)
-        parts = _differences(lambda i, j: self.terms(shapes[j], residuals - i * h), h, _STEP)
-        f, a, b, aa, ab, bb = (part * self.weights for part in parts)
-        slopes, bends = self.slopes(coefficients, a)
-        slopes = np.vstack([np.ones(len(a)), slopes])
-        hessian = np.empty((len(point),) * 2)
-        hessian[0] = hessian[:, 0] = np.append(bb.sum(), slopes @ ab)
-        hessian[1:, 1:] = (slopes * aa) @ slopes.T
-        hessian[2:, 2:] += bends
-        return f.sum(), np.append(b.sum(), slopes @ a), hessian
+        moved = residuals - _FIRST * h
+        parts = zip(shapes, (moved[:3], moved[3:5], moved[5:]), strict=True)
+        terms = np.concatenate([self.terms(*part, rows) for part in parts])
+        f, a, b, aa, ab, bb = _differences(terms, self.weights[rows], h, _STEP)
+        slopes, bends = self.slopes(coefficients, a, rows)
+        hessian, mixed = np.empty((len(point),) * 2), ab.sum()
+        hessian[:2, :2] = [bb.sum(), mixed], [mixed, aa.sum()]
+        hessian[:2, 2:] = slopes @ ab, slopes @ aa
+        hessian[2:, :2] = hessian[:2, 2:].T
+        hessian[2:, 2:] = (slopes * aa) @ slopes.T + bends
+        return f, np.concatenate([(b.sum(), a.sum()), slopes @ a]), hessian
 
     def __init__(self, family: Any, cases: Cases) -> None:
         super().__init__(family, cases)
@@ -266,10 +289,11 @@ class FisherLee(_Curve):
         return basis
 
     def curve(self, coefficients: Real, rows: Any = slice(None)) -> Real:
-        return 2.0 * np.arctan(coefficients @ self._whitened[1][:, rows])
+        columns = self._whitened[1][:, rows].astype(coefficients.dtype, copy=False)
+        return 2.0 * np.arctan(coefficients @ columns)
 
-    def slopes(self, coefficients: Real, pulls: Real) -> tuple[Real, Real]:
-        columns = self._whitened[1]
+    def slopes(self, coefficients: Real, pulls: Real, rows: slice) -> tuple[Real, Real]:
+        columns = self._whitened[1][:, rows]
         linear = coefficients @ columns
         slopes = columns * (2.0 / (1.0 + linear * linear))
         return slopes, -(slopes * (pulls * linear)) @ slopes.T
@@ -277,15 +301,20 @@ class FisherLee(_Curve):
     def candidates(self) -> list[Real]:
         columns = self._whitened[1]
         # Given loc, the tangent of half of what is left is linear in the covariates.
-        solved = []
-        for loc in np.arange(32) * (TAU / 32):
-            cosine, sine = cos_sin(0.5 * (self.angles - loc))
-            weighted = columns * (self.weights * cosine)
-            solved.append(np.linalg.lstsq(weighted @ (columns * cosine).T, weighted @ sine)[0])
+        locs = np.arange(32) * (TAU / 32)
+        cosine, sine = cos_sin(self.angles)
+        plain, of_cosine, of_sine = (
+            (columns * (self.weights * wave)) @ columns.T for wave in (1.0, cosine, sine)
+        )
+        # Least squares with weights cos²(left / 2), in which loc enters by its cosine and sine.
+        c, s = np.cos(locs)[:, None, None], np.sin(locs)[:, None, None]
+        along, across = (columns @ (self.weights * wave)[:, None] for wave in (cosine, sine))
+        inverses = np.linalg.pinv(plain + c * of_cosine + s * of_sine, hermitian=True)
+        solved = (inverses @ (c * across - s * along))[..., 0]
         dim = len(columns)
         points = _normal_points(256 if dim == 1 else 1024, dim + 1)
         axes = points[:, 1:] / np.linalg.norm(points[:, 1:], axis=1, keepdims=True)
-        return [np.array(solved), axes * np.exp(0.5 + 1.8 * points[:, :1])]
+        return [solved, axes * np.exp(0.5 + 1.8 * points[:, :1])]
 
 
 class MobiusLink(_Curve):
@@ -295,7 +324,7 @@ class MobiusLink(_Curve):
 
     @staticmethod
     def _image(x: Real, real: Real, imag: Real, sense: Real) -> Real:
-        c, s = cos_sin(x)
+        c, s = (part.astype(x.dtype, copy=False) for part in cos_sin(x))
         s = s * sense
         return sense * x + 2.0 * np.arctan2(imag * c - real * s, 1.0 + real * c + imag * s)
 
@@ -327,11 +356,12 @@ class MobiusLink(_Curve):
         return np.eye(5)
 
     def curve(self, coefficients: Real, rows: Any = slice(None)) -> Real:
-        return self._image(self._x[rows], *coefficients.T[..., None])
+        x = self._x[rows].astype(coefficients.dtype, copy=False)
+        return self._image(x, *coefficients.T[..., None])
 
-    def slopes(self, coefficients: Real, pulls: Real) -> tuple[Real, Real]:
+    def slopes(self, coefficients: Real, pulls: Real, rows: slice) -> tuple[Real, Real]:
         real, imag, sense = coefficients
-        cosine, sine = cos_sin(sense * self._x)
+        cosine, sine = cos_sin(sense * self._x[rows])
         q = 1.0 / (cosine + real + 1j * (sine + imag))
         bend = 2.0 * (q * q) @ pulls
         bends = [[-bend.imag, -bend.real, 0.0], [-bend.real, bend.imag, 0.0], [0.0, 0.0, 0.0]]

@@ -22,6 +22,8 @@ from .links import LINKS, SHAPE_OF_LENGTH, Link
 
 # The search runs on so many rows, and its best tops are then climbed on all.
 _SEARCHED = 2000
+# In radians. Cells of a smaller half-width are searched as points, which is many times quicker.
+_NARROW = 0.1
 # In radians. Errors smaller than this are those of arithmetic.
 _PERFECT = 1e-6
 # Beyond this condition number, a profile's differences in the user's coefficients are too coarse.
@@ -95,7 +97,7 @@ class RegressionSpecification(Specification):
         self.terms = covariates.terms_of(table, self.levels)
         self.labels = [label for _, label in covariates.column_names(self.terms)]
         design = covariates.encode(table, self.terms)
-        self.sizes = np.sqrt(np.mean(design**2, axis=0)) + 1e-300
+        self.sizes = np.sqrt(np.vecdot(design.T, design.T) / len(design)) + 1e-300
         self.declared = LINKS[self.link].declared(self.family, self.labels, self.sizes)
         count = sum(parameter.scale is not None for parameter in self.declared.values())
         if len(self.labels) > covariates.MAX_COLUMNS:
@@ -129,9 +131,13 @@ class RegressionSpecification(Specification):
         link = part = LINKS[name](self.family, cases)
         sample = cases.thinned(max(_SEARCHED, 100 * cases.design.shape[1]))
         # A rare category may be all but absent from a sample.
-        if sample is not cases and np.all(
-            np.count_nonzero(sample.design != np.median(sample.design, axis=0), axis=0) > 30
+        if sample is not cases and np.any(
+            np.count_nonzero(sample.design != np.median(sample.design, axis=0), axis=0) <= 30
         ):
+            sample = cases
+        if link.cells is not None and link.cells.max() < _NARROW:
+            sample = sample.scattered()
+        if sample is not cases:
             part = LINKS[name](self.family, sample)
         tops, heights = _climb(part, part.starts(), 10.0 / len(part.angles) ** 0.5)
         if part is not link:
