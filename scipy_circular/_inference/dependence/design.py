@@ -236,8 +236,9 @@ class Design:
                 origin, sums, squares = block[:, :1], np.zeros((len(block), count)), 0.0
             block = block - origin
             weighted = block if self.rows.weights is None else block * weights[rows]
-            firsts = np.flatnonzero(np.diff(labels[rows], prepend=-1))
-            sums[:, labels[rows][firsts]] += np.add.reduceat(weighted, firsts, axis=1)
+            own = labels[rows]
+            firsts = np.append(0, np.flatnonzero(own[1:] != own[:-1]) + 1)
+            sums[:, own[firsts]] += np.add.reduceat(weighted, firsts, axis=1)
             squares += np.einsum("ij,ij->i", weighted, block)
         totals, shares = sums.sum(axis=1), np.bincount(labels, weights, count) / size
         found = origin + sums / size if units is None else sums - np.outer(totals, shares)
@@ -250,25 +251,32 @@ class Design:
         waves = dct(np.vstack([sums, shares]), axis=1)[:, 1:] / math.sqrt(2.0)
         # Where gaps or weights are uneven, centring takes a part of each cosine's variance.
         waves, lost = waves[:-1], waves[-1] ** 2
-        weights = self.rows.counts[self._order]
 
-        def from_cosines(memory: float) -> Spread:
+        def cosines(memory: float) -> Real:
             count = min(0.4 * length ** (2 / 3), _COSINES_A_MEMORY * length / max(memory, 0.1))
             count = min(max(round(count), _FEWEST_COSINES), _MOST_COSINES, stretches - 1)
-            parts = waves[:, :count] / math.sqrt(max(count - lost[:count].sum(), 1.0))
-            loads = np.bincount(self._times * count // span, weights**2)
-            # Cosines hide the skewness, which the sums over a few long blocks show.
-            starts = np.unique(np.arange(2 * count) * stretches // (2 * count))
-            blocks = np.add.reduceat(sums, starts, axis=1)
-            skewness = _skewness(*((blocks**power).sum(axis=1) for power in (2, 3)))
-            return _pooled([parts], _evenness(loads), plain)._replace(skewness=skewness)
+            return waves[:, :count] / math.sqrt(max(count - lost[:count].sum(), 1.0))
 
         # An autoregression's memory follows from its lag-1 correlation, or from its design effect.
         # The second also shows a slow drift under noise.
         alike = min(float(self._lag_one[0].max(initial=0.0)), 1.0 - 1e-9)
         memory = math.sqrt(alike) / (1.0 - alike)
-        effect = from_cosines(memory).design_effect * length / self.rows.size
-        return from_cosines(max(memory, 0.5 * effect))
+        loads = self.rows.counts[self._order] ** 2
+
+        def freedom(count: int) -> float:
+            firsts = np.unique(self._times.searchsorted(-(-np.arange(count) * span // count)))
+            return _evenness(np.add.reduceat(loads, firsts[firsts < len(loads)]))
+
+        parts = cosines(memory)
+        pilot = Spread(parts @ parts.T, freedom(parts.shape[1]), plain, 1.0)
+        parts = cosines(max(memory, 0.5 * pilot.design_effect * length / self.rows.size))
+        count = parts.shape[1]
+        # Cosines hide the skewness, which the sums over a few long blocks show.
+        starts = np.unique(np.arange(2 * count) * stretches // (2 * count))
+        blocks = np.add.reduceat(sums, starts, axis=1)
+        squares = blocks * blocks
+        skewness = _skewness(squares.sum(axis=1), (squares * blocks).sum(axis=1))
+        return _pooled([parts], freedom(count), plain)._replace(skewness=skewness)
 
 
 def _evenness(loads: Real) -> float:

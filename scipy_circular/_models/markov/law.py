@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ..._circle.algebra.mobius import Mobius
 from ..._circle.families.cauchy import Cauchy
 from ..._circle.frozen import rv_circular_frozen
+from ..._core.blocks import blockwise
 from ..._core.elementwise import TAU, Real
 from ..._core.hints import AnyLaw
 from ..._core.storage import Call, exported, remembered
@@ -77,10 +78,11 @@ class Markov(SeriesLaw):
         noise = self._steps.one.rvs(size=len(firsts), random_state=rng)
         noise[firsts] = TAU * rng.random(np.count_nonzero(firsts))  # This forgets the past.
         # With every other sign changed, a chain with q = -1 is a random walk too.
-        noise[1::2] *= self.q
+        flipped = noise[1::2] if self.q < 0 else noise[:0]
+        flipped *= -1.0
         angles = np.cumsum(noise, out=noise)
-        angles[1::2] *= self.q
-        return self._margin.unflatten(self._margin.value(angles))
+        flipped *= -1.0
+        return blockwise(lambda u: self._margin.unflatten(self._margin.value(u)), [angles])
 
     def _of_angle(self, law: Any) -> Any:
         """Return the law of a value, given that of its uniform angle."""
