@@ -58,6 +58,8 @@ class Specification(ABC):
         Whether ties mislead its fit, so that even a fine grid must be taken as cells.
     batch
         The most resamples in one task; few where each is costly, so that workers share them.
+    last_gain
+        A `climb` ends with the first step that promises less log-likelihood.
     """
 
     title: str
@@ -69,6 +71,7 @@ class Specification(ABC):
     is_series = False
     needs_cells = False
     batch = 500
+    last_gain = 2e-10
     default_resamples = 199
     components_class = Components
 
@@ -106,7 +109,7 @@ class Specification(ABC):
         while (start := self.parametrise(law)).free_count:
             chart = Chart(start, partial(likelihood.at, start), allows=likelihood.constraint(start))
             with np.errstate(all="ignore"):
-                values = chart.natural(chart.surface.summit(2e-10)[0][None])[0]
+                values = chart.natural(chart.surface.summit(self.last_gain)[0][None])[0]
             law = start.law_at(start.wrapped(values, self.windows))
             try:
                 if not likelihood.refine(law):

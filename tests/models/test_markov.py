@@ -81,6 +81,27 @@ def test_a_fit_finds_the_sign_and_beats_the_truth(q, step):
     assert pickle.loads(pickle.dumps(fit)).loglik == fit.loglik
 
 
+def test_a_slow_chain_is_not_left_at_the_maximum_nearest_its_histogram():
+    marginal = sc.mixture([sc.vonmises(2), sc.vonmises(6, 2.5)], weights=[0.6, 0.4])
+    law = sc.markov(marginal, sc.circcauchy(0.97))
+    x = law.rvs(300, 0)
+    fit = sc.estimate(sc.markov(sc.mixture(sc.vonmises, 2), sc.circcauchy, q=1), x)
+    assert fit.loglik > law.logpdf(x).sum()
+
+
+def test_a_long_rounded_series_agrees_with_a_filter_that_takes_one_step_at_a_time():
+    law = sc.markov(degrees(1, 180), sc.vonmises(30))
+    x = (law.rvs(500, 7) / 20).round() * 20 % 360
+    nodes, weights = np.polynomial.legendre.leggauss(12)
+    points = (x[:, None] + 10.0 * nodes) % 360
+    angles, masses = 2 * np.pi * law.marginal.cdf(points), 10.0 * weights * law.marginal.pdf(points)
+    expected, joint = [np.log(masses[0].sum())], masses[0]
+    for before, after, mass in zip(angles, angles[1:], masses[1:], strict=False):
+        joint = joint / joint.sum() @ law.binding.pdf(after - before[:, None]) * 2 * np.pi * mass
+        expected.append(np.log(joint.sum()))
+    assert law.logpdf(x, resolution=20).sum() == pytest.approx(sum(expected), abs=2e-3)
+
+
 def test_a_chain_is_ranked_beside_independent_rows_and_tested():
     x, family = LAWS[1].rvs(150, 5), sc.markov(degrees, sc.vonmises)
     best = sc.compare(x, [degrees, family]).best

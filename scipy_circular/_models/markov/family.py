@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import copy
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import compress
 from typing import Any, Self, cast
 
 import numpy as np
@@ -9,7 +13,7 @@ from scipy.stats import FitError
 
 from ..._circle.frozen import rv_circular_frozen
 from ..._core.data.dataset import Data
-from ..._core.elementwise import TAU
+from ..._core.elementwise import INF, TAU
 from ..._core.hints import AnyLaw
 from ..._core.line import likelihood_of, specify
 from ..._core.parameters import Parameter
@@ -24,6 +28,14 @@ from .law import Markov
 # gain over independence, is not climbed.
 _BEHIND, _SHARE_BEHIND = 10.0, 0.5
 _FEWEST_PAIRS = 3
+# A series that forgets its past fewer times than this may show its marginal poorly.
+_FEW_MEMORIES = 100
+# Rival starts are climbed until a step promises less than this.
+_ROUGH_GAIN = 0.01
+
+
+def _highest(laws: Iterable[Markov], series: Series) -> Markov:
+    return max(laws, key=lambda law: np.nan_to_num(law._likelihood(series).total(law), nan=-INF))
 
 
 class MarkovSpecification(Specification):
@@ -80,8 +92,20 @@ class MarkovSpecification(Specification):
             raise FitError(f"{self.title} gives some step no finite density; pass resolution=")
         gain = heights.max() - likelihood_of(marginal, rows).total(marginal)
         near = heights >= heights.max() - max(_BEHIND, _SHARE_BEHIND * gain)
-        tops = [self.refit(law, data) for law, kept in zip(starts, near, strict=True) if kept]
-        return max(tops, key=lambda law: law._likelihood(data).total(law))
+        rough = copy.copy(self)
+        rough.last_gain = _ROUGH_GAIN
+        best = _highest((rough.refit(law, data) for law in compress(starts, near)), data)
+        if data.size * (1.0 - best.binding.mean_resultant_length()) < _FEW_MEMORIES:
+            best = _highest([best, *rough._other_tops(data)], data)
+        return self.refit(best, data)
+
+    def _other_tops(self, series: Series) -> Iterator[Markov]:
+        """Climb from the marginal of each half of the series, which may favour other modes."""
+        for half in np.array_split(np.arange(len(series.values)), 2):
+            with suppress(FitError):
+                marginal = self.marginal.fit(series.unordered(half).merged())
+                start = _highest(self._starts(series, marginal), series)
+                yield self.refit(start, series)
 
     def refit(self, law: Any, sample: Data) -> Markov:
         return self.climb(law._likelihood(sample), law)
