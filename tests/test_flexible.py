@@ -187,3 +187,21 @@ def test_grouped_counts_in_exact_proportion_give_the_truth(law):
 def test_refusals(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_a_lesser_top_beside_a_slope_to_a_spike_is_no_estimate():
+    # The only top is less likely than the von Mises fit, which the family contains.
+    law, rng = sc.jones_pewsey(1.5, -0.5), np.random.default_rng(1)
+    sample = [law.rvs(30, random_state=rng) for _ in range(6)][-1]
+    with pytest.raises(stats.FitError, match="close in on one angle"):
+        sc.jones_pewsey.fit(sample)
+
+
+def test_a_small_samples_interval_ends_on_the_highest_ridge():
+    rng = np.random.default_rng(1)
+    # Its kappa is so large that the likelihood is flat in it.
+    _, sample = (sc.jones_pewsey.rvs(1.5, -0.5, size=30, random_state=rng) for _ in range(2))
+    fit = sc.estimate(sc.jones_pewsey, sample)
+    held = sc.estimate(sc.jones_pewsey, sample, fpsi=fit.confidence_interval().psi.low)
+    cutoff = 30 * np.log1p(stats.t(28).isf(0.025) ** 2 / 28)
+    assert_allclose(2 * (fit.loglik - held.loglik), cutoff, rtol=0.01)

@@ -27,6 +27,10 @@ PLOTS = {
     "correlogram": (None, lambda **ax: plot.correlogram(ANGLES, sc.markov(LAW, LAW), **ax)),
     "sphere": (None, lambda **ax: plot.sphere(sc.from_latlon(ANGLES % 90, ROWS[:, 1]), **ax)),
     "tree": (None, lambda **ax: plot.tree(sc.tree_copula(*sc.tree_copula.fit(UNIFORM)), **ax)),
+    "regression": (
+        None,
+        lambda **ax: plot.regression(sc.regress(LAW.dist, ANGLES, ROWS[:, 1]), **ax),
+    ),
     "slices": (None, lambda **ax: plot.slices(TRIPLE, **ax)),
 }
 

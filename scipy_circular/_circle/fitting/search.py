@@ -87,6 +87,10 @@ class Search:
         samples, tops, heights = (x[heights > -INF] for x in (samples, tops, heights))
         likelihood = space.free_shapes and not self.by_moments and samples.size
         tied = self._spikes(sample, samples, tops) if likelihood else np.zeros(samples.size)
+        if tied.any() and hasattr(self.family, "starts"):
+            # Where the main slope leads to a spike, a lesser top off to its side is no estimate.
+            sound = (tied > 0.0) | (heights >= self._least_height(sample, as_given)[samples])
+            samples, tops, heights, tied = (x[sound] for x in (samples, tops, heights, tied))
         # Many families can put a spike on any one angle, and still have a sound maximum elsewhere.
         best = best_in_group(samples, np.where(tied > 0.0, -INF, heights))
         points[samples[best]] = self._unwound(sample, samples[best], tops[best])
@@ -252,6 +256,12 @@ class Search:
             greatest[part] = terms.max(axis=0)
             places[part] = terms.argmax(axis=0)
         return least, greatest, places
+
+    def _least_height(self, sample: Sample, as_given: Sample) -> Real:
+        """Return each sample's height at the family's first start, less a margin for rounding."""
+        each = np.arange(sample.angles.shape[1])
+        start = self.space.working(self.family.starts(as_given)[0], len(each))
+        return np.nan_to_num(self._height(sample, each)(start, each), nan=-INF) - 1e-9
 
     def _spikes(self, sample: Sample, samples: Real, tops: Real) -> Real:
         """Return the weight of the angle on which each top has closed in; 0 if there is none."""

@@ -22,6 +22,7 @@ from .probability_transform import residuals
 # The likelihood's ridge forks within an interval only for so few angles, or if the direction's
 # standard error in radians is well above this. In simulations, it was never below 0.8.
 _FEW, _VAGUE = 20, 0.25
+_FEW_FOR_SHAPES = 100
 
 
 class CircleSpecification(Specification):
@@ -104,18 +105,30 @@ class CircleSpecification(Specification):
                 raise FitError(advice) from None
         return self.family(*map(np.float64, found), self.scale)
 
-    def steer(self, chart: Chart, data: Data, axis: int, point: Real) -> Real:
+    def _may_fork(self, chart: Chart, data: Data, axis: int, point: Real) -> bool:
+        """Tell whether a profile may have a higher ridge here than the one that it follows."""
+        if self.fixed[:-1].count(None) > 1:  # One shape can then stand in for another.
+            return data.size <= _FEW_FOR_SHAPES and not data.censored
         if not (chart.fitted.polar and axis == 0 and point[0] > chart.top[0]):
-            return point
-        surface = chart.surface
-        if data.size > _FEW and self.window.to_radians(surface.covariance[1, 1] ** 0.5) < _VAGUE:
-            return point
+            return False
         # A law narrower than the fit can settle on any cluster of the sample.
-        shapes = self.fixed[:-1]
-        shapes[self.free[0]] = float(chart.scales[0].natural(point[0]))
-        fitter = Fitter(self.family._law, self.family._window, False, shapes, None)
-        points = np.array([point, [point[0], fitter.fit_one(data.observations(self.window))[-1]]])
-        return points[surface.height(points).argmax()]
+        error = self.window.to_radians(chart.surface.covariance[1, 1] ** 0.5)
+        return data.size <= _FEW or not error < _VAGUE
+
+    def steer(self, chart: Chart, data: Data, axis: int, point: Real) -> Real:
+        if not self._may_fork(chart, data, axis, point):
+            return point
+        held = list(self.fixed)
+        held[self.free[axis]] = float(chart.scales[axis].natural(point[axis]))
+        fitter = Fitter(self.family._law, self.family._window, False, held[:-1], held[-1])
+        try:
+            found = fitter.fit_one(data.observations(self.window))
+        except FitError:
+            return point
+        rival = [scale.working(found[i]) for scale, i in zip(chart.scales, self.free, strict=True)]
+        rival[axis] = point[axis]
+        points = np.array([point, rival])
+        return points[chart.surface.height(points).argmax()]
 
     # Resampling.
 
