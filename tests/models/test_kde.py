@@ -171,3 +171,10 @@ def test_published_values(real_data):
     zone = real_data("kerinci").query("zone == 3")
     pair = (sc.kde(zone.time_days[zone.species == name], high=1) for name in ("tiger", "tapir"))
     assert_allclose(sc.overlap(*pair), 0.48, atol=0.025)
+
+
+def test_the_entropy_of_three_angles_matches_the_trapezoid_rule():
+    x = np.random.default_rng(0).vonmises([0, 1, 3], 2, (12, 3))
+    law, axis = sc.kde(x, bandwidth=[2, 3, 1]), np.arange(48) * (2 * np.pi / 48)
+    logs = law.logpdf(np.stack(np.meshgrid(axis, axis, axis), axis=-1))
+    assert law.entropy() == pytest.approx(-np.mean(np.exp(logs) * logs) * (2 * np.pi) ** 3, 1e-9)

@@ -171,3 +171,19 @@ def test_a_mixture_of_mixtures_is_fitted_as_one():
     assert_allclose(nested.loglik, sc.estimate(sc.mixture([vm, vm, flat]), x).loglik)
     with pytest.raises(ValueError, match="give each mixture its k"):
         sc.mixture([sc.mixture(vm), flat])
+
+
+@pytest.mark.parametrize("held", [{}, {"frho": -0.3}])
+def test_a_mixture_of_kato_and_pewseys_laws_reaches_a_maximum(held):
+    degrees = sc.kato_pewsey.on(0, 360)
+    laws = [degrees((10, 350), (0.7, 0.6), 0.5), degrees((140, 200), (0.8, 0.7), -0.4)]
+    x = sc.mixture(laws).rvs(300, random_state=0)
+    family = sc.mixture(degrees, 2)
+    (first, second), weights = family.fit(x, **held)
+
+    def loss(p):
+        moved = degrees(first.mu + p[:2], first.xi + p[2:4], first.rho + (0 if held else p[4]))
+        return -family([moved, second], weights).logpdf(x).sum()
+
+    steps = 1e-3 * np.vstack([np.eye(5), -np.eye(5)])
+    assert min(map(loss, steps)) >= loss(np.zeros(5))

@@ -20,6 +20,7 @@ MAX_ORDER = 100_000
 _WORST_ERROR = 1e-9
 _FIRST_PANELS = 32
 _CELLS = 4096
+_CELL_EDGES = np.arange(_CELLS + 1) * (TAU / _CELLS) - (PI + 1e-14)
 # Each panel is cut into this many pieces, on which a polynomial of half the degree is as good.
 _PIECES, _PIECE_DEGREE = 16, 7
 
@@ -66,9 +67,7 @@ class Table:
         self.masses = panels.masses / self.total
         series = panels.series / self.total
         self._powers, self._mean_powers = (
-            np.einsum("pn,nkj->kpj", series, _piece_powers(mean), order="C").reshape(
-                _PIECE_DEGREE + 1, -1
-            )
+            (series @ _piece_powers(mean).swapaxes(0, 1)).reshape(_PIECE_DEGREE + 1, -1)
             for mean in (False, True)
         )
         # A hair short, so that a panel's end falls in its own last piece.
@@ -80,7 +79,8 @@ class Table:
         self._below = np.roll(self._rising[:-1], self._cut)
         self._above = np.roll(self._falling[-2::-1], self._cut)
         # A binary search is slow, so most angles find their panel through a uniform cell.
-        self._cell_panels = self._search(np.arange(_CELLS + 1) * (TAU / _CELLS) - (PI + 1e-14))
+        firsts = _CELL_EDGES.searchsorted(self.edges[1:-1])
+        self._cell_panels = np.bincount(firsts, minlength=_CELLS + 1)[: _CELLS + 1].cumsum()
         self._next_edges = np.append(self.edges[1:-1], np.inf)
         self._moments: dict[float, complex] = {0.0: 1.0 + 0j}
 

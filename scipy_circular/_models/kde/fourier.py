@@ -5,6 +5,7 @@ leaves one FFT for each power.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from scipy import fft, special
@@ -14,6 +15,7 @@ from ..._core.numerics.interpolation import horner
 
 # With 8 nodes for each order, no phase is off by more than pi/8, whose 14th term is below 1e-16.
 _NODES_PER_ORDER, _TERMS = 8, 14
+_ROWS_AT_ONCE = 512
 _FACTORIALS = special.factorial(np.arange(_TERMS))[:, None]
 
 
@@ -48,6 +50,24 @@ def sample_moments(angles: Real, weights: Real, count: int) -> Real:
         row[:] = np.bincount(nodes, terms, size)
         terms *= offsets
     return (fft.rfft(binned)[:, :count].conj() * expansion).sum(axis=0)
+
+
+def cross_moments(
+    angles: Real, weights: Real, count: int, partners: Callable[[Real], Real]
+) -> Real:
+    """Return the same sums, times each column of ``partners(rows)``, given the rows' indices."""
+    size, expansion = _expansion(count)
+    nodes, offsets = _nodes(angles, size)
+    order = np.argsort(nodes)
+    cuts = np.union1d(
+        np.flatnonzero(np.diff(nodes[order])) + 1, range(0, len(order), _ROWS_AT_ONCE)
+    )
+    binned = np.zeros((_TERMS, size, partners(order[:1]).shape[1]))
+    for rows in np.split(order, cuts[1:]):
+        powers = np.vander(offsets[rows], _TERMS, increasing=True).T * weights[rows]
+        binned[:, nodes[rows[0]]] += powers @ partners(rows)
+    terms = zip(binned, expansion, strict=True)
+    return sum(fft.rfft(sums, axis=0)[:count].conj() * row[:, None] for sums, row in terms)
 
 
 class Series:

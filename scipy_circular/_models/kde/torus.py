@@ -24,7 +24,7 @@ from ..._core.window import CENTRED, Window
 from ..._torus.base import rv_torus_frozen
 from ..._torus.circular import arc_from, on_circle
 from .circle import KernelLaw, circular_kde
-from .fourier import kernel_moments, kernel_orders
+from .fourier import cross_moments, kernel_moments, kernel_orders
 from .kernels import Kernels
 
 # The pairs of a point and a kernel that are held at once.
@@ -93,6 +93,26 @@ class TorusKernelDensity(rv_torus_frozen):
             result[part] = tops[:, 0] + np.log(np.exp(terms, out=terms).sum(axis=1))
         return result
 
+    @property
+    def _on_grid(self) -> Callable[[Real], Real] | None:
+        return self._grid_sum if self._series is None else None
+
+    def _grid_sum(self, axes: Real) -> Real:
+        """Each kernel is a product, so only its factors along the axes need an exponential."""
+        kernels, total = self._kernels, 0.0
+        waves = np.stack([np.cos(axes), np.sin(axes)], axis=-1)
+        for part in _parts(len(kernels.centres), axes.shape[1] ** (self.dim - 1)):
+            logs = waves @ self._exponents[:-1, part].reshape(2, self.dim, -1).swapaxes(0, 1)
+            tops = logs.max(axis=1, keepdims=True)
+            logs -= tops
+            logs[0] += tops.sum(axis=0) + self._exponents[-1, part]
+            # Three such factors have a normal product; subnormal ones are slow, and add nothing.
+            product, *middle, last = np.exp(np.maximum(logs, -230.0))
+            for factor in middle:
+                product = (product[:, None] * factor).reshape(-1, factor.shape[1])
+            total = total + product @ last.T
+        return np.ravel(total)
+
     @cached_property
     def _series(self) -> tuple[Real, float] | None:
         """The coefficients of the density of two angles, and a bound on it, if they save work."""
@@ -100,10 +120,13 @@ class TorusKernelDensity(rv_torus_frozen):
         counts = list(map(kernel_orders, kernels.kappas))
         if self.dim > 2 or 4 * math.prod(counts) > _TERMS_PER_KERNEL * len(kernels.centres):
             return None
-        total: Real = 0.0
-        for part in _parts(len(kernels.centres), max(counts)):
-            first, second = map(_waves, kernels.centres[part].T, counts)
-            total = total + (first.T * kernels.weights[part]) @ second
+        first, second = kernels.centres.T
+
+        def partners(rows: Real) -> Real:
+            return _waves(second[rows], counts[1])
+
+        moments = cross_moments(first, kernels.weights, counts[0], partners)
+        total = np.stack([moments.real, moments.imag], axis=1).reshape(2 * counts[0], -1)
         factors = [
             np.repeat(kernel_moments(p, kappa) * np.where(p, 2.0, 1.0) / TAU, 2)
             for p, kappa in zip(map(np.arange, counts), kernels.kappas, strict=True)

@@ -59,16 +59,21 @@ class Cells:
         Each cell's integral, and the highest density at its nodes.
     total
         The whole integral, by which all results are divided.
+    on_grid
+        If given, it takes a row of nodes for each axis, and returns the density at all their
+        combinations, as a flat array. A sum of products finds that far sooner than point by point.
     """
 
     @np.errstate(all="ignore")
-    def __init__(self, log_density: LogDensity, dim: int) -> None:
+    def __init__(
+        self, log_density: LogDensity, dim: int, on_grid: Callable[[Real], Real] | None = None
+    ) -> None:
         if dim not in _FIRST_CELLS:
             raise ValueError(
                 f"a density is integrated numerically in at most {max(_FIRST_CELLS)} angles, not "
                 f"{dim}; condition on some of them, or give the family _rvs and average its draws"
             )
-        self.log_density, self.dim = log_density, dim
+        self.log_density, self.dim, self.on_grid = log_density, dim, on_grid
         step = TAU / _FIRST_CELLS[dim]
         lower = np.array(list(np.ndindex((_FIRST_CELLS[dim],) * dim))) * step - PI
         cells = self._measured(lower, np.full(lower.shape, step))
@@ -100,7 +105,11 @@ class Cells:
             corners, sides = lower[first : first + step], width[first : first + step]
             points = corners.T[..., None] + sides.T[..., None] * nodes[:, None]
             columns = points.reshape(self.dim, -1)
-            density = np.exp(self.log_density(*columns))
+            if self.on_grid is None:
+                density = np.exp(self.log_density(*columns))
+            else:
+                axes = corners[..., None] + sides[..., None] * unit_rule(_ORDER)[0]
+                density = np.concatenate(list(map(self.on_grid, axes)))
             for i in np.flatnonzero(~(density < INF))[:1]:
                 raise ValueError(
                     f"the density is {density[i]} at {columns[:, i]} radians; it must be finite "

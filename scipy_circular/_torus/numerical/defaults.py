@@ -1,6 +1,6 @@
 """The formulas of a law on the torus, each with a default that needs only the log density."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -61,9 +61,14 @@ class Formulas:
         """Return the law on the torus with this density; the marginal of any that are `kept`."""
         raise NotImplementedError
 
+    @property
+    def _on_grid(self) -> Callable[[Real], Real] | None:
+        """A quicker way to the density on a grid, for `Cells`, if the law has one."""
+        return None
+
     @cached_property
     def _cells(self) -> Cells:
-        cells = Cells(self._log_density, self.dim)
+        cells = Cells(self._log_density, self.dim, self._on_grid)
         if not abs(cells.total - 1.0) <= _NORMALISED + cells.error:
             raise ValueError(
                 f"the density of {self._name} integrates to {cells.total:.10g} over the torus, in "

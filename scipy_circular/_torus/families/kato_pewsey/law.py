@@ -18,8 +18,10 @@ from scipy.linalg import solve_triangular, toeplitz
 
 from ...._circle.algebra.mobius import contracted_angle, uniform_half_tangent
 from ...._circle.families.cauchy import Cauchy, circcauchy
+from ...._core.blocks import BLOCK
 from ...._core.checks import check_choice, finite_numbers
-from ...._core.elementwise import NAN, TAU, Real, remainder
+from ...._core.components import Components
+from ...._core.elementwise import INF, NAN, TAU, Real, remainder
 from ...._core.hints import Array
 from ...._core.numerics.tangent import cos_sin, half_tan
 from ...._core.parameters import Parameter, correlation, direction, resultant_length
@@ -29,12 +31,13 @@ from ...bivariate import BivariateLaw
 from ...circular import arc_from, cauchy_at
 from ...family import rv_torus
 from ...fitting import read_rows
+from ...specification import TorusSpecification
 from ..wehrly_johnson import WehrlyJohnson
 from .fit import match_moments, maximum_likelihood
 
 _MAX_ORDER = 2000
 
-Form = tuple[float, float, float, float]
+Form = tuple[Real, Real, Real, Real]
 
 
 def half_angle_density(first: Real, second: Real, form: Form) -> Real:
@@ -60,6 +63,12 @@ def half_angle_density(first: Real, second: Real, form: Form) -> Real:
     s *= t
     s /= along
     return s
+
+
+def _form_of(k1: Real, k2: Real, binding_k: Real, sign: Real) -> Form:
+    """Each k is (1 + r)/(1 - r), where r is a marginal's xi or the size of rho."""
+    scale = TAU / (binding_k * k1 * k2) ** 0.5
+    return scale, sign * k1 * k2 * scale, -sign * k1 / k2, (binding_k * k2 * scale) ** 2
 
 
 def _deficit(length: float) -> float:
@@ -134,9 +143,7 @@ class KatoPewsey(BivariateLaw):
 
     @cached_property
     def _form(self) -> Form:
-        (k1, k2), big_k, q = self._k, self._binding_k, self._q
-        scale = TAU / math.sqrt(big_k * k1 * k2)
-        return scale, q * k1 * k2 * scale, -q * k1 / k2, (big_k * k2 * scale) ** 2
+        return _form_of(*self._k, self._binding_k, self._q)
 
     def _density(self, *columns: Real) -> Real:
         return half_angle_density(columns[0] - self._mu[0], columns[1] - self._mu[1], self._form)
@@ -206,6 +213,29 @@ class KatoPewsey(BivariateLaw):
         return math.log(TAU**2 * math.prod(map(_deficit, (*self._xi, self._r))))
 
 
+class _Components(Components):
+    """Many laws at once, for a mixture or a hidden chain."""
+
+    def coefficients(self, points: Real) -> Real:
+        window, numbers = self.coordinates.fitted.law._window, self.numbers(points)[..., None]
+        rho, lengths = numbers[4], np.array([*numbers[2:4], abs(numbers[4])])
+        ks, signs = (1.0 + lengths) / (1.0 - lengths), np.where(rho < 0.0, -1.0, 1.0)
+        angles, mu = window.to_radians(self.data.values.T.copy()), window.to_radians(numbers[:2])
+        terms = np.empty((len(points), angles.shape[1]))
+        step = max(1, BLOCK // terms.shape[1])
+        for part in (slice(i, i + step) for i in range(0, len(points), step)):
+            (k1, k2, binding_k), (first, second) = ks[:, part], angles[:, None] - mu[:, part]
+            form = _form_of(k1, k2, binding_k, signs[part])
+            terms[part] = np.log(half_angle_density(first, second, form))
+        terms -= 2.0 * math.log(window.units_per_radian)
+        terms[~((lengths >= 0.0) & (lengths < 1.0)).all(axis=(0, 2))] = -INF
+        return terms
+
+
+class _Specification(TorusSpecification):
+    components_class = _Components
+
+
 class kato_pewsey_gen(rv_torus):
     """Kato and Pewsey's bivariate wrapped Cauchy distribution, on [-pi, pi) squared.
 
@@ -232,6 +262,7 @@ class kato_pewsey_gen(rv_torus):
     """
 
     _frozen: type[KatoPewsey] = KatoPewsey
+    _specification = _Specification
 
     def _estimated(self, law: Any, **options: Any) -> list[Parameter]:
         free_mu, free_xi = (
