@@ -32,6 +32,7 @@ def name(family, monkeypatch):
     name = f"circular_{family.name}"
     for module in stats, stats.distributions:
         monkeypatch.setattr(module, name, family, raising=False)
+    monkeypatch.setattr(family, "random_state", family.random_state)  # They leave it seeded.
     for check in EXEMPT | (EXEMPT_OFF_CENTRE if family.a == 0 else {}):
         monkeypatch.setattr(generic, check, lambda *args: None)
     return name
