@@ -14,6 +14,8 @@ TOO_FEW = {"check_regressors_no_decision_function": "10 rows cannot give 10 para
 
 # Some of their targets are no angles, and rightly get a warning.
 @pytest.mark.filterwarnings("ignore:.*look like degrees")
+# One check builds a sparse matrix itself, which the newest SciPy deprecates.
+@pytest.mark.filterwarnings(r"ignore:\w+_matrix is being replaced:DeprecationWarning")
 @parametrize_with_checks(
     [Harmonics(), CircularRegressor(), CircularMixture(1)], expected_failed_checks=lambda _: TOO_FEW
 )
