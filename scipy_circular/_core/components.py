@@ -83,6 +83,13 @@ class Components:
         found = self.coefficients(probes.reshape(-1, self.size))
         return found.reshape(len(points), len(steps), -1)
 
+    def is_at_wall(self, point: Real) -> bool:
+        """Tell whether a small step breaks a constraint that binds several parameters."""
+        if not self.size:
+            return False
+        (around,) = self._around(point[None], np.vstack([np.eye(self.size), -np.eye(self.size)]))
+        return bool((around == -INF).all(axis=1).any())
+
     def derivatives(self, points: Real, weights: Real) -> tuple[Real, Real]:
         """Return each row's score, as (points, axes, rows), and the weighted sum's Hessian."""
         size, lengths = self.size, _STEP * self.reach

@@ -187,3 +187,10 @@ def test_a_mixture_of_kato_and_pewseys_laws_reaches_a_maximum(held):
 
     steps = 1e-3 * np.vstack([np.eye(5), -np.eye(5)])
     assert min(map(loss, steps)) >= loss(np.zeros(5))
+
+
+def test_components_on_a_joint_constraint_reach_the_top():
+    """The maximum is from L-BFGS-B on the plain formula, with gamma as a share of its bound."""
+    x = sc.mixture([vm(8, 50), vm(4, 230)], weights=[0.4, 0.6]).rvs(1500, random_state=1)[:500]
+    fit = sc.estimate(sc.mixture(sc.kato_jones, 2), np.radians(x))
+    assert_allclose(fit.loglik, -686.879884, rtol=0, atol=1e-4)

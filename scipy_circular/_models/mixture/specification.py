@@ -22,6 +22,7 @@ from ..combined import same_units
 from .frozen import mixed
 from .search import EXACT, ROUGH, Search, climb
 from .surface import MixtureSurface
+from .walls import along_walls
 
 MAX_COMPONENTS = 100
 # The most rows that a search works on, for one column and for more.
@@ -148,6 +149,9 @@ class MixtureSpecification(Specification):
         if self.chosen:
             top, _ = search.finish(surfaces, top[None], EXACT)
         laws, weights = _parts_at(surfaces[0], top)
+        pairs = zip(surfaces[0].kinds, surfaces[0].axes, strict=True)
+        if any(kind.is_at_wall(top[axes]) for kind, axes in pairs):
+            laws, weights = along_walls(queue[:best], laws, weights, data)
         # Each family's components go from the heaviest to the lightest, in the places it was given.
         places = [self.parts[0]] * best if self.chosen else self.parts
         ranked = sorted(range(best), key=lambda j: -weights[j])
