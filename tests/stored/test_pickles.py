@@ -75,7 +75,7 @@ TABLE = {
         law := sc.markov(degrees(2, 30), sc.circcauchy(0.7), q=-1),
         sc.estimate(sc.markov(degrees, sc.circcauchy), law.rvs(90, 1), groups=np.arange(90) // 9),
     ],
-    "regress": lambda: sc.regress(degrees, ROUNDED, sc.harmonics(np.arange(len(ROUNDED)))),
+    "regress": lambda: sc.regress(degrees, ROUNDED, sc.harmonics(np.arange(len(ROUNDED)), high=7)),
     "Regression": lambda: sc.regress(degrees, ROUNDED, np.arange(len(ROUNDED))).dist,
     "harmonics": lambda: sc.harmonics([1.0, 2.0]),
     "hidden_markov": lambda: [
