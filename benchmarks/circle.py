@@ -51,6 +51,8 @@ def evaluations(rng: np.random.Generator) -> Iterator[Row]:
     shapes = rng.uniform(0.01, 0.99, MILLION)
     yield against_scipy("1e6 shapes", 3, "wrapcauchy", "pdf", turn, shapes)
     yield against_scipy("1e6 shapes", 3, "vonmises", "pdf", centred, 20 * shapes)
+    # SciPy's series has absolute accuracy only; ours keeps its digits in the tails, by quadrature.
+    yield against_scipy("1e5 shapes", 1, "vonmises", "cdf", centred[::10], 20 * shapes[::10])
     for method, goal in ("pdf", 12), ("logpdf", 12), ("cdf", 3):
         yield against_scipy("1e6 values", goal, "vonmises", method, centred, kappa)
         yield against_scipy("1000 values", 1, "vonmises", method, centred[:1000], kappa)
@@ -84,6 +86,9 @@ def fits(rng: np.random.Generator) -> Iterator[Row]:
         yield against_scipy(f"n = {n:,}", 2, "vonmises", "fit", x)
     calls = partial(sc.vonmises.fit_loc_scale, x, 2.0), partial(stats.circmean, x)
     yield Row("vonmises.fit_loc_scale, n = 1,000,000", *calls, "SciPy's `circmean`")
+    yield Row(
+        "circcauchy.fit, fixed shape, n = 30,000", partial(sc.circcauchy.fit, x[:30_000], f0=0.6)
+    )
     sectors = np.floor(x[:1000] * (8 / np.pi)) * (np.pi / 8)
     arcs = stats.CensoredData.interval_censored(sectors, sectors + np.pi / 8)
     yield against_scipy("1000 intervals", 2, "wrapcauchy", "fit", arcs, floc=0, fscale=1)

@@ -34,6 +34,11 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
         work = f"kde with its bandwidth, {size:,} values on 512 points"
         yield Row(work, partial(density, points, x[:size]))
     yield Row("enclosed, two modes, 100,000 values", partial(wind.enclosed, x[:100_000]))
+    peaks = sc.mixture([vm(300, loc) for loc in np.linspace(0, 6, 20)])
+    yield Row("enclosed, 20 modes, 10,000 values", partial(peaks.enclosed, x[:10_000]))
+    pairs, triples = np.c_[x, rng.permutation(x)], x[:1500].reshape(-1, 3)
+    yield Row("kde of 1,000,000 pairs, first pdf", partial(density, np.ones(2), pairs))
+    yield Row("kde of 500 triples, entropy", lambda: sc.kde(triples).entropy())
 
 
 if __name__ == "__main__":

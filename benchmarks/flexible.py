@@ -9,7 +9,7 @@ from pycircstat2 import distributions as pycircstat2
 
 import scipy_circular as sc
 
-from .timing import Row, main
+from .timing import Row, main, uncached
 
 PEER, LOC, SIZE = "pycircstat2", 0.26, 100_000
 # The peer's cdf and quantiles cost the same for each value, so it gets only this many.
@@ -39,6 +39,8 @@ def family_rows(family: Any, peer: Any, shapes: tuple, goals: dict, rng: Any) ->
 def rows(rng: np.random.Generator) -> Iterator[Row]:
     for entry in FAMILIES:
         yield from family_rows(*entry, rng)
+    cdf = partial(sc.jones_pewsey.cdf, 1.0, rng.uniform(0.5, 5, FEW), 0.5)
+    yield Row("jones_pewsey.cdf, 1000 shapes", uncached(cdf))
 
 
 if __name__ == "__main__":

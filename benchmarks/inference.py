@@ -152,6 +152,14 @@ def resampling(rng: np.random.Generator) -> Iterator[Row]:
             partial(stats.goodness_of_fit, stats.vonmises, x, rng=rng, **options),
             goal=goal,
         )
+    four = rng.vonmises(0, 2, (500, 4)) + rng.vonmises(0, 2, (500, 1))
+    test = partial(sc.goodness_of_fit, sc.torus_joint, four, sc.tree_copula, sc.vonmises, rng=rng)
+    yield Row("goodness_of_fit, a tree of four angles, n = 500", test)
+    fine = sc.vonmises.rvs(2.0, size=100_000, random_state=rng).round(4)
+    yield Row(
+        "estimate and its table, vonmises, n = 100,000 in steps of 1e-4",
+        lambda: str(sc.estimate(sc.vonmises, fine, resolution=1e-4)),
+    )
     for n in 30, 3000:
         a, b = sc.vonmises.rvs(2.0, size=(2, n), random_state=rng)
         ours = partial(sc.independence_test, a, b, method="permutation", n_resamples=999, rng=rng)

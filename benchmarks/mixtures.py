@@ -78,6 +78,13 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
     law = three([DEGREES(6, 40), DEGREES(3, 200), DEGREES(15, 290)], [0.3, 0.5, 0.2])
     x = law.rvs(SIZE, random_state=rng)
     yield Row(HEADLINES[0], partial(three.fit, x), partial(movm, x), "pycircstat2", 40)
+    cells = partial(sc.mixture(DEGREES, 2).fit, x[:14_400].reshape(20, 720), axis=1)
+    yield Row("2 von Mises components, 20 cells of 720", cells)
+    laws = [sc.kato_pewsey((0, 0), (0.7, 0.6), 0.5), sc.kato_pewsey((2, -2), (0.8, 0.7), -0.4)]
+    pairs = sc.mixture(laws).rvs(1000, random_state=rng)
+    yield Row(
+        "2 kato_pewsey components, n = 1000", partial(sc.mixture(sc.kato_pewsey, 2).fit, pairs)
+    )
     if (path := DATA / "galicia_buoy_wind_hourly.csv").exists():
         buoy = pd.read_csv(path)["direction_deg"].dropna().to_numpy(float)
         peer = partial(movm, buoy), "pycircstat2"

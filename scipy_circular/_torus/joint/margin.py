@@ -20,11 +20,6 @@ class Margin:
 
     On the circle F counts from the mean direction. A *level* is the cdf of `flat` instead, which
     counts from the opposite direction, and `shift` makes up the difference.
-
-    Attributes
-    ----------
-    flat
-        The marginal on an interval: itself, or the turn centred on its mean direction.
     """
 
     def __init__(self, law: Any, sign: int, offset: float) -> None:
@@ -41,12 +36,20 @@ class Margin:
                 f"each marginal needs valid scalar parameters, not {law.args}, {law.kwds}"
             )
         self.low, self.high = float(low), float(high)
-        self.law, self.flat, self.sign, self.offset = law, law, sign, offset
-        self.centre, self.shift = 0.0, offset
+        self.law, self.sign, self.offset, self.centre = law, sign, offset, 0.0
         if self.circular:
             self.centre, self.period = float(law.mean()), self.high - self.low
-            self.flat = (law - self.centre).on(-0.5 * self.period, 0.5 * self.period)
-            self.shift += sign * TAU * float(self.flat.cdf(0.0))
+
+    @cached_property
+    def flat(self) -> Any:
+        """The marginal on an interval: itself, or the turn centred on its mean direction."""
+        if not self.circular:
+            return self.law
+        return (self.law - self.centre).on(-0.5 * self.period, 0.5 * self.period)
+
+    @cached_property
+    def shift(self) -> float:
+        return self.offset + (self.sign * TAU * float(self.flat.cdf(0.0)) if self.circular else 0.0)
 
     def __repr__(self) -> str:
         if self.circular:

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.special import xlogy
 from scipy.stats import FitError
@@ -120,7 +121,8 @@ class _Candidates:
         order = order[np.argsort(-self.gains[order], kind="stable")]
         ranks = np.full((self.dim, self.dim), INF)
         np.minimum.at(ranks, (self.first[order], self.second[order]), np.arange(order.size) + 1.0)
-        return order[np.sort(minimum_spanning_tree(ranks).data).astype(np.intp) - 1]
+        graph = csr_array(np.where(ranks < INF, ranks, 0.0))  # SciPy is slow to check a dense one.
+        return order[np.sort(minimum_spanning_tree(graph).data).astype(np.intp) - 1]
 
     def rivals(self) -> Real:
         """Fit the tree that looks best, and return the candidates that might improve on it."""
