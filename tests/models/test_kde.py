@@ -178,3 +178,9 @@ def test_the_entropy_of_three_angles_matches_the_trapezoid_rule():
     law, axis = sc.kde(x, bandwidth=[2, 3, 1]), np.arange(48) * (2 * np.pi / 48)
     logs = law.logpdf(np.stack(np.meshgrid(axis, axis, axis), axis=-1))
     assert law.entropy() == pytest.approx(-np.mean(np.exp(logs) * logs) * (2 * np.pi) ** 3, 1e-9)
+
+
+def test_an_integral_over_too_many_kernels_is_refused():
+    law = sc.kde(np.random.default_rng(0).vonmises(0, 2, (100_001, 3)), bandwidth=20)
+    with pytest.raises(ValueError, match="limited to 100,000 rows, not 100,001"):
+        law.entropy()

@@ -17,8 +17,8 @@ MAX_LAWS = 10_000
 def require_few_laws(count: int) -> None:
     if count > MAX_LAWS:
         raise ValueError(
-            f"with no closed form, at most {MAX_LAWS} laws go in one array, not {count}; "
-            "split the parameters between calls"
+            f"with no closed form, at most {MAX_LAWS} laws go in one array, and this has at "
+            f"least {count}; split the parameters between calls"
         )
 
 

@@ -35,6 +35,8 @@ _MAX_DENSITY_PAIRS, _MAX_BOX_PAIRS, _MAX_GIVEN_PAIRS = 3e10, 2e8, 3e7
 _TRUSTED = 1e-5
 # So many of a series' terms cost as much as one kernel.
 _TERMS_PER_KERNEL = 60
+# Entropy and regions take minutes at this size.
+_MAX_INTEGRATED_ROWS = 100_000
 _MAX_SEEDS = 2**14
 
 
@@ -95,7 +97,15 @@ class TorusKernelDensity(rv_torus_frozen):
 
     @property
     def _on_grid(self) -> Callable[[Real], Real] | None:
-        return self._grid_sum if self._series is None else None
+        if self._series is not None:
+            return None
+        if (rows := len(self._kernels.centres)) > _MAX_INTEGRATED_ROWS:
+            raise ValueError(
+                f"this kde is integrated kernel by kernel, which is limited to "
+                f"{_MAX_INTEGRATED_ROWS:,} rows, not {rows:,}; build it on fewer rows, or fit a "
+                "mixture"
+            )
+        return self._grid_sum
 
     def _grid_sum(self, axes: Real) -> Real:
         """Each kernel is a product, so only its factors along the axes need an exponential."""
