@@ -32,6 +32,8 @@ _FEWEST_PAIRS = 3
 _FEW_MEMORIES = 100
 # Rival starts are climbed until a step promises less than this.
 _ROUGH_GAIN = 0.01
+# A rival whose marginal peaks so many times higher than the values' own fit has closed on a few.
+_SPIKE = 20.0
 
 
 def _highest(laws: Iterable[Markov], series: Series) -> Markov:
@@ -96,7 +98,10 @@ class MarkovSpecification(Specification):
         rough.last_gain = _ROUGH_GAIN
         best = _highest((rough.refit(law, data) for law in compress(starts, near)), data)
         if data.size * (1.0 - best.binding.mean_resultant_length()) < _FEW_MEMORIES:
-            best = _highest([best, *rough._other_tops(data)], data)
+            x = rows.values[:, 0]
+            ceiling = _SPIKE * marginal.pdf(x).max()
+            rivals = [law for law in rough._other_tops(data) if law.marginal.pdf(x).max() < ceiling]
+            best = _highest([best, *rivals], data)
         return self.refit(best, data)
 
     def _other_tops(self, series: Series) -> Iterator[Markov]:
