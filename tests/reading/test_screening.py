@@ -195,3 +195,10 @@ def test_resamples_are_not_screened():
     with pytest.warns(UserWarning, match="look like radians") as caught:
         sc.goodness_of_fit(sc.torus_joint, x, WJ, VM, n_resamples=9, rng=0)
     assert len(caught) == 1
+
+
+def test_signed_directions_are_not_silently_taken_for_axes():
+    x = sc.vonmises.on(-180, 180).rvs(1, 30, size=200, random_state=1)
+    with pytest.warns(UserWarning, match="opposite directions count as one.*low=-180"):
+        sc.circmean(x, high=180)
+    assert abs(sc.circmean(x, low=-180, high=180) - 30) < 15

@@ -31,6 +31,7 @@ _MOST_TURNS = 1e13
 _SPIKE, _SPIKE_ERRORS = 1.5, 2.75
 _FEWEST_CALMS = 8
 _GLANCE = 512
+_AXIAL = ((0.0, 180.0), (0.0, 0.5 * TAU))
 FOR_DEGREES = ".on(0, 360) or low=0, high=360"
 
 _trusted = ContextVar("trusted", default=False)
@@ -63,6 +64,13 @@ def screen(
         return None
     if least == 0.0 < greatest and (doubt := _calms(values, weights, window.period, greatest)):
         return doubt
+    half = window.high
+    if window.ends in _AXIAL and -half <= least < -0.5 * half and 0.0 <= greatest <= half:
+        return (
+            f"the data run from {least:.4g} to {greatest:.4g}, but the window {window!r} is for "
+            f"axes, so opposite directions count as one; for directions give low={-half:.6g} too, "
+            "and for axes wrap() the data first"
+        )
     if window.in_radians:
         return doubt_about_radians(values, window, ends, remedy)
     if window.period in (180.0, 360.0) and -3.15 < least < greatest - 0.3 < 6.0:
