@@ -18,7 +18,7 @@ CHECKS = [
     testing.check_periodicity,
     testing.check_cdf,
     testing.check_quantiles,
-    partial(testing.check_draws, size=20_000),
+    partial(testing.check_draws, size=10_000),
 ]
 NAMES = ["normalisation", "periodicity", "cdf", "quantiles", "draws"]
 

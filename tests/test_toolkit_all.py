@@ -156,6 +156,10 @@ def test_a_narrow_density_alone_is_judged_fairly(loc):
         testing.check_normalisation(OneAtATime(1e10, loc, error=2e-4))
 
 
+def test_the_flanks_of_a_narrow_peak_on_the_seam_are_found():
+    testing.check_cdf(sc.jones_pewsey(3.2e5, -7e-5, loc=-np.pi))
+
+
 def test_scipys_von_mises_passes():
     testing.check_periodicity(stats.vonmises(1e10))
     testing.check_logs(stats.vonmises(2.0, loc=1.0))

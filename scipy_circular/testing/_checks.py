@@ -88,6 +88,8 @@ def check_periodicity(dist: Any, *, window: Any = None, tolerance: float = 1e-9)
             moved = x + turns * subject.window.period
             allowance = tolerance * density + subject.noise(x) + subject.noise(moved) + 1e-290
             allowance += wobble(subject.pdf, x, abs(turns) * subject.grain)
+            # That step may leap a narrow peak, on which rounding the moved angle can land.
+            allowance += abs(subject.pdf(moved - turns * subject.window.period) - density)
             what = f"the density is {{}}, but {{}} at {-turns:+} turn(s) from there"
             require("Periodicity", moved, subject.pdf(moved), density, allowance, what)
 

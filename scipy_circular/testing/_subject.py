@@ -48,6 +48,20 @@ def checked_density(methods: Methods, x: Real) -> Real:
     return density
 
 
+def _graded(breaks: Real) -> Real:
+    """Split each gap that dwarfs its neighbour, lest a peak's flank hide before the first node.
+
+    Quantiles stop short of the flanks of a peak that lies on the seam, or beside another.
+    """
+    gaps, added = np.diff(breaks), []
+    for point, before, after in zip(breaks[1:-1], gaps[:-1], gaps[1:], strict=True):
+        small, large = sorted([before, after])
+        if large > 1e5 * small:
+            steps = np.geomspace(max(small, EPS * large), large, 6)[1:-1]
+            added += list(point + np.sign(after - before) * steps)
+    return np.union1d(breaks, added)
+
+
 class Subject(Examined):
     """A law under test, with its window and points that sample both the window and the mass."""
 
@@ -63,7 +77,7 @@ class Subject(Examined):
         # These only show where to look, so wrong ones cannot make a check pass.
         marks = self.methods.ppf(LEVELS) if self.methods.has("ppf") else self._round_the_peaks()
         marks = wrap(marks[np.isfinite(marks)], low, high)
-        self.breaks = np.union1d(np.linspace(low, high, 38), marks)
+        self.breaks = _graded(np.union1d(np.linspace(low, high, 38), marks))
         self.points = self.breaks[:-1] + 0.382 * np.diff(self.breaks)
         # What a few roundings can do to an angle of this window.
         self.grain = 8.0 * EPS * max(abs(low), abs(high), self.window.period)
