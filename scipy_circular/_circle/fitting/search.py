@@ -259,9 +259,12 @@ class Search:
 
     def _least_height(self, sample: Sample, as_given: Sample) -> Real:
         """Return each sample's height at the family's first start, less a margin for rounding."""
-        each = np.arange(sample.angles.shape[1])
-        start = self.space.working(self.family.starts(as_given)[0], len(each))
-        return np.nan_to_num(self._height(sample, each)(start, each), nan=-INF) - 1e-9
+        least = np.full(count := sample.angles.shape[1], -INF)
+        for start in self.family.starts(as_given)[:1]:
+            points = self.space.working(start, count)
+            if (good := np.flatnonzero(self.space.valid(points))).size:
+                least[good] = self._height(sample, np.arange(count))(points[good], good) - 1e-9
+        return np.fmax(least, -INF)
 
     def _spikes(self, sample: Sample, samples: Real, tops: Real) -> Real:
         """Return the weight of the angle on which each top has closed in; 0 if there is none."""
