@@ -51,6 +51,14 @@ def test_a_mixture_obeys_every_law(extreme, data, window, share):
         check(law)
 
 
+def test_quantiles_of_a_peak_on_a_flat_floor():
+    """From the floor, Newton's step returns exactly to the first guess."""
+    parts = [sc.circuniform.on(0, 1)(), sc.vonmises.on(0, 1)(27.0, 0.375)]
+    law, q = sc.mixture(parts, weights=[0.625, 0.375]), np.linspace(0.27, 0.29, 41)
+    assert_allclose(law.cdf(law.ppf(q)), q, rtol=1e-12)
+    testing.check_quantiles(law)
+
+
 @each_family
 @given(data=st.data())
 def test_rotation_moves_everything(family, data):

@@ -77,8 +77,9 @@ def _newton(
     excess = -excess if upper else excess
     low, high = where(excess < 0.0, x, low), where(excess > 0.0, x, high)
     aim = x - excess * reciprocal(density)
-    # Steps that leave the bracket, or do not shrink, give way to bisection.
-    trusted = (aim >= low) & (aim <= high) & (abs(aim - x) < 0.5 * before_last)
+    # Steps that leave the bracket, go back to its far end or do not shrink give way to bisection.
+    inside = ((aim > low) & (aim < high)) | (aim == x)
+    trusted = inside & (abs(aim - x) < 0.5 * before_last)
     aim = where(trusted, aim, 0.5 * (low + high))
     step, new_density = abs(aim - x), law.pdf(seam.angle(aim))
     # A short Newton step errs by less than its length times the density's change along it.
