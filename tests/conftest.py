@@ -4,6 +4,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 # Seeded and quick by default. HYPOTHESIS_PROFILE=thorough has fresh seeds and 50 times as many.
 settings.register_profile(
@@ -18,6 +19,9 @@ settings.register_profile(
     "thorough", settings.get_profile("quick"), max_examples=1500, derandomize=False, print_blob=True
 )
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+if settings().derandomize:
+    # Hypothesis borrows numbers from the modules loaded so far, so a seed would not fix its draws.
+    providers._get_local_constants = lambda: providers._local_constants
 
 
 @pytest.fixture
