@@ -123,3 +123,8 @@ def test_a_missing_extra_says_how_to_install_it(module, needs):
 def test_nan_breaks_a_law(check):
     with pytest.raises(testing.LawViolation):
         getattr(testing, f"check_{check}")(sc.vonmises(-1))
+
+
+@pytest.mark.parametrize("loc", [0.0, 1.0])
+def test_a_cusp_narrower_than_rounding_is_no_fault(loc):
+    testing.check_cdf(sc.jones_pewsey(11.0, -3.0, loc))

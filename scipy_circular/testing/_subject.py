@@ -107,6 +107,17 @@ class Subject(Examined):
     def peak(self) -> float:
         return float(self.pdf(self.points).max())
 
+    @cached_property
+    def _summit(self) -> float:
+        """The density two `grain`s from its top, which the points miss if it is a cusp."""
+        best = self.pdf(self.points).argmax()
+        top, reach = self.points[best], np.diff(self.breaks)[max(best - 1, 0) : best + 2].sum()
+        while reach > self.grain:
+            near = wrap(top + reach * np.linspace(-1.0, 1.0, 65), *self.window.ends)
+            top, reach = near[self.pdf(near).argmax()], reach / 32.0
+        beside = wrap(top + self.grain * np.array([-2.0, 2.0]), *self.window.ends)
+        return max(self.peak, float(self.pdf(beside).min()))
+
     def noise(self, x: Real) -> Real:
         """Measure the density's own rounding, by differences that cancel a smooth curve."""
         step = 1e-4 / max(self.peak, 1.0 / self.window.period)
@@ -139,7 +150,7 @@ class Subject(Examined):
 
     def blur(self) -> float:
         """Bound the probability that rounding, of the angles or in the density, can move."""
-        return float(2.0 * self.grain * self.peak + self._noisy_mass)
+        return float(2.0 * self.grain * self._summit + self._noisy_mass)
 
 
 def wobble(function: Callable[[Real], Real], x: Real, step: Real) -> Real:
