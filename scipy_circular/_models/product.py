@@ -7,7 +7,6 @@ import itertools
 import math
 import operator
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any, Self, cast
 
 import numpy as np
@@ -41,19 +40,6 @@ from .combined import (
 
 def _slices(lengths: Sequence[int]) -> list[slice]:
     return list(itertools.starmap(slice, itertools.pairwise(np.cumsum([0, *lengths]).tolist())))
-
-
-def _columns(data: Data, part: slice) -> Data:
-    """Return one part's columns, with all the rows."""
-    rounded = data.half_widths is not None and data.steps[part].any()
-    return replace(
-        data,
-        values=data.values[:, part],
-        windows=data.windows[part],
-        half_widths=data.half_widths[:, part] if rounded else None,
-        grids=data.grids[part],
-        names=data.names and data.names[part],
-    )
 
 
 def _mode_of(law: Any) -> Real:
@@ -176,7 +162,9 @@ class _ProductLikelihood(Likelihood):
     def __init__(self, data: Data, near: Product) -> None:
         super().__init__(data)
         pairs = zip(near.parts, near._slices, strict=True)
-        self._parts = [likelihood_of(part, _columns(data, own)) for part, own in pairs]
+        self._parts = [
+            likelihood_of(part, data.of_columns(range(data.dim)[own])) for part, own in pairs
+        ]
 
     @property
     def size(self) -> int:
@@ -244,7 +232,9 @@ class _ProductSpecification(Specification):
         return len(self.windows) <= 3 and all(part.has_profile for part in self.parts)
 
     def _each(self, data: Data) -> Iterator[tuple[Specification, Data]]:
-        return zip(self.parts, (_columns(data, own) for own in self._slices), strict=True)
+        return zip(
+            self.parts, (data.of_columns(range(data.dim)[own]) for own in self._slices), strict=True
+        )
 
     def fit(self, data: Data) -> Any:
         laws = []
