@@ -186,7 +186,9 @@ def regression_row(setting: regression_calibration.Setting, samples: int, seed: 
     for _ in range(samples):
         with suppress(FitError):
             found += regression_calibration.trial(setting, rng)
-    cells = map(shown, 100.0 * found / samples, *zip(COVERAGE, SIZE, SIZE, strict=True))
+    cells = map(
+        shown, 100.0 * found / samples, *zip(COVERAGE, SIZE, SIZE, strict=True), strict=True
+    )
     return f"| {' | '.join([*map(str, setting), str(samples), *cells])} |"
 
 

@@ -19,7 +19,7 @@ from .timing import Row, main
 
 SIZE, DRAWS, LONGEST = 100_000, 1_000_000, 10_000_000
 KAPPAS, LOCS, MOVES = (4.0, 2.0), (-1.0, 1.0), [[0.95, 0.05], [0.1, 0.9]]
-LAW = sc.hidden_markov(list(map(sc.vonmises, KAPPAS, LOCS)), MOVES)
+LAW = sc.hidden_markov(list(map(sc.vonmises, KAPPAS, LOCS, strict=True)), MOVES)
 
 
 def loop_of_draws(rng: Any, count: int) -> list[float]:

@@ -101,7 +101,7 @@ def seconds(*functions: Call, effort: tuple[float, int] = THOROUGH) -> list[floa
 
     rounds, end = [], time.process_time() + budget
     while len(rounds) < fewest or time.process_time() < end:
-        rounds.append(list(map(timed, functions, calls, first)))
+        rounds.append(list(map(timed, functions, calls, first, strict=True)))
     return np.min(rounds, axis=0).tolist()
 
 

@@ -216,7 +216,7 @@ class ExactRow(Exact):
         self.period = self.high - self.low
         self.radians = 2 * mp.pi / self.period
         units = (self.radians if p.is_angle else 1 for p in row.family._law.parameters)
-        self.law = _formula(row.density, tuple(map(mp.fmul, shapes, units)))
+        self.law = _formula(row.density, tuple(map(mp.fmul, shapes, units, strict=True)))
 
     def _piece(self, near, far, below):
         return self.law.piece(-far, -near) if below else self.law.piece(near, far)

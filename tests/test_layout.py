@@ -19,11 +19,11 @@ MODULES = {
 }
 
 
-def imports(module, for_types=True):
+def imports(module, lazy=True):
     """Yield every module that one imports, inside its functions too."""
     tree = ast.parse(MODULES[module].read_text("utf-8"))
-    if not for_types:
-        tree.body = [n for n in tree.body if not ast.unparse(n).startswith("if TYPE_CHECKING:")]
+    if not lazy:
+        tree.body = [n for n in tree.body if not getattr(n, "is_lazy", False)]
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
@@ -54,7 +54,7 @@ def test_only_its_own_module_needs_scikit_learn():
 
 
 def test_no_imports_form_a_cycle():
-    graph = {module: set(imports(module, for_types=False)) for module in MODULES}
+    graph = {module: set(imports(module, lazy=False)) for module in MODULES}
     assert set(TopologicalSorter(graph).static_order()) >= set(MODULES)  # Raises at a cycle.
 
 

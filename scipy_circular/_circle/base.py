@@ -1,10 +1,8 @@
 """The base class of the circular families: their public methods, and nothing else."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,7 +27,6 @@ from .rotated import Rotated
 from .scipy_hooks import SciPyHooks
 from .storage import StoredFamily
 
-_Frozen = TypeVar("_Frozen", bound=rv_circular_frozen)
 _STATS = {"m": Rotated.mean, "v": Rotated.var, "s": Rotated.skewness, "k": Rotated.kurtosis}
 
 
@@ -141,7 +138,9 @@ class rv_circular(StoredFamily, SciPyHooks):
         return family
 
     @overload
-    def freeze(self: Freezes[_Frozen], *args: float, **kwds: float) -> _Frozen: ...
+    def freeze[Frozen: rv_circular_frozen](
+        self: Freezes[Frozen], *args: float, **kwds: float
+    ) -> Frozen: ...
     @overload
     def freeze(self, *args: ArrayLike, **kwds: ArrayLike) -> LawArray: ...
     def freeze(self, *args: ArrayLike, **kwds: ArrayLike) -> rv_circular_frozen:
@@ -158,7 +157,9 @@ class rv_circular(StoredFamily, SciPyHooks):
     if TYPE_CHECKING:  # Pyright would take an alias's type from SciPy's method.
 
         @overload
-        def __call__(self: Freezes[_Frozen], *args: float, **kwds: float) -> _Frozen: ...
+        def __call__[Frozen: rv_circular_frozen](
+            self: Freezes[Frozen], *args: float, **kwds: float
+        ) -> Frozen: ...
         @overload
         def __call__(self, *args: ArrayLike, **kwds: ArrayLike) -> LawArray: ...
         def __call__(self, *args: ArrayLike, **kwds: ArrayLike) -> rv_circular_frozen: ...
@@ -402,8 +403,9 @@ class rv_circular(StoredFamily, SciPyHooks):
             f"{n} in {p.domain}" for n, p in zip(names, declared, strict=False) if p.is_bounded
         ]
         needs += [self._law.constraint] * bool(self._law.constraint)
+        given = map("{}={}".format, names, values, strict=True)
         raise ValueError(
-            f"Domain error in arguments: {', '.join(map('{}={}'.format, names, values))}. "
+            f"Domain error in arguments: {', '.join(given)}. "
             f"{self.name} needs {', '.join([*needs, 'a finite loc'])} and a positive, finite scale."
         )
 

@@ -15,7 +15,7 @@ from .law import LawFactory, in_radians
 from .rotated import Kernel, Rotated
 
 
-def bind(law: LawFactory, window: Window, shapes: Any, loc: Any, scale: Any) -> "Bound":
+def bind(law: LawFactory, window: Window, shapes: Any, loc: Any, scale: Any) -> Bound:
     """Return an object whose `evaluate` and `compute` apply the methods of `Rotated`."""
     shapes = (*map(real, shapes),)
     loc, scale = real(loc, "loc"), real(scale, "scale")

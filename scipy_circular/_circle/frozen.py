@@ -1,7 +1,5 @@
 """A circular distribution with its parameters fixed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self, cast, overload
 
@@ -24,9 +22,9 @@ from .fitting.specification import CircleSpecification
 from .regions import Regions
 from .rotated import Rotated
 from .storage import StoredLaw
+lazy from .base import rv_circular
 
 if TYPE_CHECKING:
-    from .base import rv_circular
 
     class rv_continuous_frozen:
         """What is inherited from SciPy, which has no annotations."""

@@ -113,7 +113,7 @@ class Law(Elementwise):
         family: Any = type(self)
         return _shared(family, *map(float, self.arguments)) if self.parameters else self
 
-    def groups(self) -> Iterable[tuple["Law", Real]]:
+    def groups(self) -> Iterable[tuple[Law, Real]]:
         """Yield each distinct single law, with the elements that follow it."""
         shapes = np.array(np.broadcast_arrays(*self.arguments))
         distinct, labels = np.unique(shapes, axis=1, return_inverse=True)

@@ -1,7 +1,5 @@
 """The modes and the highest-density regions of a frozen law on the circle."""
 
-from __future__ import annotations
-
 from typing import overload
 
 import numpy as np

@@ -9,12 +9,12 @@ observations of a sample, broadcast against them.
 
 import math
 from collections.abc import Callable, Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 # A float or a float64 array. Spelling out the union would need a cast at every operator.
-Real: TypeAlias = Any
+type Real = Any
 
 PI = math.pi
 TAU = math.tau

@@ -4,16 +4,11 @@ Types cannot see shapes, so they follow a rule: numbers give a number, and an ar
 points or the parameters gives an array.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import (
     Any,
     Literal,
-    ParamSpec,
     Protocol,
-    TypeAlias,
-    TypeVar,
     cast,
     overload,
 )
@@ -21,26 +16,23 @@ from typing import (
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Array: TypeAlias = NDArray[np.float64]
-Floats: TypeAlias = np.float64 | Array
-Complexes: TypeAlias = np.complex128 | NDArray[np.complex128]
-Booleans: TypeAlias = np.bool_ | NDArray[np.bool_]
+type Array = NDArray[np.float64]
+type Floats = np.float64 | Array
+type Complexes = np.complex128 | NDArray[np.complex128]
+type Booleans = np.bool_ | NDArray[np.bool_]
 
-Size: TypeAlias = int | tuple[int, ...]
-Seed: TypeAlias = int | np.integer[Any] | np.random.Generator | np.random.RandomState | None
-
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result", covariant=True)
+type Size = int | tuple[int, ...]
+type Seed = int | np.integer[Any] | np.random.Generator | np.random.RandomState | None
 
 
-class Freezes(Protocol[_Result]):
+class Freezes[Result](Protocol):
     """A family, seen as the maker of its own class of law."""
 
     @property
-    def _frozen(self) -> Callable[..., _Result]: ...
+    def _frozen(self) -> Callable[..., Result]: ...
 
 
-class _Reduction(Protocol[_Arguments, _Result]):
+class _Reduction[**Arguments, Result](Protocol):
     __name__: str
 
     @overload
@@ -48,14 +40,14 @@ class _Reduction(Protocol[_Arguments, _Result]):
     @overload
     def __call__(self, *args: Any, keepdims: Literal[True], **options: Any) -> NDArray[Any]: ...
     @overload
-    def __call__(self, *args: _Arguments.args, **options: _Arguments.kwargs) -> _Result: ...
+    def __call__(self, *args: Arguments.args, **options: Arguments.kwargs) -> Result: ...
 
 
-def reduction(
-    function: Callable[_Arguments, _Result | NDArray[Any]],
-) -> _Reduction[_Arguments, _Result]:
+def reduction[**Arguments, Result](
+    function: Callable[Arguments, Result | NDArray[Any]],
+) -> _Reduction[Arguments, Result]:
     """Tell checkers that a function gives one result, or with `axis` an array of them."""
-    return cast("_Reduction[_Arguments, _Result]", function)
+    return cast("_Reduction[Arguments, Result]", function)
 
 
 class _Pointwise(Protocol):

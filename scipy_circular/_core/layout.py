@@ -59,7 +59,7 @@ class Layout:
             self.names = [f"{name}{list(i) if i else ''}" for i in np.ndindex(self.shape)]
             self.numbers = np.ravel(value).astype(float).tolist()
 
-    def shares(self, numbers: list[float]) -> Iterator[tuple["Layout", list[float]]]:
+    def shares(self, numbers: list[float]) -> Iterator[tuple[Layout, list[float]]]:
         """Yield each part with its own stretch of the numbers."""
         start = 0
         for part in self.parts:

@@ -76,14 +76,14 @@ class Parameter:
     def domain(self) -> str:
         return f"{'(['[self.closed[0]]}{self.low:g}, {self.high:g}{')]'[self.closed[1]]}"
 
-    def in_unit(self, units_per_radian: float) -> "Parameter":
+    def in_unit(self, units_per_radian: float) -> Parameter:
         if not self.is_angle or self.scale is None or units_per_radian == 1.0:
             return self
         low, high = self.low * units_per_radian, self.high * units_per_radian
         scale, turn = self.scale.stretched(units_per_radian), self.turn * units_per_radian
         return replace(self, low=low, high=high, scale=scale, turn=turn)
 
-    def within(self, path: str) -> "Parameter":
+    def within(self, path: str) -> Parameter:
         """Return it as a parameter of a larger law, in which its own law is called `path`."""
         loses, copies = (
             tuple(f"{path}.{name}" for name in names) for names in (self.loses, self.copies)

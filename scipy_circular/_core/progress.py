@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
 # Called as ``progress(steps, desc=text, total=count or None)``. It returns the same steps.
 Progress = Callable[..., Iterable[Any]]
 
-_Step = TypeVar("_Step")
 # Work nests deeply, as a mixture's search does inside a joint law inside a comparison.
 _progress: ContextVar[Progress | None] = ContextVar("progress", default=None)
 
@@ -22,6 +21,6 @@ def reporting_to(progress: Progress | None) -> Iterator[None]:
         _progress.reset(token)
 
 
-def tracked(steps: Iterable[_Step], title: str, total: int | None) -> Iterable[_Step]:
+def tracked[Step](steps: Iterable[Step], title: str, total: int | None) -> Iterable[Step]:
     progress = _progress.get()
     return steps if progress is None else progress(iter(steps), desc=title, total=total)

@@ -1,29 +1,25 @@
 """The small tuples in which results come."""
 
-from __future__ import annotations
-
 from collections import namedtuple
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .hints import Booleans
 
-_Field = TypeVar("_Field", covariant=True)
 
-
-class Record(tuple[_Field, ...]):
+class Record[Field](tuple[Field, ...]):
     """The type of a named tuple with a field for each parameter, whatever their names."""
 
     _fields: tuple[str, ...]
-    _asdict: Callable[[], dict[str, _Field]]
+    _asdict: Callable[[], dict[str, Field]]
 
     if TYPE_CHECKING:
 
-        def __getattr__(self, name: str) -> _Field: ...
+        def __getattr__(self, name: str) -> Field: ...
 
 
 @cache

@@ -41,7 +41,7 @@ class Scale:
     period: float = 0.0
     keeps_sign: bool = False
 
-    def stretched(self, factor: float) -> "Scale":
+    def stretched(self, factor: float) -> Scale:
         """Return the scale of the same parameter in a unit that makes it `factor` times as big."""
         if self.working is _same:
             lengths = (factor * x for x in (self.low, self.high, self.reach, self.period))

@@ -21,7 +21,7 @@ def _private(module: str, name: str, feature: str) -> Any:
     """Return a private object, or else a stand-in that fails when it is called."""
     try:
         return getattr(import_module(module), name)
-    except (ImportError, AttributeError):
+    except ImportError, AttributeError:
 
         class Moved(Exception):  # An exception, so that `except` can name it too.
             def __init__(self, *_: Any) -> None:

@@ -100,7 +100,7 @@ class Specification(ABC):
     def parametrise(self, law: Any) -> Parametrisation:
         return Parametrisation(law, self.estimated(law))
 
-    def for_ranking(self) -> "Specification":
+    def for_ranking(self) -> Specification:
         """Return the fit that an information criterion should judge this family by."""
         return self
 
@@ -127,7 +127,7 @@ class Specification(ABC):
         return build(data) if data.half_widths is None else GroupedComponents(build, data)
 
     def components_by_part(
-        self, law: Any, data: Data, build: Callable[["Specification", Any, Data], Components]
+        self, law: Any, data: Data, build: Callable[[Specification, Any, Data], Components]
     ) -> Components:
         """Return the same, with `build` in place of `components` for each independent part."""
         return build(self, law, data)

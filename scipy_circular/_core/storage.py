@@ -11,7 +11,7 @@ from collections.abc import Callable, Container, Mapping
 from functools import cache, cached_property, partial, wraps
 from importlib import import_module
 from inspect import ismethod, signature
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, cast
 
 import numpy as np
 from scipy import stats
@@ -19,7 +19,6 @@ from scipy import stats
 from .scipy_private import check_random_state, rv_continuous_frozen
 
 _PACKAGE = "scipy_circular"
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 class Call:
@@ -28,10 +27,10 @@ class Call:
     def __init__(self, function: Any, /, *args: Any, **kwds: Any) -> None:
         self._parts = function, args, kwds
 
-    def __call__(self, /, *args: Any, **kwds: Any) -> "Call":
+    def __call__(self, /, *args: Any, **kwds: Any) -> Call:
         return Call(self, *args, **kwds)
 
-    def __getattr__(self, name: str) -> "Call":
+    def __getattr__(self, name: str) -> Call:
         if name.startswith("_"):
             raise AttributeError(f"a stored call takes only public names, not {name}")
         return Call(getattr, self, name)
@@ -208,7 +207,7 @@ def snapshot(value: Any) -> Any:
     return np.array(value, subok=True) if is_array else value
 
 
-def remembered(function: _Function) -> _Function:
+def remembered[Function: Callable[..., Any]](function: Function) -> Function:
     """Make a public function or method tell its result how it was called."""
     is_method = "." in function.__qualname__
 
@@ -225,7 +224,7 @@ def remembered(function: _Function) -> _Function:
             remember(result, exported(function.__name__)(*given, **options))
         return result
 
-    return cast("_Function", recording)
+    return cast("Function", recording)
 
 
 def publish(module: str, kinds: Any) -> None:

@@ -1,7 +1,5 @@
 """Windows: one turn of the circle, in the user's unit."""
 
-from __future__ import annotations
-
 from typing import overload
 
 import numpy as np

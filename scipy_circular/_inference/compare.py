@@ -1,7 +1,5 @@
 """Families ranked by an information criterion."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple

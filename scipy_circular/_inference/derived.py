@@ -1,7 +1,5 @@
 """The uncertainty of any function of a fitted law."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple

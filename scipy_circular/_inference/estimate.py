@@ -1,7 +1,5 @@
 """A fit with its uncertainty."""
 
-from __future__ import annotations
-
 import importlib
 import math
 import warnings
@@ -269,7 +267,8 @@ class Estimate(Stored, Tabular):
             periods[:] = [scale.period for scale in model.fitted.scales]
         fields = map(model.fitted.arrange, ends.T)
         return record(
-            self.params._fields, map(_interval, *fields, model.fitted.arrange(periods, fixed=0.0))
+            self.params._fields,
+            map(_interval, *fields, model.fitted.arrange(periods, fixed=0.0), strict=True),
         )
 
     @np.errstate(all="ignore")
@@ -462,7 +461,7 @@ class Estimate(Stored, Tabular):
 
 def _interval(low: Any, high: Any, period: Any) -> Any:
     if isinstance(low, tuple):
-        fields = map(_interval, low, high, period)
+        fields = map(_interval, low, high, period, strict=True)
         return record(low._fields, fields) if hasattr(low, "_fields") else tuple(fields)
     interval = Interval(low, high)
     interval.period = float(np.max(period))

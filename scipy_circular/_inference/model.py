@@ -63,7 +63,7 @@ def fit_model(
     always_round: bool = False,
     law: Any = None,
     ranked: bool = False,
-) -> "Model":
+) -> Model:
     reading, options = split_options(options)
     specification = specify(family, data, args, options)
     specification = specification.for_ranking() if ranked else specification

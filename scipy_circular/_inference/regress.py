@@ -1,7 +1,5 @@
 """Regression of an angle on covariates."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

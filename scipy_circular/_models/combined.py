@@ -1,7 +1,5 @@
 """What the families and the laws of several components that are built from parts have in common."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -238,4 +236,4 @@ def arc_or_interval(law: Any, lower: Real, upper: Real) -> Real:
 def same_units(first: Any, second: Any) -> bool:
     periods = ([w.period if w else 0.0 for w in windows] for windows in (first, second))
     alike = len(first) == len(second) and spheres_in(first) == spheres_in(second)
-    return alike and all(map(math.isclose, *periods))
+    return alike and all(map(math.isclose, *periods, strict=True))

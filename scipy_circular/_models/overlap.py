@@ -1,7 +1,5 @@
 """The overlap of two densities."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 
@@ -72,7 +70,7 @@ def _on_torus(a: Any, b: Any) -> Real:
         for law in (a, b)
         if isinstance(law, rv_torus_frozen)
     ]
-    if len(units) < 2 or a.dim != b.dim or not all(map(math.isclose, *units)):
+    if len(units) < 2 or a.dim != b.dim or not all(map(math.isclose, *units, strict=True)):
         raise ValueError(
             f"the laws must have the same components in the same units, but are {a!r} and {b!r}; "
             "take a marginal, or convert one with .on(low, high)"

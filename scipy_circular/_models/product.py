@@ -1,7 +1,5 @@
 """Independent parts, whose columns stand side by side."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import math

@@ -10,8 +10,6 @@ Its family is a `SeriesFamily`. Its law is a `SeriesLaw`, which supplies `statio
 `goodness_of_fit`, `compare` and plots need no more.
 """
 
-from __future__ import annotations
-
 import itertools
 from dataclasses import dataclass, fields, replace
 from numbers import Integral

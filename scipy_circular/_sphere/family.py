@@ -1,10 +1,8 @@
 """The base class of families on the sphere, and what inference sees of one."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,8 +24,6 @@ from .law import SphereLaw
 
 # A fit's information matrix has the square of this many entries.
 MAX_DIM = 5000
-
-_Frozen = TypeVar("_Frozen")
 
 
 class SphereFamily(Stored):
@@ -54,7 +50,7 @@ class SphereFamily(Stored):
     def _call(self) -> Call:
         return exported("copy", "copy")(exported(self.name))
 
-    def __call__(self: Freezes[_Frozen], *args: Any, **parameters: Any) -> _Frozen:
+    def __call__[Frozen](self: Freezes[Frozen], *args: Any, **parameters: Any) -> Frozen:
         """Fix the parameters, and optionally a `seed`, and return the frozen law."""
         return self._frozen(*args, **parameters)
 

@@ -1,7 +1,5 @@
 """Latitude and longitude, to and from unit vectors."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

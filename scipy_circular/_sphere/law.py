@@ -1,7 +1,5 @@
 """The base class of frozen laws on the sphere, which are symmetric about a pole `mu`."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property

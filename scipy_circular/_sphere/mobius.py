@@ -1,7 +1,5 @@
 """Möbius maps of the ball and its sphere."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import overload
 

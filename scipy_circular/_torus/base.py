@@ -1,7 +1,5 @@
 """The base class of distributions on the torus: shapes, windows, units and blocks, once."""
 
-from __future__ import annotations
-
 import copy
 import itertools
 import math
@@ -157,7 +155,8 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
         window = "" if self._window.ends == self._home.ends else f".on{self._window!r}"
         values = (getattr(self, name) for name in self._parameters)
         shown = (value.tolist() if isinstance(value, np.ndarray) else value for value in values)
-        return f"{self._name}{window}({', '.join(map('{}={!r}'.format, self._parameters, shown))})"
+        named = map("{}={!r}".format, self._parameters, shown, strict=True)
+        return f"{self._name}{window}({', '.join(named)})"
 
     def on(self, low: float, high: float) -> Self:
         """Return the same law in the window [low, high), with its angles in that unit.
@@ -325,7 +324,7 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
 
     def _between(self, *ends: Real) -> Real:
         lower, period = ends[: self.dim], self._window.period
-        spans = map(operator.sub, ends[self.dim :], lower)
+        spans = map(operator.sub, ends[self.dim :], lower, strict=True)
         return self._boxes(lower, [where(span >= period, period, span % period) for span in spans])
 
     @overload

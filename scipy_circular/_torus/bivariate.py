@@ -1,7 +1,5 @@
 """The base of the laws of two angles that have a pair of directions."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 

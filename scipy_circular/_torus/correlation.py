@@ -35,7 +35,7 @@ class PairMoments(NamedTuple):
     lengths: Sequence[float]
 
     @classmethod
-    def from_trig_moments(cls, moment: Callable[[tuple[int, int]], complex]) -> "PairMoments":
+    def from_trig_moments(cls, moment: Callable[[tuple[int, int]], complex]) -> PairMoments:
         first, second = moment((1, 0)), moment((0, 1))
         r, s = abs(first), abs(second)
         # These turn each angle to its mean direction.
@@ -53,7 +53,7 @@ class PairMoments(NamedTuple):
         return cls([means, *rows], (r, s))
 
     @classmethod
-    def from_nodes(cls, columns: Real, weights: Real, circular: Sequence[bool]) -> "PairMoments":
+    def from_nodes(cls, columns: Real, weights: Real, circular: Sequence[bool]) -> PairMoments:
         """Average over weighted points. A value on the line stands as a sine."""
         features, lengths = [np.ones_like(weights)], []
         for column, is_angle in zip(columns, circular, strict=True):
@@ -67,7 +67,7 @@ class PairMoments(NamedTuple):
         return cls(np.einsum("in,jn->ij", scaled, scaled).tolist(), lengths)
 
     @classmethod
-    def from_expectations(cls, pair: Any) -> "PairMoments":
+    def from_expectations(cls, pair: Any) -> PairMoments:
         """Do as `from_nodes` does, with the `expect` of a law of two components."""
         windows = pair._windows()
         means = [

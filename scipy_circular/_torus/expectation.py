@@ -1,7 +1,5 @@
 """The expectation of a user's function, under a law of several components, over boxes."""
 
-from __future__ import annotations
-
 import itertools
 import warnings
 from collections.abc import Callable

@@ -1,10 +1,8 @@
 """A family of distributions on the torus: the object that is called, and that fits."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Mapping, Sequence
-from typing import Any, Self, TypeVar, cast, overload
+from typing import Any, Self, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,8 +16,6 @@ from .fitting import Rows
 from .specification import TorusSpecification
 from .storage import StoredFamily
 from .user_family import UserLaws
-
-_Frozen = TypeVar("_Frozen")
 
 
 class rv_torus(StoredFamily, Seeded):
@@ -86,7 +82,9 @@ class rv_torus(StoredFamily, Seeded):
         at_home = self._window.ends == self._frozen._home.ends
         return self.name if at_home else f"{self.name}.on{self._window!r}"
 
-    def __call__(self: Freezes[_Frozen], *args: Any, seed: Seed = None, **kwds: Any) -> _Frozen:
+    def __call__[Frozen](
+        self: Freezes[Frozen], *args: Any, seed: Seed = None, **kwds: Any
+    ) -> Frozen:
         """Fix the parameters."""
         family = cast("rv_torus", self)
         frozen = family._frozen(family._window, *args, **kwds)

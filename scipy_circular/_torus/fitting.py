@@ -49,29 +49,29 @@ class Rows(NamedTuple):
         cosine, sine = cos_sin(self.columns if angles is None else angles)
         return self.mean(cosine) + 1j * self.mean(sine)
 
-    def blocks(self, starts: int = 1) -> Iterator["Rows"]:
+    def blocks(self, starts: int = 1) -> Iterator[Rows]:
         """Split the rows so that the work on them, for several starts at once, fits the cache."""
         step = max(64, BLOCK // (2 * starts))
         for first in range(0, self.weights.size, step):
             part = slice(first, first + step)
             yield Rows(self.columns[:, part], self.weights[part], self.rounding)
 
-    def total(self, terms: Callable[["Rows"], Sequence[Real]], starts: int) -> list[Real]:
+    def total(self, terms: Callable[[Rows], Sequence[Real]], starts: int) -> list[Real]:
         """Add up each of the sums that `terms` takes of a block."""
         return [
             sum(rest, first) for first, *rest in zip(*map(terms, self.blocks(starts)), strict=True)
         ]
 
-    def thinned(self) -> "Rows":
+    def thinned(self) -> Rows:
         """Return a resample of long data. Short data are returned whole."""
         return self if self.weights.size <= 2 * _SEARCH_ROWS else self.resampled()
 
-    def resampled(self, count: int = _SEARCH_ROWS) -> "Rows":
+    def resampled(self, count: int = _SEARCH_ROWS) -> Rows:
         """Return a fixed, evenly spread resample with equal weights."""
         chosen = np.searchsorted(np.cumsum(self.weights), _levels(count))
         return Rows(self.columns[:, chosen], np.full(count, 1.0 / count), self.rounding)
 
-    def merged(self) -> "Rows":
+    def merged(self) -> Rows:
         """Return equal rows as one, unless a glance shows that there are hardly any."""
         glance = self.columns[:, :: 1 + self.weights.size // _GLANCE]
         keys = np.sort(_GOLDEN ** np.arange(len(glance)) @ glance)

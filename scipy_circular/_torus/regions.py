@@ -1,7 +1,5 @@
 """The modes and the highest-density regions of a frozen law of several components."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, overload

@@ -51,7 +51,7 @@ def in_sequence(law: Any, rows: Real) -> list[Real]:
         law.marginal(range(j + 1)).conditional(dict(enumerate(rows.T[:j])))
         for j in range(1, law.dim)
     ]
-    turns = list(map(turn_of, laws, rows.T))
+    turns = list(map(turn_of, laws, rows.T, strict=True))
     pairs = itertools.combinations(turns, 2)
     return turns + [u + sign * v for u, v in pairs for sign in (1.0, -1.0)]
 

@@ -57,7 +57,7 @@ class UserLaws:
         kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
         self._signature = inspect.Signature([inspect.Parameter(p, kind) for p in family.parameters])
 
-    def __call__(self, window: Window, *args: Any, **kwds: Any) -> "UserLaw":
+    def __call__(self, window: Window, *args: Any, **kwds: Any) -> UserLaw:
         given = self._signature.bind(*args, **kwds).arguments
         numbers = [self.checked(p, given[p.name]) for p in self.parameters]
         law = UserLaw(self, window, numbers)
@@ -144,7 +144,7 @@ class UserLaw(rv_torus_frozen):
         family = Call(self._laws.family.on, 0.0, self._given_period)
         return family(*self._given).on(*self._window.ends)
 
-    def _with_arguments(self, *values: Any) -> "UserLaw":
+    def _with_arguments(self, *values: Any) -> UserLaw:
         return self._laws(self._window, *values)
 
     @np.errstate(all="ignore")

@@ -1,7 +1,5 @@
 """Plots on the circle."""
 
-from __future__ import annotations
-
 import math
 import warnings
 from typing import Any

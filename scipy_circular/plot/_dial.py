@@ -25,7 +25,7 @@ class Dial:
     copies: int
 
     @classmethod
-    def of(cls, window: Window, axial: bool | None) -> "Dial":
+    def of(cls, window: Window, axial: bool | None) -> Dial:
         if axial is None:
             axial = any(math.isclose(window.period, half_turn) for half_turn in (180.0, PI))
         return cls(window, 2 if axial else 1)

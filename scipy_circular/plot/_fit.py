@@ -1,7 +1,5 @@
 """Data against the law that was fitted to them."""
 
-from __future__ import annotations
-
 import copy
 from typing import Any
 

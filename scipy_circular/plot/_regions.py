@@ -54,7 +54,7 @@ def find_regions(law: Any, components: Sequence[Component], shares: Real, count:
     density = np.nan_to_num(density, posinf=density[np.isfinite(density)].max())
     if np.ptp(density) <= 1e-9 * density.max():
         return Regions(x, y, density, shares[:0], shares[:0])
-    across, up = map(_widths, components, marginals, (x, y))
+    across, up = map(_widths, components, marginals, (x, y), strict=True)
     heights = np.exp(Levels(np.log(density), density * np.outer(up, across)).log_level(shares))
     heights, distinct = np.unique(heights, return_index=True)
     return Regions(x, y, density, heights, shares[distinct])

@@ -87,7 +87,7 @@ class Scene:
         linear: Sequence[int] = (),
         resolution: Any = "auto",
         ax: Any = None,
-    ) -> "Scene":
+    ) -> Scene:
         if isinstance(x, rv_torus_frozen) or (x is None and dist is None):
             raise ValueError("pass data of shape (n, d) as x, a frozen law as dist=, or both")
         if not (dist is None or isinstance(dist, rv_torus_frozen)):
@@ -142,7 +142,7 @@ class Scene:
     def is_binned(self) -> bool:
         return self.weights is not None and len(self.weights) > _MOST_POINTS
 
-    def pair(self, first: int, second: int) -> "Scene":
+    def pair(self, first: int, second: int) -> Scene:
         law = self.law and self.law.marginal([first, second])
         return Scene(
             [self.components[first], self.components[second]], self.weights, law, self.colours

@@ -1,7 +1,5 @@
 """Plots of angles in time order."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

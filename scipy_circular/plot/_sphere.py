@@ -1,7 +1,5 @@
 """Unit vectors and their laws, in Lambert's azimuthal equal-area projection."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

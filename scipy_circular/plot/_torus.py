@@ -1,7 +1,5 @@
 """Plots of the torus, cut open and laid flat."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
 from typing import Any

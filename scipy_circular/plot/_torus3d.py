@@ -1,7 +1,5 @@
 """The torus as a surface in space."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The tree of a tree copula."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 
@@ -110,7 +108,6 @@ def tree(
         for place, name in zip(places, names, strict=True):
             ax.text(*place, str(name), bbox={"boxstyle": "round", "fc": "white", "ec": INK}, **text)
     ax.margins(0.1)
-    ax.autoscale_view()  # The layout measures the labels before Matplotlib 3.9 would do this.
     ax.legend(
         handles=handles, loc="upper center", bbox_to_anchor=(0.5, -0.06), ncols=2, frameon=False
     )

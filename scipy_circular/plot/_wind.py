@@ -1,7 +1,5 @@
 """The wind rose: sectors of direction, stacked by bands of speed, round a hub for the calms."""
 
-from __future__ import annotations
-
 import itertools
 from typing import Any
 

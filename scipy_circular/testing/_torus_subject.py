@@ -31,7 +31,7 @@ class Axis(NamedTuple):
         """What a few roundings can do to a value."""
         return float(8.0 * EPS * max(abs(self.breaks).max(), self.period))
 
-    def between(self, start: float, end: float) -> "Axis":
+    def between(self, start: float, end: float) -> Axis:
         """Return the side that runs upwards from start to end, through the seam if need be."""
         if self.period:
             return Axis(np.linspace(start, end + self.period * (end < start), 8), self.period)
@@ -120,7 +120,7 @@ class Joint(Examined):
         self.methods = Methods(dist)
 
     @classmethod
-    def of(cls, dist: Any, window: Any) -> "Joint":
+    def of(cls, dist: Any, window: Any) -> Joint:
         space, rng = Space(dist, window), np.random.default_rng(0)
         axes = [space.axis(index) for index in range(space.dim)]
         places = (rng.uniform(0, len(axis.breaks) - 1, _SCATTERED) for axis in axes)
@@ -136,11 +136,11 @@ class Joint(Examined):
         joint.assumed = space.assumed
         return joint
 
-    def part(self, dist: Any, kept: Sequence[int]) -> "Joint":
+    def part(self, dist: Any, kept: Sequence[int]) -> Joint:
         """Return a law of some of the components, with the same points."""
         return Joint(dist, [self.axes[j] for j in kept], self.points[:, list(kept)])
 
-    def marginal(self, kept: Sequence[int]) -> "Joint":
+    def marginal(self, kept: Sequence[int]) -> Joint:
         try:
             law = self.dist.marginal(list(kept) if len(kept) > 1 else kept[0])
         except ValueError:

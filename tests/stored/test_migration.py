@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-import scipy
 from scipy import stats
 
 import scipy_circular as sc
@@ -46,7 +45,6 @@ def test_old_objects_give_their_numbers_and_can_be_stored_again(name):
     assert_same(numbers(sc.load_pickle(io.BytesIO(stored))), numbers(old), 1e-9)
 
 
-@pytest.mark.skipif(not scipy.__version__.startswith("1.17."), reason="SciPy 1.17 stored them")
 def test_old_laws_of_scipys_random_variables():
     expected = {name: EXPECTED[name] for name in WITH_VARIABLES}
     assert_same(numbers(sc.load_pickle(io.BytesIO(VARIABLES))), expected, 1e-9)

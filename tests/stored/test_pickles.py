@@ -47,7 +47,7 @@ normals = stats.Mixture([stats.Normal(mu=8, sigma=0.5), stats.Normal()])
 
 def tree():
     bindings = sc.circcauchy(0.6, 1), sc.vonmises(2), sc.wrapnorm(0.8, -1)
-    pairs = list(map(sc.wehrly_johnson_copula, bindings, (1, -1, 1)))
+    pairs = list(map(sc.wehrly_johnson_copula, bindings, (1, -1, 1), strict=True))
     return sc.tree_copula([(0, 1), (1, 2), (2, 3)], pairs)
 
 

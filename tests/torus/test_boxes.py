@@ -86,7 +86,7 @@ def test_independent_von_mises_angles_far_into_the_tails(kappa):
     upper[::5] = lower[::5] + rng.uniform(0, 6, (12, 2))
     right = sc.vonmises(kappa).prob(lower, upper).prod(axis=1)
     assert_allclose(law.prob(lower, upper), right, 1e-10)
-    assert_allclose(list(map(law.prob, lower, upper)), right, 1e-10)
+    assert_allclose(list(map(law.prob, lower, upper, strict=True)), right, 1e-10)
 
 
 @pytest.mark.parametrize("k", [30.0, 1e4, 1e8])

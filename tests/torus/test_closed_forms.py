@@ -92,7 +92,7 @@ def test_trivariate_density_is_exact_up_to_the_boundary(gap, shares, hub):
 
 @given(pairs, st.tuples(*[st.floats(0, 0.95)] * 2), st.floats(-0.95, 0.95), pairs)
 def test_kato_pewsey_is_the_mobius_image_of_katos_copula(mu, xi, rho, u):
-    maps = list(map(sc.Mobius, mu, xi))
+    maps = list(map(sc.Mobius, mu, xi, strict=True))
     lag = u[1] - np.copysign(1, rho) * u[0]
     copula = stats.wrapcauchy.pdf(lag % (2 * PI), max(abs(rho), 1e-300)) / (2 * PI)
     x = [m(angle) for m, angle in zip(maps, u, strict=True)]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 import scipy_circular as sc
 from scipy_circular import plot
+from scipy_circular._core.elementwise import Real
 
 
 def test_asserted_types_hold_at_run_time(monkeypatch):
@@ -67,9 +68,9 @@ def test_signatures_are_readable():
         for found in CALLABLES
         if re.search(r"numpy\._|scipy_circular\._|_Supports", str(inspect.signature(found)))
     ]
-    assert not unreadable, "these modules need `from __future__ import annotations`"
+    assert not unreadable, "name these types with a `type` alias"
 
 
 def test_no_public_result_is_left_as_real():
-    untyped = [f.__qualname__ for f in CALLABLES if f.__annotations__.get("return") == "Real"]
+    untyped = [f.__qualname__ for f in CALLABLES if f.__annotations__.get("return") is Real]
     assert not untyped, "`Real` is Any; take a type from _core/hints.py"

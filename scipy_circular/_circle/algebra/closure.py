@@ -1,12 +1,10 @@
 """How a family states the operations that have closed forms for it."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ..._core.elementwise import Real
-
-if TYPE_CHECKING:
-    from .operand import Operand
+lazy from .operand import Operand
 
 
 class Member(NamedTuple):
@@ -29,19 +27,19 @@ class Closure:
     # The shapes of the family's uniform member, which lets `divergence` serve for that law too.
     uniform_shapes: tuple[float, ...] | None = None
 
-    def add(self, x: "Operand", y: "Operand") -> Member | None:
+    def add(self, x: Operand, y: Operand) -> Member | None:
         """Return the sum with an independent angle. Both operands' families are asked."""
         return None
 
-    def multiply(self, x: "Operand", n: int) -> Member | None:
+    def multiply(self, x: Operand, n: int) -> Member | None:
         """Return a whole multiple other than 0 and 1. Declared symmetry already gives -1."""
         return None
 
-    def transform(self, x: "Operand", shrink: Real, shear: Real) -> Member | None:
+    def transform(self, x: Operand, shrink: Real, shear: Real) -> Member | None:
         """Return the image under the map that takes t = tan(angle/2) to t/(shrink + shear t)."""
         return None
 
-    def divergence(self, x: "Operand", y: "Operand", gap: Real) -> Real | None:
+    def divergence(self, x: Operand, y: Operand, gap: Real) -> Real | None:
         """Return the divergence of `y` from `x`, whose `loc` is `gap` radians above that of `y`.
 
         Here either operand may be the one that belongs to the family.

@@ -1,7 +1,5 @@
 """The Kullback-Leibler divergence between two circular laws."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..._core.elementwise import INF, Real, remainder

@@ -13,7 +13,7 @@ _PERCENTILES = np.arange(0.005, 0.5, 0.01)
 
 
 def without_normal(law: Any) -> Any:
-    """Swap a `Normal` for `norm`: SciPy 1.17 copies and unpickles it as the standard normal."""
+    """Swap a `Normal` for `norm`: SciPy 1.18 copies and unpickles it as the standard normal."""
     return norm(law.mu, law.sigma) if isinstance(law, Normal) else law
 
 
@@ -53,7 +53,7 @@ class Line:
             )
         self._deciles = self.quantiles(np.array([0.1]))
 
-    def __deepcopy__(self, _: Any) -> "Line":
+    def __deepcopy__(self, _: Any) -> Line:
         return self
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -5,8 +5,6 @@ contraction divides the tangent of the half angle by k = (1 + |beta|)/(1 - |beta
 uniform law to the circular Cauchy with xi = |beta|.
 """
 
-from __future__ import annotations
-
 import cmath
 import copy
 from typing import Any, overload

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,9 +13,7 @@ from ..from_scipy import from_scipy
 from ..law import Law, in_radians
 from ..numerical.elements import require_few_laws
 from .closure import Closure, Member
-
-if TYPE_CHECKING:
-    from ..frozen import rv_circular_frozen
+lazy from ..frozen import rv_circular_frozen
 
 
 class Operand:
@@ -49,18 +47,18 @@ class Operand:
 
         return each(one, *self.shapes) if self.shapes else one()
 
-    def closed(self, member: Member, loc: Real) -> "rv_circular_frozen":
+    def closed(self, member: Member, loc: Real) -> rv_circular_frozen:
         """Freeze a result of a named family in this operand's window."""
         family = member.family.on(*self.window.ends)
         return family(*member.shapes, loc=family.wrap(loc + member.turn))
 
-    def moved_to(self, loc: Real) -> "rv_circular_frozen":
+    def moved_to(self, loc: Real) -> rv_circular_frozen:
         return self.closed(Member(self.family, self.shapes), loc)
 
-    def numerical(self, laws: Any, name: str, loc: Real) -> "rv_circular_frozen":
+    def numerical(self, laws: Any, name: str, loc: Real) -> rv_circular_frozen:
         return self.family._freeze_laws(laws, name, self.window, self.family.wrap(loc))
 
-    def require_same_unit(self, other: "Operand") -> None:
+    def require_same_unit(self, other: Operand) -> None:
         if not math.isclose(self.window.period, other.window.period, rel_tol=1e-14):
             raise ValueError(
                 f"the laws have different units, with windows {self.window!r} and "

@@ -1,6 +1,6 @@
 """Sums, multiples and Möbius images of frozen laws: closed families where they exist."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -8,24 +8,22 @@ from ..._core.checks import real
 from .laws import MobiusImage, Multiple, Sum
 from .mobius import Mobius
 from .operand import Operand, each
-
-if TYPE_CHECKING:
-    from ..frozen import rv_circular_frozen
+lazy from ..frozen import rv_circular_frozen
 
 
-def _rotate(frozen: "rv_circular_frozen", angle: Any) -> "rv_circular_frozen":
+def _rotate(frozen: rv_circular_frozen, angle: Any) -> rv_circular_frozen:
     x, angle = Operand(frozen), real(angle, "the angle to add")
     if not np.isfinite(angle).all():
         raise ValueError(f"the angle to add must be finite, not {angle}")
     return x.moved_to(x.loc + angle)
 
 
-def subtract(first: "rv_circular_frozen", second: Any) -> "rv_circular_frozen":
+def subtract(first: rv_circular_frozen, second: Any) -> rv_circular_frozen:
     is_law = hasattr(second, "pdf")
     return add(first, multiply(second, -1) if is_law else -1.0 * real(second, "the angle"))
 
 
-def add(first: "rv_circular_frozen", second: Any) -> "rv_circular_frozen":
+def add(first: rv_circular_frozen, second: Any) -> rv_circular_frozen:
     if not hasattr(second, "pdf"):
         return _rotate(first, second)
     x, y = Operand(first), Operand(second)
@@ -36,7 +34,7 @@ def add(first: "rv_circular_frozen", second: Any) -> "rv_circular_frozen":
     return x.numerical(each(Sum, x.laws(), y.laws()), f"({x.family.name} + {y.family.name})", loc)
 
 
-def multiply(frozen: "rv_circular_frozen", factor: Any) -> "rv_circular_frozen":
+def multiply(frozen: rv_circular_frozen, factor: Any) -> rv_circular_frozen:
     x, value = Operand(frozen), factor if hasattr(factor, "pdf") else real(factor, "the multiple")
     if type(value) is not float or not value.is_integer() or value == 0.0:
         raise ValueError(
@@ -51,7 +49,7 @@ def multiply(frozen: "rv_circular_frozen", factor: Any) -> "rv_circular_frozen":
     return x.numerical(each(Multiple, x.laws(), n), f"({n} * {x.family.name})", loc)
 
 
-def transform(frozen: "rv_circular_frozen", mobius: Mobius) -> "rv_circular_frozen":
+def transform(frozen: rv_circular_frozen, mobius: Mobius) -> rv_circular_frozen:
     if not isinstance(mobius, Mobius):
         raise TypeError(f"transform takes a Mobius(rotation, beta), not {mobius!r}")
     x = Operand(frozen)

@@ -5,8 +5,6 @@ those, the Euler-Maclaurin formula gives the rest of the sum from the law's own 
 so a heavy tail is never cut off.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 

@@ -4,8 +4,6 @@ The tangent of its half angle is a Cauchy variable on the line, of scale 1/k, an
 work with that tangent: unlike the textbook cosine forms, they do not cancel as xi nears 1.
 """
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Any symmetric law, skewed by the factor 1 + skew sin(angle)."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cache
 from typing import Any, ClassVar, overload

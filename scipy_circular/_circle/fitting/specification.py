@@ -59,7 +59,7 @@ class CircleSpecification(Specification):
     @classmethod
     def of_family(
         cls, family: Any, *guesses: Any, method: str = "MLE", **options: Any
-    ) -> "CircleSpecification":
+    ) -> CircleSpecification:
         check_choice("method", str(method).upper(), ("MLE", "MM"))
         shapes, loc, scale = fixed_parameters(family._shape_names, guesses, options)
         scale = 1.0 if scale is None else scale
@@ -67,7 +67,7 @@ class CircleSpecification(Specification):
         return cls(family, [*shapes, loc], scale, method.upper() == "MM", *steering)
 
     @classmethod
-    def of_law(cls, law: Any, *args: Any, **options: Any) -> "CircleSpecification":
+    def of_law(cls, law: Any, *args: Any, **options: Any) -> CircleSpecification:
         *fixed, scale = parameters = law._parameters()
         if args or options or any(map(np.ndim, parameters)):
             raise ValueError(

@@ -82,7 +82,7 @@ def _trials(
     for count in (2**10, 2**13, 2**16) if space.free_shapes else ():
         shares = qmc.Sobol(space.free_shapes, scramble=False).random(count)
         shares = (shares + 0.013) % 1.0  # Round values, such as no skew, are often stationary.
-        points = np.transpose(list(map(_spread_over, space.scales, shares.T)))
+        points = np.transpose(list(map(_spread_over, space.scales, shares.T, strict=True)))
         if np.count_nonzero(space.valid(points)) >= wanted:
             break
     points = points[space.valid(points)][:wanted]

@@ -69,6 +69,6 @@ def climb(surface: Surface, log_spread: Real, free_direction: bool) -> Real:
             )
         trial = [new_direction, new_spread, *surface(problems, new_direction, new_spread)]
         better = trial[2] > state[2]
-        direction, log_spread, *local = map(partial(where, better), trial, state)
+        direction, log_spread, *local = map(partial(where, better), trial, state, strict=True)
         radius = where(better, clip(2.0 * length, radius, 2.0), 0.25 * length)
     return tops

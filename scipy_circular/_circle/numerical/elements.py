@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
 from ..._core.elementwise import Real, select
-
-Method = TypeVar("Method", bound=Callable[..., Real])
 
 # Each takes milliseconds to tabulate.
 MAX_LAWS = 10_000
@@ -22,7 +20,7 @@ def require_few_laws(count: int) -> None:
         )
 
 
-def on_flat_arrays(method: Method) -> Method:
+def on_flat_arrays[Method: Callable[..., Real]](method: Method) -> Method:
     """Give a method flat arrays, and give its result the shape of the largest argument."""
 
     @wraps(method)
@@ -54,7 +52,7 @@ def by_group(
     return result
 
 
-def one_law_at_a_time(method: Method) -> Method:
+def one_law_at_a_time[Method: Callable[..., Real]](method: Method) -> Method:
     """Let a method that is written for a single law serve array shapes too."""
 
     @wraps(method)

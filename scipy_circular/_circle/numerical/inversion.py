@@ -1,7 +1,5 @@
 """Quantiles from a law's own cdf, by Newton's method within a bracket."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ..._core.elementwise import (
@@ -19,35 +17,33 @@ from ..._core.elementwise import (
 )
 from ..._core.numerics.interpolation import WORTH_A_TABLE
 from ..seam import Seam
-
-if TYPE_CHECKING:
-    from ..law import Law
+lazy from ..law import Law
 
 _GRID = 1025
 
 
-def invert_cumulative(law: "Law", q: Real, seam: Seam, upper: bool) -> Real:
+def invert_cumulative(law: Law, q: Real, seam: Seam, upper: bool) -> Real:
     """Return the position with probability `q` below (or above) it."""
 
-    def from_other_edge(law: "Law", q: Real, seam: Seam, upper: bool) -> Real:
+    def from_other_edge(law: Law, q: Real, seam: Seam, upper: bool) -> Real:
         return _from_edge(law, 1.0 - q, seam, not upper)
 
     # The lighter side has the digits.
     return branch(q > 0.5, from_other_edge, _from_edge, law, q, seam, upper)
 
 
-def _from_edge(law: "Law", q: Real, seam: Seam, upper: bool) -> Real:
+def _from_edge(law: Law, q: Real, seam: Seam, upper: bool) -> Real:
     return refine_quantile(law, q, seam, upper, _first_guess(law, q, seam, upper))
 
 
-def refine_quantile(law: "Law", q: Real, seam: Seam, upper: bool, x: Real) -> Real:
+def refine_quantile(law: Law, q: Real, seam: Seam, upper: bool, x: Real) -> Real:
     """Find the quantile from a guess `x`."""
     bracket = seam.window.bottom, seam.window.top
     x = clip(x, *bracket)
     return _newton(law, q, seam, upper, x, law.pdf(seam.angle(x)), *bracket, INF, INF)
 
 
-def _first_guess(law: "Law", q: Real, seam: Seam, upper: bool) -> Real:
+def _first_guess(law: Law, q: Real, seam: Seam, upper: bool) -> Real:
     edge = seam.edge(upper)
     if np.size(q) < WORTH_A_TABLE or not law.is_single or np.ndim(seam.start):
         step = minimum(q * reciprocal(law.pdf(seam.start)), PI)
@@ -61,7 +57,7 @@ def _first_guess(law: "Law", q: Real, seam: Seam, upper: bool) -> Real:
 
 
 def _newton(
-    law: "Law",
+    law: Law,
     q: Real,
     seam: Seam,
     upper: bool,

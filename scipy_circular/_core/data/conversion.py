@@ -1,7 +1,5 @@
 """Records as people keep them, turned into angles."""
 
-from __future__ import annotations
-
 import functools
 import math
 import warnings

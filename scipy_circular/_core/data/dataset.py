@@ -114,11 +114,11 @@ class Data:
         """Add up a term for each row, on the last axis."""
         return np.add.reduce(terms if self.weights is None else terms * self.weights, axis=-1)
 
-    def exact(self, values: Real, weights: Real = None) -> "Data":
+    def exact(self, values: Real, weights: Real = None) -> Data:
         """Return other rows in the same windows, which need no checks and are not rounded."""
         return Data(values, self.windows, weights, names=self.names)
 
-    def of_columns(self, kept: Sequence[int]) -> "Data":
+    def of_columns(self, kept: Sequence[int]) -> Data:
         """Return some components, with all the rows."""
         places = list(kept)
         rounded = self.half_widths is not None and self.steps[places].any()
@@ -131,14 +131,14 @@ class Data:
             names=self.names and tuple(self.names[j] for j in places),
         )
 
-    def rows(self, index: Any) -> "Data":
+    def rows(self, index: Any) -> Data:
         weights, cells = (None if x is None else x[index] for x in (self.weights, self.half_widths))
         return replace(self, values=self.values[index], weights=weights, half_widths=cells)
 
-    def blocks(self, length: int) -> Iterator["Data"]:
+    def blocks(self, length: int) -> Iterator[Data]:
         return (self.rows(slice(i, i + length)) for i in range(0, len(self.values), length))
 
-    def samples(self) -> Iterator["Data"]:
+    def samples(self) -> Iterator[Data]:
         """Yield each sample of a batch."""
         for i, values in enumerate(self.values):
             kept = slice(None) if self.weights is None else self.weights[i] > 0.0
@@ -147,13 +147,13 @@ class Data:
             )
             yield replace(self, values=values[kept], weights=weights, half_widths=half_widths)
 
-    def as_batch(self) -> "Data":
+    def as_batch(self) -> Data:
         weights, half_widths = (
             None if x is None else x[None] for x in (self.weights, self.half_widths)
         )
         return replace(self, values=self.values[None], weights=weights, half_widths=half_widths)
 
-    def merged(self) -> "Data":
+    def merged(self) -> Data:
         """Return the distinct rows in order, with their counts. Cells must have one size."""
         if self.dim == 1 and self.weights is None:
             values, counts = np.unique(self.values, return_counts=True)
@@ -167,7 +167,7 @@ class Data:
         cells = None if cells is None else np.broadcast_to(cells[0], values.shape)
         return replace(self, values=values, weights=counts.astype(float), half_widths=cells)
 
-    def in_order(self) -> "Data":
+    def in_order(self) -> Data:
         """Return the distinct rows, on their grids; those of one angle in order round its turn."""
         if self.half_widths is not None:
             return replace(self, values=self.on_grids(self.values)).merged()
@@ -181,10 +181,10 @@ class Data:
         pairs = zip(np.moveaxis(values, -1, 0), self.grids, strict=True)
         return np.stack([grid.rounded(x) if grid else x for x, grid in pairs], axis=-1)
 
-    def as_cells(self) -> "Data":
+    def as_cells(self) -> Data:
         return replace(self, half_widths=np.broadcast_to(0.5 * self.steps, self.values.shape))
 
-    def rounded(self, resolution: Any = "auto", *, always: bool = False) -> "Data":
+    def rounded(self, resolution: Any = "auto", *, always: bool = False) -> Data:
         """Return the data as counts in the cells of their grids, or as they are if there is none.
 
         `resolution` is a step, 0 or "auto", for all components or for each. A grid that was found
@@ -212,7 +212,7 @@ class Data:
         if not (given or always or self._has_ties()):
             return self
         data = self.merged()
-        grids = tuple(map(data._grid, range(self.dim), steps, sought))
+        grids = tuple(map(data._grid, range(self.dim), steps, sought, strict=True))
         if not any(grids):
             return self
         data = replace(data, grids=grids)
@@ -239,7 +239,7 @@ class Data:
             return None
         return Grid.holding(distinct, step, find_origin(distinct, counts, step), window)
 
-    def _snapped(self, which: Sequence[bool]) -> "Data":
+    def _snapped(self, which: Sequence[bool]) -> Data:
         """Move strays on to the grids of some components. One that lies midway is shared."""
         nudge = 1e-6 * self.steps * (abs(self.on_grids(self.values) - self.values) > self.steps / 4)
         sides = [

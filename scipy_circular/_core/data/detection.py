@@ -43,7 +43,7 @@ class Lattice(NamedTuple):
     step: float
     origin: float
 
-    def starting_near(self, value: float) -> "Lattice":
+    def starting_near(self, value: float) -> Lattice:
         """Count from a value of the data, so that no order depends on where zero is."""
         places = round((value - self.origin) / self.step)
         return Lattice(self.step, self.origin + places * self.step)

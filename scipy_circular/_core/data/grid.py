@@ -25,7 +25,7 @@ class Grid:
     turn: Window
 
     @classmethod
-    def holding(cls, distinct: Real, step: float, origin: float, window: Window | None) -> "Grid":
+    def holding(cls, distinct: Real, step: float, origin: float, window: Window | None) -> Grid:
         """Return the grid for sorted values, in a window or on the line."""
         if window is None:
             # Zero often ends the support, so a point near it must not fall just below it.

@@ -136,7 +136,7 @@ class Observations:
         self.angles = np.where(kept, self.angles, firsts[:, None])
         self._ends = extremes(self.angles)
 
-    def share_gaps(self, other: "Observations") -> None:
+    def share_gaps(self, other: Observations) -> None:
         """Leave out, too, the angles whose partners are left out of other data."""
         if other.input_shape != self.input_shape:
             raise ValueError(

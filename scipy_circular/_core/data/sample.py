@@ -64,25 +64,25 @@ class Sample(Elementwise):
         self.rounding = rounding
         self.half_widths = half_widths
 
-    def _rearranged(self, rearrange: Callable[[Real], Real]) -> "Sample":
+    def _rearranged(self, rearrange: Callable[[Real], Real]) -> Sample:
         angles, weights, half_widths = (
             None if values is None else rearrange(values)
             for values in (self.angles, self.weights, self.half_widths)
         )
         return Sample(angles, weights, self.rounding, half_widths)
 
-    def as_batch(self) -> "Sample":
+    def as_batch(self) -> Sample:
         return self if self.angles.ndim == 2 else self._rearranged(lambda values: values[:, None])
 
-    def squeezed(self) -> "Sample":
+    def squeezed(self) -> Sample:
         """Return a batch of one as a single sample, whose averages are floats, for speed."""
         return self._rearranged(lambda x: x[:, 0]) if self.angles.shape[1:] == (1,) else self
 
-    def among(self, samples: Real) -> "Sample":
+    def among(self, samples: Real) -> Sample:
         """Return some samples of a batch, by their indices; uncopied if it has only that one."""
         return self if len(samples) == 1 == self.angles.shape[1] else select(self, samples)
 
-    def sorted(self) -> "Sample":
+    def sorted(self) -> Sample:
         if self.weights is None and self.half_widths is None:
             return self._rearranged(lambda values: np.sort(values, axis=0))
         order = np.argsort(self.angles.T, axis=-1)

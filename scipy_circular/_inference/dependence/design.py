@@ -130,7 +130,7 @@ class Design:
         self.group_count = 1 if self.groups is None else int(self.groups.max()) + 1
         self.residuals, self.is_series_model = residuals, is_series_model
 
-    def for_model(self, residuals: Callable[[], Real], is_series_model: bool) -> "Design":
+    def for_model(self, residuals: Callable[[], Real], is_series_model: bool) -> Design:
         """Return the same rows and options, judged by what a model leaves unexplained."""
         other = Design(self.rows, self.dependence, None, residuals, is_series_model)
         other.groups, other.group_count = self.groups, self.group_count

@@ -1,7 +1,5 @@
 """The correlation of a series of angles with its own past."""
 
-from __future__ import annotations
-
 from typing import Any, overload
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Correlation between two samples of angles, or between angles and values on the line."""
 
-from __future__ import annotations
-
 from numpy.typing import ArrayLike
 
 from ..._core.checks import check_choice

@@ -1,7 +1,5 @@
 """The circular median: the direction with the least mean arc distance to the data."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple

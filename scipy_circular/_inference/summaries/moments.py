@@ -1,7 +1,5 @@
 """Summaries of a sample that follow from its trigonometric moments."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,7 +1,5 @@
 """The shape of a sample: its quantiles, skewness and kurtosis."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

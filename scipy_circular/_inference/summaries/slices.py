@@ -53,7 +53,7 @@ class Slices:
         keepdims: bool,
         weights: ArrayLike | None,
         stacklevel: int = 3,
-        paired_with: "Slices | None" = None,
+        paired_with: Slices | None = None,
         linear: bool = False,
     ) -> None:
         self.window = window_between(low, high)

@@ -1,7 +1,5 @@
 """Tests of fit, by a parametric bootstrap."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial

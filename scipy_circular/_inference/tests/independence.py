@@ -1,7 +1,5 @@
 """A test of independence between two angles, or between an angle and a value on the line."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import replace

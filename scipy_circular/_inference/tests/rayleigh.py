@@ -1,7 +1,5 @@
 """Rayleigh's test of uniformity, for many slices at once."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

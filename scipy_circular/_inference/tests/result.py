@@ -1,7 +1,5 @@
 """The outcome of a test, with an account of how it was reached."""
 
-from __future__ import annotations
-
 import warnings
 from typing import Any
 

@@ -142,7 +142,7 @@ class Pool(NamedTuple):
     table: Real
 
     @classmethod
-    def of(cls, samples: Sequence[Data]) -> "Pool":
+    def of(cls, samples: Sequence[Data]) -> Pool:
         period = samples[0].periods[0]
         # Copies of an angle in another turn or type differ by rounding, and are still ties.
         slack = max(data.rounding for data in samples) / period + 4.0 * EPS
@@ -172,7 +172,7 @@ class Pool(NamedTuple):
         table = [np.bincount(*pair, len(turns)) for pair in zip(split, counts, strict=True)]
         return cls(turns, np.array(table))
 
-    def classes(self, most: int) -> "Pool":
+    def classes(self, most: int) -> Pool:
         """Return at most so many runs of angles, from a start that zero does not affect."""
         counts = self.table.sum(axis=0)
         cosine, sine = cos_sin(TAU * self.turns)

@@ -1,7 +1,5 @@
 """Tests of uniformity."""
 
-from __future__ import annotations
-
 import math
 from functools import partial
 from typing import Any

@@ -1,7 +1,5 @@
 """The family `abe_ley`, and its fit."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

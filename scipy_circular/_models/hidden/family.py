@@ -1,7 +1,5 @@
 """The public function `hidden_markov`, and the families that it returns."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, Self, overload

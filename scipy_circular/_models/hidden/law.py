@@ -1,7 +1,5 @@
 """A frozen hidden Markov model."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Self

@@ -1,7 +1,5 @@
 """From a sample to its kernel density."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -51,10 +51,10 @@ class Kernels:
         damping = np.prod([bessel.ratio(float(abs(p)), kappa) for p, kappa in pairs])
         return complex(damping * complex(self.weights @ cosine, self.weights @ sine))
 
-    def marginal(self, kept: Sequence[int]) -> "Kernels":
+    def marginal(self, kept: Sequence[int]) -> Kernels:
         return Kernels(self.centres[:, kept], self.log_weights, self.kappas[list(kept)])
 
-    def conditional(self, given: dict[int, float]) -> "Kernels":
+    def conditional(self, given: dict[int, float]) -> Kernels:
         logs = self.log_weights - sum(
             self.kappas[j] * versine_sine(x - self.centres[:, j])[0] for j, x in given.items()
         )

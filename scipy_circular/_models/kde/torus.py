@@ -1,7 +1,5 @@
 """A weighted sum of products of von Mises kernels."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -163,7 +161,7 @@ class TorusKernelDensity(rv_torus_frozen):
             (coefficients, bound), density = self._series, np.empty(len(flat[0]))
             counts = [size // 2 for size in coefficients.shape]
             for part in _parts(len(density), max(counts)):
-                first, second = map(_waves, (x[part] for x in flat), counts)
+                first, second = map(_waves, (x[part] for x in flat), counts, strict=True)
                 density[part] = np.einsum("ij,ij->i", first @ coefficients, second)
             logs = patch(log(density), density < _TRUSTED * bound, self._log_sum, *flat)
         return logs if np.ndim(columns[0]) else logs.item()

@@ -1,7 +1,5 @@
 """The public function `markov`, the families that it returns, and their fit."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Iterable, Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """What every frozen mixture has, wherever its components live."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -24,7 +22,7 @@ _LABELS_SEED = 0x9E3779B97F4A7C15
 @np.errstate(divide="ignore")
 def log_total(weights: Real, logs: Sequence[Real]) -> Real:
     """Return the log of a weighted sum, given the logs of its terms."""
-    terms = np.array(np.broadcast_arrays(*map(np.add, map(np.log, weights), logs)))
+    terms = np.array(np.broadcast_arrays(*map(np.add, map(np.log, weights), logs, strict=True)))
     peak = terms.max(axis=0).clip(-1e300, 1e300)
     terms -= peak
     return peak + np.log(np.exp(terms, out=terms).sum(axis=0))

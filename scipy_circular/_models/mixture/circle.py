@@ -4,8 +4,6 @@ Their shapes are the weights, and then each component's shapes and `loc`, so tha
 broadcast, and change unit, as any family's do.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

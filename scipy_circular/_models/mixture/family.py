@@ -1,10 +1,8 @@
 """The public function `mixture`, and the families that it returns."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any, Self, TypeAlias, overload
+from typing import Any, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -33,7 +31,7 @@ from .frozen import mixed
 from .slices import fit_slices
 from .specification import MAX_COMPONENTS, MixtureSpecification
 
-_Family: TypeAlias = rv_circular | rv_torus | SphereFamily | CombinedFamily
+type _Family = rv_circular | rv_torus | SphereFamily | CombinedFamily
 
 
 class MixtureFamily(CombinedFamily):

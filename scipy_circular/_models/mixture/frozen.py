@@ -1,7 +1,5 @@
 """Mixtures of laws of several components, and the choice of a frozen mixture's class."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Any, Self
@@ -127,7 +125,7 @@ class JointMixture(MixtureLaw, CombinedLaw):
             level = math.log(math.prod(units))
 
             def in_radians(*angles: Real) -> Real:
-                return self._log_density(*map(np.multiply, angles, units)) + level
+                return self._log_density(*map(np.multiply, angles, units, strict=True)) + level
 
             return float(self._of_density(self._name, self.dim, in_radians).entropy() + level)
         # Only the doubt about the component, which is at most log k, is averaged over draws.

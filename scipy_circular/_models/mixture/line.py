@@ -3,8 +3,6 @@
 Their shapes are the weights, and then each component's shapes, `loc` and `scale`.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any

@@ -16,24 +16,24 @@ class Cases(Data):
     design: Real = None
 
     @classmethod
-    def of(cls, rows: Data, design: Real) -> "Cases":
+    def of(cls, rows: Data, design: Real) -> Cases:
         return cls(**{f.name: getattr(rows, f.name) for f in fields(Data)}, design=design)
 
-    def rows(self, index: Any) -> "Cases":
+    def rows(self, index: Any) -> Cases:
         return Cases.of(super().rows(index), self.design[index])
 
-    def merged(self) -> "Cases":
+    def merged(self) -> Cases:
         return self
 
-    def in_order(self) -> "Cases":
+    def in_order(self) -> Cases:
         return self
 
-    def unweighted(self, count: int) -> "Cases":
+    def unweighted(self, count: int) -> Cases:
         """Return so many rows, each as often as its weight asks."""
         places = (np.arange(count) + 0.5) * (self.size / count)
         return replace(self.rows(self.counts.cumsum().searchsorted(places)), weights=None)
 
-    def thinned(self, count: int) -> "Cases":
+    def thinned(self, count: int) -> Cases:
         """Return at most so many rows, drawn at random so that no cycle in them is missed."""
         if len(self.values) <= count:
             return self
@@ -41,12 +41,12 @@ class Cases(Data):
         index = np.random.default_rng(0).choice(len(self.values), count, p=shares)
         return replace(self.rows(index), weights=None)
 
-    def scattered(self) -> "Cases":
+    def scattered(self) -> Cases:
         """Return a point at random in each cell. Midpoints would be tied."""
         offsets = np.random.default_rng(0).uniform(-1.0, 1.0, self.values.shape) * self.half_widths
         return replace(self, values=self.values + offsets, half_widths=None)
 
-    def simulated(self, law: Any, rng: Any, count: int, size: int | None = None) -> "Cases":
+    def simulated(self, law: Any, rng: Any, count: int, size: int | None = None) -> Cases:
         """Return a batch of samples with the same covariates and rounding."""
         rows = self.unweighted(size or round(self.size))
         draws = law._given(rows.design).rvs(size=(count, len(rows.values)), random_state=rng)

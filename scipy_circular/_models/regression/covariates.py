@@ -1,7 +1,5 @@
 """A user's covariates, as the columns of a design matrix."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Mapping
 from numbers import Number

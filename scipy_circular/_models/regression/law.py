@@ -1,7 +1,5 @@
 """A fitted regression, as a law of an angle for any covariates."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

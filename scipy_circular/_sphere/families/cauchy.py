@@ -43,7 +43,7 @@ class SphericalCauchy(KernelLaw):
         twice_cos_squared = 2.0 / (1.0 + tangents**2)
         return twice_cos_squared - 1.0, twice_cos_squared * tangents
 
-    def _translated(self, beta: Real) -> "SphericalCauchy":
+    def _translated(self, beta: Real) -> SphericalCauchy:
         return SphericalCauchy(*polar(translated(self.xi * self._mu, beta)))
 
 

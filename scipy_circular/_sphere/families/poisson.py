@@ -1,7 +1,5 @@
 """The Poisson kernel: where Brownian motion from a point of the ball first meets the sphere."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Wehrly and Johnson's copula, in which a binding law sets the lag between two uniform angles."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any

@@ -1,7 +1,5 @@
 """`torus_joint`, and the families that it makes of a copula family and marginal families."""
 
-from __future__ import annotations
-
 from typing import Any, Self, cast
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Joint laws with any marginals, by Sklar's construction on the torus."""
 
-from __future__ import annotations
-
 import copy
 import functools
 import math
@@ -55,7 +53,7 @@ class Joint(rv_torus_frozen):
 
     def _image(self, maps: Sequence[Any]) -> Any:
         other = copy.copy(self)
-        other._margins = list(map(Margin.transformed, self._margins, maps))
+        other._margins = list(map(Margin.transformed, self._margins, maps, strict=True))
         other._made_by = None
         return other
 
@@ -69,7 +67,7 @@ class Joint(rv_torus_frozen):
         return JointLikelihood(data, [kept for kept, _ in self._angles._factors()])
 
     def _uniform_turns(self, rows: Real) -> list[Real]:
-        angles = np.transpose(list(map(Margin.angle, self._margins, rows.T)))
+        angles = np.transpose(list(map(Margin.angle, self._margins, rows.T, strict=True)))
         return self._angles._uniform_turns(angles)
 
     def _log_density(self, *columns: Real) -> Real:
@@ -85,13 +83,13 @@ class Joint(rv_torus_frozen):
         self._angles._check_draws(count)
 
     def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
-        return list(map(Margin.value, self._margins, self._angles._draw(rng, count)))
+        return list(map(Margin.value, self._margins, self._angles._draw(rng, count), strict=True))
 
     def _place(self, index: int, values: Real) -> Real:
         return self._margins[index].unflatten(values)
 
     def _box(self, lower: Sequence[Real], masses: Sequence[Real]) -> Real:
-        start, span = zip(*map(Margin.side, self._margins, lower, masses), strict=True)
+        start, span = zip(*map(Margin.side, self._margins, lower, masses, strict=True), strict=True)
         return self._angles._integral(start, span)
 
     @property
@@ -100,10 +98,10 @@ class Joint(rv_torus_frozen):
 
     def _between(self, *ends: Real) -> Real:
         lower, upper = ends[: self.dim], ends[self.dim :]
-        return self._box(lower, list(map(Margin.mass, self._margins, lower, upper)))
+        return self._box(lower, list(map(Margin.mass, self._margins, lower, upper, strict=True)))
 
     def _cumulative(self, *columns: Real) -> Real:
-        masses = list(map(Margin.cumulative, self._margins, columns))
+        masses = list(map(Margin.cumulative, self._margins, columns, strict=True))
         return self._box([margin.low for margin in self._margins], masses)
 
     def _in_own_window(self, law: Any) -> Any:
@@ -236,7 +234,7 @@ class TorusJoint(Joint):
         lags = finite_numbers("offsets", np.zeros(dim) if offsets is None else offsets, (dim,))
         if not set(senses) <= {1.0, -1.0}:
             raise ValueError(f"each sign must be 1 or -1, but signs = {senses}")
-        super().__init__(copula, list(map(Margin, marginals, map(int, senses), lags)))
+        super().__init__(copula, list(map(Margin, marginals, map(int, senses), lags, strict=True)))
         self._copula = copula
 
     def _family(self) -> Any:

@@ -90,7 +90,9 @@ class JointLikelihood(Likelihood):
     def _blocks(self) -> list[tuple[list[_Column], Real]]:
         values, counts = self.data.values, self.data.counts
         parts = (slice(i, i + _ROWS_AT_ONCE) for i in range(0, len(values), _ROWS_AT_ONCE))
-        return [(list(map(_Column, values[p].T, self._steps)), counts[p]) for p in parts]
+        return [
+            (list(map(_Column, values[p].T, self._steps, strict=True)), counts[p]) for p in parts
+        ]
 
     def _nodes(self, order: int) -> int:
         return len(self.data.values) * math.prod([order] * self._widest)

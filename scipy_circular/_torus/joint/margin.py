@@ -58,14 +58,14 @@ class Margin:
             return str(self.law.dist.line.law)
         values = [
             *map(str, self.law.args),
-            *map("{}={}".format, self.law.kwds, self.law.kwds.values()),
+            *map("{}={}".format, self.law.kwds, self.law.kwds.values(), strict=True),
         ]
         return f"{self.law.dist.name}({', '.join(values)})"
 
-    def on(self, low: float, high: float) -> "Margin":
+    def on(self, low: float, high: float) -> Margin:
         return Margin(self.law.on(low, high), self.sign, self.offset) if self.circular else self
 
-    def transformed(self, mobius: Any) -> "Margin":
+    def transformed(self, mobius: Any) -> Margin:
         """Return the margin of the image under a map, with the same angle for each point."""
         if mobius is None:
             return self

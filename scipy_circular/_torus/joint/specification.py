@@ -80,7 +80,7 @@ class TwoStages(TorusSpecification):
             return TorusJoint(FROM_ZERO, self.copula.law, marginals)
         margins = [Margin(law, 1, 0.0) for law in marginals]
         data = dithered(data, np.random.default_rng(0), [(m.low, m.high) for m in margins])
-        angles = remainder(np.array(list(map(Margin.angle, margins, data.values.T))))
+        angles = remainder(np.array(list(map(Margin.angle, margins, data.values.T, strict=True))))
         # A marginal's cdf stretches the rounding by its density, which is about 1/(2 scale).
         sizes = abs(data.values).max(axis=0)
         rounding = PI * data.rounding * max(sizes / [m.scale for m in margins]) / sizes.max()
@@ -95,11 +95,11 @@ class TwoStages(TorusSpecification):
 
     def objectives(self, layout: Layout, numbers: list[float], rows: Real) -> dict[str, Real]:
         (copula, own), *rest = layout.shares(numbers)
-        margins = list(map(Margin, *(part.rebuilt(share) for part, share in rest)))
+        margins = list(map(Margin, *(part.rebuilt(share) for part, share in rest), strict=True))
         if [(m.low, m.high) for m in margins] != layout.value._supports():
             raise ValueError("an end of the support is estimated, so there is no information")
         first = sum(margin.law.logpdf(x) for margin, x in zip(margins, rows.T, strict=True))
-        angles = np.transpose(list(map(Margin.angle, margins, rows.T)))
+        angles = np.transpose(list(map(Margin.angle, margins, rows.T, strict=True)))
         found = self.copula.objectives(copula, own, angles * (copula.value._window.period / TAU))
         *_, second = found.values()
         return {"": first + found[""], "marginals": first, "copula": second, "offsets": second}

@@ -168,7 +168,10 @@ class Cells:
                 f"{limit:,} of them; count draws from rvs instead"
             )
         masses = [
-            sum(self._box(*np.transpose(box)) for box in itertools.product(*map(_pieces, *sides)))
+            sum(
+                self._box(*np.transpose(box))
+                for box in itertools.product(*map(_pieces, *sides, strict=True))
+            )
             for sides in zip(starts.tolist(), widths.tolist(), strict=True)
         ]
         return np.array(masses) / self.total

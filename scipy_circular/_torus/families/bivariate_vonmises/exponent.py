@@ -44,7 +44,7 @@ class Slices(NamedTuple):
     kappa: Real
 
     @classmethod
-    def at(cls, theta: Real, angles: Real) -> "Slices":
+    def at(cls, theta: Real, angles: Real) -> Slices:
         level, minus_x, y = np.einsum("...ij,in->j...n", theta, features(angles))
         kappa, excess = length_and_excess(-minus_x, y)
         return cls(level + excess, -minus_x, y, kappa)
@@ -63,7 +63,7 @@ class Conditionals(NamedTuple):
     sine_variance: Real
 
     @classmethod
-    def of(cls, slices: Slices) -> "Conditionals":
+    def of(cls, slices: Slices) -> Conditionals:
         kappa = np.maximum(slices.kappa, 1e-100)
         length, versine = bessel.first_ratio(kappa), bessel.first_ratio_complement(kappa)
         # The derivative of the length cancels for a large kappa, where its series serves.

@@ -1,7 +1,5 @@
 """Mardia's bivariate von Mises law."""
 
-from __future__ import annotations
-
 import cmath
 from collections.abc import Sequence
 from functools import cached_property, partial

@@ -20,7 +20,7 @@ class Tree(NamedTuple):
     paths: Real  # paths[j, e] is 1 if edge e lies between the root and node j.
 
     @classmethod
-    def strongest(cls, couplings: Real) -> "Tree":
+    def strongest(cls, couplings: Real) -> Tree:
         """Grow it by Prim's rule. SciPy's sparse routines take longer to check their input."""
         sizes = abs(couplings)
         parents, paths = np.zeros(len(sizes), dtype=int), np.eye(len(sizes))[:, 1:]

@@ -66,7 +66,7 @@ class Denominator:
         """The log of the mean of 1/D. Fixing one angle does not change it."""
         return self.over_all_but((0,)).log_mean(np.zeros((1, 1)))
 
-    def over_all_but(self, kept: tuple[int, ...]) -> "Integral":
+    def over_all_but(self, kept: tuple[int, ...]) -> Integral:
         if kept not in self._integrals:
             self._integrals[kept] = Integral(self, kept)
         return self._integrals[kept]

@@ -1,7 +1,5 @@
 """The copula on the d-torus whose density is the reciprocal of a sum of cosines."""
 
-from __future__ import annotations
-
 import itertools
 from typing import Any
 

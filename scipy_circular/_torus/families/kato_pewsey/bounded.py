@@ -51,7 +51,7 @@ def refuse_ties(rows: Rows, held: Real, free: Real) -> None:
         _refuse_heavy_triples(rows)
         refuse_tied_pairs(rows, aligning=True)
     for tie in ties(rows, _WHOLE_ROW, 0.25) if in_columns else ():
-        if free[4] and all(map(reaches, (0, 1), tie.angles.tolist())):
+        if free[4] and all(map(reaches, (0, 1), tie.angles.tolist(), strict=True)):
             raise no_maximum(f"{tie.weight:.0%} of the rows are equal, over a quarter; {REMEDY}")
 
 

@@ -4,8 +4,6 @@ It is the image of the copula BC(rho) under a Möbius contraction of each angle.
 the formulas work with tangents of half angles, which do not cancel near the boundary.
 """
 
-from __future__ import annotations
-
 import cmath
 import math
 from collections.abc import Sequence

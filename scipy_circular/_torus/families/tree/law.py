@@ -1,7 +1,5 @@
 """The tree copula, in which each angle is its neighbour's, or its mirror image, plus a lag."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property

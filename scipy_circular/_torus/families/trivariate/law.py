@@ -4,8 +4,6 @@ One angle, the hub, outweighs the others. With their lags e1 and e2 from the hub
 unit circle, the density is proportional to 1/|1 + a1 e1 + a2 e2|**2, where |a1| + |a2| < 1.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
