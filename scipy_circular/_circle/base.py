@@ -828,7 +828,8 @@ class rv_circular(StoredFamily, SciPyHooks):
         if not observations.counts[0]:
             raise ValueError(f"{NO_ANGLE}; pass at least one angle")
         direction = observations.sample(0).resultant().direction
-        return np.float64(window.wrap(window.from_radians(direction))), 1.0
+        loc: float = window.wrap(window.from_radians(direction))
+        return np.float64(loc), 1.0
 
 
 class numerical_gen(rv_circular):

@@ -46,9 +46,10 @@ class Interval(_Ends):
 
     def contains(self, value: ArrayLike) -> Booleans:
         """Tell whether a value lies in the interval; a direction may be given in any turn."""
-        inside = np.less_equal(self.low, value) & np.less_equal(value, self.high)
+        points: Any = value
+        inside: Any = np.less_equal(self.low, points) & np.less_equal(points, self.high)
         if self.period:
-            inside |= np.subtract(value, self.low) % self.period <= self.high - self.low
+            inside |= np.subtract(points, self.low) % self.period <= self.high - self.low
         return inside
 
     def __contains__(self, value: Any) -> bool:

@@ -193,7 +193,7 @@ class Joint(Examined):
 
         def inner(points: Real) -> Real:
             logs, blur = self._along(1, points, self._log_pdf)
-            blurs.append(np.max(blur, where=logs > -50.0, initial=0.0))
+            blurs.append(float(np.max(blur, where=logs > -50.0, initial=0.0)))
             return logs
 
         logs, blur = self._along(0, self.points[:1], inner)

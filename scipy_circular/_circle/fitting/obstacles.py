@@ -91,7 +91,7 @@ def _arc_obstacle(sample: Sample, fixed_direction: bool, robust: bool) -> int:
 def warn_of_failures(causes: Real, stacklevel: int) -> None:
     """Give one warning for all the slices that have no estimate."""
     found, counts = np.unique(causes[causes != FINE], return_counts=True)
-    failures = {CAUSES[cause]: n for cause, n in zip(found, counts, strict=True)}
+    failures = {CAUSES[cause]: int(n) for cause, n in zip(found, counts, strict=True)}
     warn_of_slices(failures, causes.size, stacklevel + 1)
 
 

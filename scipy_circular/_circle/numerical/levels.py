@@ -70,7 +70,7 @@ class Levels:
         angles[turns], heights[turns] = self._extremes(angles, heights, turns)
         angles[-1], heights[-1] = angles[0] + TAU, heights[0]
 
-        def slope(trough: int, peak: int) -> _Slope:
+        def slope(trough: np.intp, peak: np.intp) -> _Slope:
             step = 1 if peak > trough else -1
             at = np.arange(trough, peak + step, step)
             return _Slope(angles[at], np.maximum.accumulate(heights[at]))

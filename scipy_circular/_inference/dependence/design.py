@@ -231,9 +231,10 @@ class Design:
         weights, size = self.rows.counts[self._order], self.rows.size
         labels = np.zeros(len(weights), np.intp) if units is None else units
         sums: Real = None
+        squares: Real = 0.0
         for rows, block in self._blocks(terms):
             if sums is None:  # Measured from a first value, the squares keep their digits.
-                origin, sums, squares = block[:, :1], np.zeros((len(block), count)), 0.0
+                origin, sums = block[:, :1], np.zeros((len(block), count))
             block = block - origin
             weighted = block if self.rows.weights is None else block * weights[rows]
             own = labels[rows]

@@ -66,7 +66,8 @@ def circquantile(
         counts = np.atleast_2d(slices.shares())
         counts = counts / np.square(counts).sum(axis=1, keepdims=True)
     slacks = np.atleast_1d(slices.window.from_radians(4.0 * slices.rounding()))
-    medians, found = np.array(midpoints(slices)), np.full((levels.size, len(rows)), NAN)
+    medians: Real = np.array(midpoints(slices))
+    found = np.full((levels.size, len(rows)), NAN)
     for i in np.flatnonzero(medians == medians):
         offsets = remainder(rows[i].astype(float) - medians[i], period)
         cut = abs(offsets) >= 0.5 * period - slacks[i]

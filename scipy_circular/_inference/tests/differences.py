@@ -327,7 +327,7 @@ class Concentration(_OfMoments):
     @cached_property
     def _scatter(self) -> tuple[Real, float, float]:
         """The sums of the centred samples' features, and the variance and kurtosis of 1 - cos."""
-        sums = []
+        sums: Real = []
         for j, data in enumerate(self.samples):
             sums.append(totals(partial(self._powers, j), data.values[:, 0], data.weights))
         squares, fourths = np.sum(sums, axis=0)[2:].tolist()

@@ -39,7 +39,8 @@ class HypothesisResult(SignificanceResult):
 
 def outcome(statistic: Real, pvalue: Real, size: Real = NAN, **account: Any) -> HypothesisResult:
     """Return a result that holds, and so prints, only the parts of its account that apply."""
-    result = HypothesisResult(np.float64(statistic), np.float64(pvalue))
+    statistic, pvalue = np.float64(statistic), np.float64(pvalue)
+    result = HypothesisResult(statistic, pvalue)
     if "allowed_for" in account and np.any(np.isnan(pvalue) > np.isnan(statistic)):
         warnings.warn(
             "the rows do not vary, so the error of a series, of groups or of relative weights "

@@ -135,7 +135,7 @@ def declared_levels(X: Any) -> dict[str, list[str]]:
 
 def gaps(table: dict[str, Real]) -> Real:
     """Tell which rows lack a covariate."""
-    missing = (np.equal(x, None) if x.dtype == object else np.isnan(x) for x in table.values())  # type: ignore[call-overload]
+    missing = (np.equal(x, None) if x.dtype == object else np.isnan(x) for x in table.values())
     return np.any(list(missing), axis=0)
 
 

@@ -103,7 +103,7 @@ class poisson_kernel_gen(SphereFamily):
         # Equal rows share their height in a direction that is special to no data.
         heights = np.einsum("ij,j->i", rows, np.cos(np.arange(1.0, dim + 1.0)))
         heaviest = np.bincount(np.unique(heights, return_inverse=True)[1], shares).max()
-        check_spread(self.name, heaviest, 1.0 / dim)
+        check_spread(self.name, float(heaviest), 1.0 / dim)
         laws = few = self._on(rows, shares)
         if count > (size := max(_FEW, 10 * dim)):
             few = self._on(rows[_spaced(shares, size)], np.ones(size))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 
 from ..._core.checks import finite_numbers
@@ -251,7 +251,7 @@ class TorusJoint(Joint):
         return tuple(margin.law for margin in self._margins)
 
     @property
-    def signs(self) -> Array:
+    def signs(self) -> NDArray[np.int64]:
         """The sense, 1 or -1, in which each component turns the copula's angle."""
         return np.array([margin.sign for margin in self._margins])
 

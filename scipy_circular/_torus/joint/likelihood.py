@@ -132,7 +132,7 @@ class JointLikelihood(Likelihood):
         for columns, _ in self._blocks:
             sides = [one.through([m]) for one, m in zip(columns, law._margins, strict=True)]
             logs, middles, spans = np.array(sides)[:, :, 0].transpose(1, 2, 0)
-            terms = logs.sum(axis=1)
+            terms: Real = logs.sum(axis=1)
             for kept, path in law._angles._factors():
                 factor = _in_radians(locate(layout, *path)[0].value)
                 own = self._dependence(factor, kept, middles[:, kept], spans[:, kept], order)

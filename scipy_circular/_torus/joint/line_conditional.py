@@ -111,7 +111,7 @@ class conditional_gen(Stored, rv_continuous):  # type: ignore[misc]
         ub: float | None = None,
         conditional: bool = False,
         **kwds: Any,
-    ) -> Real:
+    ) -> np.float64:
         """Return the expectation of a function, as `scipy.stats.rv_continuous.expect` does."""
         law, total, mass = self(*args, loc=loc, scale=scale), 0.0, 0.0
         ends = np.array([-INF if lb is None else lb, INF if ub is None else ub])
