@@ -7,6 +7,7 @@ object, built through the public interface. Every private name below is one of t
 import copy
 import inspect
 import math
+import operator
 import os
 import pickle
 from collections.abc import Callable
@@ -16,6 +17,9 @@ from typing import IO, Any, ClassVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy import stats
+
+from ._core.scipy_private import variable_recipe
 
 # This package imports this module, so its names are looked up only when a pickle is loaded.
 sc: Any = import_module(__package__)
@@ -24,6 +28,12 @@ TAU = 2.0 * math.pi
 # The options of `estimate` that give what those releases always did.
 _AS_RELEASED = {"dependence": "none", "weighting": "counts"}
 _RESULTS = "Interval", "SignificanceResult", "Ranked", "GoodnessOfFitResult", "record"
+# SciPy's random variables are rebuilt too, since it cannot read its earlier releases' state.
+_VARIABLE_MODULES = "scipy.stats._distribution_infrastructure", "scipy.stats._new_distributions"
+_VARIABLES = (
+    *("Normal", "StandardNormal", "Uniform", "Logistic", "Mixture", "ShiftedScaledDistribution"),
+    *("TruncatedDistribution", "FoldedDistribution", "OrderStatisticDistribution"),
+)
 
 
 class Old:
@@ -112,7 +122,7 @@ def _law(olds: list[Any], is_array: bool, home: tuple[float, float]) -> Any:
         shrink, shear = each(lambda old: old._shrink), each(lambda old: old._shear)
         return _image(inner(lambda old: old._base), shrink, shear, home)
     if kind == "Wrapped":
-        return sc.wrapped(_on_the_line(first._line), 0.0, first._period).on(*home)
+        return sc.wrapped(first._line.law, 0.0, first._period).on(*home)
     if kind == "_TiltedLaw":
         values = np.transpose(each(lambda old: old.parameters))
         return _reweighted(first.tilted, tuple(values), home)(*values)
@@ -132,17 +142,6 @@ def _law(olds: list[Any], is_array: bool, home: tuple[float, float]) -> Any:
         return owner._distribution.on(-math.pi, math.pi)(*values).on(*home)
     copula = sc.torus_copula(owner.denominator.rho, 1.0).marginal(owner.kept)
     return copula.conditional(dict(enumerate([0.0, *values[1:]]))).on(*home)
-
-
-def _on_the_line(line: Any) -> Any:
-    law = line.law
-    low, high = (law.ppf, law.isf) if hasattr(law, "ppf") else (law.icdf, law.iccdf)
-    if not np.allclose([low(0.1), high(0.1)], line._deciles, rtol=1e-6, atol=0.0):
-        raise pickle.UnpicklingError(
-            f"this SciPy loses the parameters of {line.name} in unpickling; load the file with "
-            "another release of SciPy, and store its contents again"
-        )
-    return law
 
 
 def _image(law: Any, shrink: Any, shear: Any, home: tuple[float, float]) -> Any:
@@ -179,7 +178,7 @@ def _reweighted(tilted: Any, parameters: tuple[Any, ...], home: Any = None) -> A
 
 def _variable(old: Any) -> Any:
     copula = sc.wehrly_johnson_copula(sc.circuniform())
-    return sc.torus_joint(copula, [_on_the_line(old.line)] * 2).marginal(0).dist
+    return sc.torus_joint(copula, [old.line.law] * 2).marginal(0).dist
 
 
 def _frozen(old: Any) -> Any:
@@ -348,6 +347,10 @@ class _Unpickler(pickle._Unpickler):
                 return getattr(sc.results, name)
             is_function = name in sc.__all__ and inspect.isfunction(getattr(sc, name))
             return getattr(sc, name) if is_function else _stand_in(name)
+        if module in _VARIABLE_MODULES and (
+            name in _VARIABLES or not hasattr(import_module(module), name)
+        ):
+            return _stand_in(name)
         found = super().find_class(module, name)
         if found is getattr:  # This is how a bound method is stored.
             return lambda owner, key: None if isinstance(owner, Old) else getattr(owner, key)
@@ -369,6 +372,9 @@ class _Unpickler(pickle._Unpickler):
             self._waiting.append(instance)
         elif isinstance(instance, Old) and _kind(instance) in _BUILDERS:
             _become(instance)
+        elif isinstance(instance, Old) and _kind(instance) in _VARIABLES:
+            new = variable_recipe(instance, stats, operator.call)
+            instance.__dict__, instance.__class__ = vars(new), type(new)
 
     dispatch: ClassVar[Any] = pickle._Unpickler.dispatch | {pickle.BUILD[0]: load_build}
 

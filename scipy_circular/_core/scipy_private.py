@@ -3,6 +3,8 @@
 Any release of SciPy may move one. That must cost the feature that needs it, and not the import.
 """
 
+import operator
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
@@ -60,3 +62,28 @@ def shape_domains(family: Any) -> list[tuple[float, float]]:
     if not hasattr(family, "_shape_info"):
         return [(-float("inf"), float("inf"))] * int(family.numargs)
     return [(float(info.endpoints[0]), float(info.endpoints[1])) for info in family._shape_info()]
+
+
+def variable_recipe(variable: Any, stats: Any, call: Callable[..., Any]) -> Any:
+    """Rebuild a random variable by ``call(function, ...)``; None if no public call makes it.
+
+    The functions are attributes of `stats`. Only the class's name and the instance's state are
+    read, and SciPy has kept those since 1.15.
+    """
+    kind, state = type(variable).__name__, vars(variable)
+    given, inner = state.get("_original_parameters", {}), state.get("_dist")
+    match kind:
+        case "Mixture":
+            return call(stats.Mixture, state["_components"], weights=state["_weights"])
+        case "ShiftedScaledDistribution":
+            scaled = call(operator.mul, inner, given.get("scale", 1.0))
+            return call(operator.add, scaled, given.get("loc", 0.0))
+        case "TruncatedDistribution":
+            return call(stats.truncate, inner, given["lb"], given["ub"])
+        case "FoldedDistribution":
+            return call(stats.abs, inner)
+        case "OrderStatisticDistribution":
+            return call(stats.order_statistic, inner, r=given["r"], n=given["n"])
+        case "Normal" | "StandardNormal" | "Uniform" | "Logistic":
+            return call(getattr(stats, kind.removeprefix("Standard")), **given)
+    return None

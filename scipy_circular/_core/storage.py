@@ -16,7 +16,7 @@ from typing import Any, Self, cast
 import numpy as np
 from scipy import stats
 
-from .scipy_private import check_random_state, rv_continuous_frozen
+from .scipy_private import check_random_state, rv_continuous_frozen, variable_recipe
 
 _PACKAGE = "scipy_circular"
 
@@ -97,14 +97,16 @@ def portable(value: Any) -> Any:
 
 
 def _portable_variable(variable: Any) -> Any:
-    """SciPy's own pickles of these last for one release, and 1.17's lose a Normal's parameters."""
-    kind: Any = stats.Normal if isinstance(variable, stats.Normal) else type(variable)
-    name = kind.__name__
-    if getattr(stats, name, None) is kind:
-        keys = signature(kind.__init__).parameters  # type: ignore[misc]
-        given = {key: getattr(variable, key) for key in keys if hasattr(variable, key)}
-        return exported(name, "scipy.stats")(**given)
-    other = copy.copy(variable)  # Such as a truncated one, which holds another.
+    """SciPy's own pickles of these last for one release, and lose a Normal's parameters."""
+    kind = type(variable)
+    if kind.__module__.startswith("scipy."):
+        if call := variable_recipe(variable, Call(import_module, "scipy.stats"), Call):
+            return call
+        if getattr(stats, kind.__name__, None) is kind:
+            keys = signature(kind.__init__).parameters
+            given = {key: getattr(variable, key) for key in keys if hasattr(variable, key)}
+            return exported(kind.__name__, "scipy.stats")(**given)
+    other = copy.copy(variable)  # Such as its exponential, which holds it.
     other.__dict__ = portable(vars(variable))
     for held in vars(other).values():
         if type(held) is dict and any(map(ismethod, held.values())):

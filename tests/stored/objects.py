@@ -197,6 +197,15 @@ WITH_VARIABLES = {
     "its variable": lambda: wind(stats.Uniform(a=1, b=9)).marginal(1),
 }
 
+
+def transformed_variables():
+    normal, flat = stats.Normal(mu=1, sigma=0.5), stats.Uniform(a=-1, b=3)
+    variables = [flat, 1 - 2 * stats.Normal(), stats.truncate(2 * normal, 0), abs(normal)]
+    variables += [stats.Mixture([normal, flat], weights=[0.3, 0.7])]
+    variables += [stats.order_statistic(flat, r=2, n=4)]
+    return [[sc.wrapped(variable), wind(variable).marginal(1)] for variable in variables]
+
+
 # Later releases refuse these data, but must open what was made from them.
 REFUSED = {"a fill code": lambda: sc.estimate(degrees, [*ROUNDED, 999.0], resolution=0)}
 

@@ -8,11 +8,12 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from numpy.testing import assert_allclose
 from scipy import stats
 
 import scipy_circular as sc
 
-from .objects import OBJECTS, WITH_VARIABLES, numbers
+from .objects import OBJECTS, WITH_VARIABLES, numbers, transformed_variables
 from .test_pickles import assert_same, private_names
 
 with zipfile.ZipFile(Path(__file__).with_name("0.1.1.zip")) as archive:
@@ -20,6 +21,7 @@ with zipfile.ZipFile(Path(__file__).with_name("0.1.1.zip")) as archive:
     FILES = [archive.read(f"protocol {protocol}.pickle") for protocol in range(6)]
     REFUSED = archive.read("refused.pickle")
     VARIABLES = archive.read("SciPy 1.17.1.pickle")
+    TRANSFORMED = {v: archive.read(f"variables {v}.pickle") for v in ("1.15.3", "1.17.1")}
 
 
 # Intervals are computed on demand, and Wald's for a SciPy law's positive shape are now on the log
@@ -48,6 +50,17 @@ def test_old_objects_give_their_numbers_and_can_be_stored_again(name):
 def test_old_laws_of_scipys_random_variables():
     expected = {name: EXPECTED[name] for name in WITH_VARIABLES}
     assert_same(numbers(sc.load_pickle(io.BytesIO(VARIABLES))), expected, 1e-9)
+
+
+@pytest.mark.parametrize("scipy_release", TRANSFORMED)
+def test_variables_that_scipy_itself_no_longer_reads(scipy_release):
+    old = sc.load_pickle(io.BytesIO(TRANSFORMED[scipy_release]))
+    stored = pickle.dumps(old)
+    assert b"scipy.stats._" not in pickle.dumps([wrapped for wrapped, _ in old])
+    x = [0.3, 1.2, 2.5]
+    for laws in zip(transformed_variables(), old, pickle.loads(stored), strict=True):
+        expected, *found = ([law.pdf(x) for law in pair] for pair in laws)
+        assert_allclose(found, [expected] * 2, rtol=1e-12)
 
 
 @pytest.mark.parametrize("name", ["rv_circular_frozen", "a sum", "rv_torus_frozen", "rv_circular"])
