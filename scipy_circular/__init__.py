@@ -1,8 +1,7 @@
 """Probability on the circle and the torus, as drop-in `scipy.stats` distributions."""
 
-from types import FunctionType as _FunctionType
-
 from . import results
+from . import typing as typing  # Not in `__all__`, where it would hide the standard module.
 from ._circle.algebra.divergence import kl_divergence
 from ._circle.algebra.mobius import Mobius
 from ._circle.algebra.wrapped import wrapped
@@ -129,5 +128,4 @@ __all__ = [
     "wrapped",
 ]
 
-# Classes keep their modules, where `inspect` and `doctest` look for their source.
-_publish(__name__, _FunctionType)
+_publish(__name__)

@@ -21,4 +21,4 @@ __all__ = [
     "record",
 ]
 
-publish(__name__, object)
+publish(__name__)

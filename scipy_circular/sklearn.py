@@ -4,14 +4,18 @@ Each takes `high` and `low`, the ends of one turn; the default is radians. The d
 exact, as in every `fit`.
 """
 
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, DensityMixin, RegressorMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ._circle.base import rv_circular
 from ._circle.families.vonmises import vonmises
 from ._core.elementwise import Real
+from ._core.hints import Array, Integers, LinkName, Objects, OptionalArray
 from ._core.window import Window
 from ._inference.estimate import estimate
 from ._inference.regress import regress
@@ -38,26 +42,30 @@ class CircularRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """`regress`, with von Mises errors by default. `estimate_` holds its result."""
 
     def __init__(
-        self, family: Any = None, link: str = "vector", *, high: Any = None, low: Any = None
+        self,
+        family: rv_circular | None = None,
+        link: LinkName = "vector",
+        *,
+        high: float | None = None,
+        low: float | None = None,
     ) -> None:
         self.family, self.link, self.high, self.low = family, link, high, low
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         X, y = validate_data(self, X, y, dtype=float, y_numeric=True, ensure_min_samples=2)
         self.estimate_ = regress(_family(self), y, X, self.link, resolution=0)
         return self
 
-    def predict(self, X: Any) -> Real:
+    def predict(self, X: ArrayLike) -> Array:
         """Return the mean directions."""
         X = _rows(self, X)
         return self.estimate_.predict(X).kwds["loc"]
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: OptionalArray = None) -> float:
         """Return the mean cosine of the errors, since R² depends on where the circle is cut."""
         errors = self.predict(X) - np.ravel(y)
-        return float(
-            np.average(np.cos(_family(self)._window.centred(errors)), weights=sample_weight)
-        )
+        weights = None if sample_weight is None else np.asarray(sample_weight)
+        return float(np.average(np.cos(_family(self)._window.centred(errors)), weights=weights))
 
 
 class CircularMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
@@ -66,36 +74,36 @@ class CircularMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(
         self,
         n_components: int | None = None,
-        family: Any = None,
+        family: rv_circular | None = None,
         *,
-        high: Any = None,
-        low: Any = None,
+        high: float | None = None,
+        low: float | None = None,
     ) -> None:
         self.n_components, self.family, self.high, self.low = n_components, family, high, low
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        X = validate_data(self, X, dtype=float, ensure_min_samples=2)
-        family = _family(self) if X.shape[1] == 1 else product(*[_family(self)] * X.shape[1])
-        self.estimate_ = estimate(mixture(family, self.n_components), X, resolution=0)
+    def fit(self, X: ArrayLike, y: OptionalArray = None) -> Self:
+        rows = validate_data(self, X, dtype=float, ensure_min_samples=2)
+        family = _family(self) if rows.shape[1] == 1 else product(*[_family(self)] * rows.shape[1])
+        self.estimate_ = estimate(mixture(family, self.n_components), rows, resolution=0)
         return self
 
     def _evaluate(self, method: str, X: Any) -> Real:
         X = _rows(self, X)
         return getattr(self.estimate_.dist, method)(X[:, 0] if X.shape[1] == 1 else X)
 
-    def predict(self, X: Any) -> Real:
+    def predict(self, X: ArrayLike) -> Integers:
         """Return each row's likeliest component."""
         return self._evaluate("classify", X)
 
-    def predict_proba(self, X: Any) -> Real:
+    def predict_proba(self, X: ArrayLike) -> Array:
         """Return each component's probability for each row."""
         return self._evaluate("responsibilities", X)
 
-    def score_samples(self, X: Any) -> Real:
+    def score_samples(self, X: ArrayLike) -> Array:
         """Return each row's log density."""
         return self._evaluate("logpdf", X)
 
-    def score(self, X: Any, y: Any = None) -> float:
+    def score(self, X: ArrayLike, y: OptionalArray = None) -> float:
         """Return the mean log density."""
         return float(self.score_samples(X).mean())
 
@@ -103,20 +111,22 @@ class CircularMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
 class Harmonics(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """The `harmonics` of each column."""
 
-    def __init__(self, order: int = 1, *, high: Any = None, low: Any = None) -> None:
+    def __init__(
+        self, order: int = 1, *, high: float | None = None, low: float | None = None
+    ) -> None:
         self.order, self.high, self.low = order, high, low
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: ArrayLike, y: OptionalArray = None) -> Self:
         validate_data(self, X)
         return self
 
-    def transform(self, X: Any) -> Real:
+    def transform(self, X: ArrayLike) -> Array:
         columns = _rows(self, X).T
         return np.hstack(
             [harmonics(x, high=self.high, low=self.low, order=self.order) for x in columns]
         )
 
-    def get_feature_names_out(self, input_features: Any = None) -> Real:
+    def get_feature_names_out(self, input_features: Iterable[str] | None = None) -> Objects:
         check_is_fitted(self)
         own = getattr(self, "feature_names_in_", [f"x{j}" for j in range(self.n_features_in_)])
         names, orders = own if input_features is None else input_features, range(1, self.order + 1)

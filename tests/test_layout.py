@@ -12,6 +12,7 @@ import scipy_circular as sc
 
 ROOT = Path(sc.__file__).parent
 LAYERS = ["_core", "_circle", "_torus", "_sphere", "_models", "_inference", "plot", "testing"]
+EXTRAS = {"matplotlib", "pandas"}
 MODULES = {
     ".".join(path.relative_to(ROOT.parent).with_suffix("").parts): path
     for layer in LAYERS
@@ -44,7 +45,8 @@ def test_imports_run_one_way(layer):
             if package == "scipy_circular":
                 assert rest[0] in LAYERS[: LAYERS.index(layer) + 1], (module, name)
             else:
-                assert package in allowed, (module, name)
+                is_put_off = package in EXTRAS and name not in imports(module, lazy=False)
+                assert package in allowed or is_put_off, (module, name)
                 assert "._" not in name or module.endswith("scipy_private"), (module, name)
 
 

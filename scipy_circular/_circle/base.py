@@ -12,7 +12,19 @@ from .._core.blocks import BLOCK, apply
 from .._core.checks import check_choice, check_integers, real
 from .._core.data.observations import NO_ANGLE, Axis, Observations
 from .._core.elementwise import INF, NAN, PI, Real, all_true, any_true
-from .._core.hints import Array, Complexes, Floats, Freezes, LawArray, Seed, Size
+from .._core.hints import (
+    Angles,
+    Array,
+    Complexes,
+    FitMethod,
+    Floats,
+    Freezes,
+    LawArray,
+    NanPolicy,
+    OptionalArray,
+    Seed,
+    Size,
+)
 from .._core.scipy_private import censored_parts, check_random_state
 from .._core.window import Window
 from .broadcasting import Batch, Bound, bind, cumulative, valid
@@ -60,6 +72,7 @@ class rv_circular(StoredFamily, SciPyHooks):
     """
 
     _frozen: type[rv_circular_frozen] = rv_circular_frozen
+    _estimates: np.float64  # For checkers: see `Estimates`.
 
     def __init__(self, *, a: float = -PI, b: float = PI, **options: Any) -> None:
         own = set(vars(self))
@@ -484,7 +497,7 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return np.sqrt(self.var(*args, **kwds))
 
-    def stats(self, *args: Any, **kwds: Any) -> Any:
+    def stats(self, *args: Any, **kwds: Any) -> Floats | tuple[Floats, ...]:
         """Return the mean, variance, skewness or excess kurtosis, on the centred turn.
 
         The keyword `moments` picks them by the letters "mvsk"; its default is "mv".
@@ -685,7 +698,7 @@ class rv_circular(StoredFamily, SciPyHooks):
         """
         return self._bind(args, kwds).compute(Rotated.circkurtosis)
 
-    def nnlf(self, theta: Any, x: ArrayLike | CensoredData) -> float | Array:
+    def nnlf(self, theta: ArrayLike, x: Angles) -> float | Array:
         """Return minus the log-likelihood of `x`, or infinity if it is undefined.
 
         `theta` holds the shapes, `loc` and `scale`, as `fit` returns them.
@@ -713,22 +726,22 @@ class rv_circular(StoredFamily, SciPyHooks):
     @overload
     def fit(
         self,
-        data: ArrayLike | CensoredData,
+        data: Angles,
         *args: Any,
-        method: str = "MLE",
-        weights: ArrayLike | None = None,
+        method: FitMethod = "MLE",
+        weights: OptionalArray = None,
         axis: None = None,
-        nan_policy: str = "raise",
+        nan_policy: NanPolicy = "raise",
         **kwds: Any,
     ) -> tuple[np.float64, ...]: ...
     def fit(
         self,
-        data: ArrayLike | CensoredData,
+        data: Angles,
         *args: Any,
-        method: str = "MLE",
-        weights: ArrayLike | None = None,
+        method: FitMethod = "MLE",
+        weights: OptionalArray = None,
         axis: Axis = None,
-        nan_policy: str = "raise",
+        nan_policy: NanPolicy = "raise",
         **kwds: Any,
     ) -> tuple[float | Array, ...]:
         """Estimate the shapes and `loc`, at the global maximum of the likelihood.

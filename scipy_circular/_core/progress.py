@@ -1,19 +1,18 @@
 """Progress of long work, shown by a user's callback such as `tqdm`."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
 
-# Called as ``progress(steps, desc=text, total=count or None)``. It returns the same steps.
-Progress = Callable[..., Iterable[Any]]
+from .hints import Progress
 
 # Work nests deeply, as a mixture's search does inside a joint law inside a comparison.
-_progress: ContextVar[Progress | None] = ContextVar("progress", default=None)
+_progress: ContextVar[Progress] = ContextVar("progress", default=None)
 
 
 @contextmanager
-def reporting_to(progress: Progress | None) -> Iterator[None]:
+def reporting_to(progress: Progress) -> Iterator[None]:
+    """Pass long work through ``progress(steps, desc=, total=)``, which returns the same steps."""
     token = _progress.set(progress)
     try:
         yield

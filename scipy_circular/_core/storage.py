@@ -11,7 +11,8 @@ from collections.abc import Callable, Container, Mapping
 from functools import cache, cached_property, partial, wraps
 from importlib import import_module
 from inspect import ismethod, signature
-from typing import Any, Self, cast
+from types import FunctionType
+from typing import Any, Self, TypeAliasType, cast
 
 import numpy as np
 from scipy import stats
@@ -19,6 +20,7 @@ from scipy import stats
 from .scipy_private import check_random_state, rv_continuous_frozen, variable_recipe
 
 _PACKAGE = "scipy_circular"
+_NAMED = type, FunctionType, cached_property, TypeAliasType
 
 
 class Call:
@@ -69,8 +71,8 @@ def _exported_instance(kind: type) -> Call | None:
 
 
 def is_ours(value: Any) -> bool:
-    """Tell whether a private module of ours defines a class."""
-    return str(getattr(value, "__module__", "")).startswith("scipy_circular._")
+    """Tell whether a module of ours defines a class."""
+    return str(getattr(value, "__module__", "")).partition(".")[0] == _PACKAGE
 
 
 def portable(value: Any) -> Any:
@@ -229,8 +231,11 @@ def remembered[Function: Callable[..., Any]](function: Function) -> Function:
     return cast("Function", recording)
 
 
-def publish(module: str, kinds: Any) -> None:
-    """Give a public module's functions or classes its name, since pickle refers to them by it."""
+def publish(module: str) -> None:
+    """Give what a public module exports that module's name, for pickles and signatures."""
     for name in sys.modules[module].__all__:
-        if isinstance(found := getattr(sys.modules[module], name), kinds):
-            found.__module__ = module
+        found = getattr(sys.modules[module], name)
+        # Methods follow their class, or doctest would skip them.
+        for member in found, *(vars(found).values() if isinstance(found, type) else ()):
+            if isinstance(member, _NAMED) and is_ours(member):
+                member.__module__ = module  # type: ignore[misc]  # An alias's is writable too.

@@ -2,16 +2,24 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.stats import CensoredData, FitError
+from scipy.stats import FitError
 
 from .._core.checks import check_choice
 from .._core.data.dataset import count_columns, read
 from .._core.data.screening import unscreened
-from .._core.progress import Progress, reporting_to, tracked
+from .._core.hints import (
+    Angles,
+    Candidates,
+    Dependence,
+    OptionalArray,
+    Progress,
+    Resolution,
+    Weighting,
+)
+from .._core.progress import reporting_to, tracked
 from .._core.specification import Specification, spelled_out
 from .._core.storage import Call, Stored
 from .._core.window import Window
@@ -136,18 +144,18 @@ def _parts(entry: Any) -> tuple[Any, tuple[Any, ...], dict[str, Any]]:
 
 
 def compare(
-    data: ArrayLike | CensoredData,
-    families: Iterable[Any] | Mapping[str, Any] | None = None,
+    data: Angles,
+    families: Candidates = None,
     *,
     high: float | None = None,
     low: float | None = None,
     linear: Sequence[int | str] = (),
-    criterion: str = "aic",
-    resolution: Any = "auto",
-    dependence: str = "auto",
-    groups: ArrayLike | None = None,
-    weighting: str = "auto",
-    progress: Progress | None = None,
+    criterion: Literal["aic", "bic"] = "aic",
+    resolution: Resolution = "auto",
+    dependence: Dependence = "auto",
+    groups: OptionalArray = None,
+    weighting: Weighting = "auto",
+    progress: Progress = None,
     **options: Any,
 ) -> Comparison:
     """Fit several families to the same data, and rank them.

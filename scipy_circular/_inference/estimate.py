@@ -6,19 +6,39 @@ import warnings
 from collections.abc import Callable
 from functools import cached_property
 from numbers import Real as RealNumber
-from typing import Any
+from typing import Any, Literal, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 from scipy.stats import CensoredData, FitError
+lazy import pandas as pd
 
 from .._core.checks import check_choice, real_array
 from .._core.data.observations import Axis, Observations
 from .._core.data.screening import unscreened
 from .._core.data.weights import are_relative
 from .._core.elementwise import NAN, Real
-from .._core.hints import AnyLaw, Array, LawArray, reduction
-from .._core.progress import Progress, reporting_to
+from .._core.hints import (
+    Angles,
+    AnyLaw,
+    Array,
+    Axes,
+    Covariates,
+    DataFrame,
+    Dependence,
+    Distribution,
+    Estimates,
+    Integrand,
+    LawArray,
+    Numbers,
+    Objects,
+    OptionalArray,
+    Progress,
+    Resolution,
+    Seed,
+    Size,
+    Weighting,
+)
+from .._core.progress import reporting_to
 from .._core.records import Interval, Record, SignificanceResult, record
 from .._core.storage import Stored, snapshot
 from .._core.window import CENTRED
@@ -59,7 +79,7 @@ def _check_level(level: Any) -> None:
         raise ValueError(f"confidence_level must lie between 0 and 1, such as 0.95, not {level!r}")
 
 
-class Estimate(Stored, Tabular):
+class Estimate[Value = Any](Stored, Tabular):
     """A fitted law with its uncertainty, as returned by `estimate`. It prints as a table.
 
     Attributes
@@ -98,7 +118,7 @@ class Estimate(Stored, Tabular):
     1.6 6.5 2
     """
 
-    params: Record[Any]
+    params: Record[Value]
     labels: tuple[str, ...]
     n_params: int
     n_obs: float
@@ -106,6 +126,8 @@ class Estimate(Stored, Tabular):
     aic: float
     bic: float
     calm: float
+    resolution: float | Array | None
+    data: Array | CensoredData
     weights: Array | None
 
     def __init__(
@@ -159,8 +181,9 @@ class Estimate(Stored, Tabular):
         return _stored_call(self.__getstate__())
 
     @property
-    def dependence(self) -> str:
-        return {"series": "serial", "groups": "groups"}.get(self._model.design.kind, "none")
+    def dependence(self) -> Literal["none", "serial", "groups"]:
+        kind = self._model.design.kind
+        return "serial" if kind == "series" else "groups" if kind == "groups" else "none"
 
     @property
     def n_effective(self) -> float:
@@ -198,10 +221,10 @@ class Estimate(Stored, Tabular):
         return np.sqrt(np.where(variances < 0.0, NAN, variances))
 
     @property
-    def stderr(self) -> Record[Any]:
+    def stderr(self) -> Record[Value]:
         return self._model.fitted.arrange(self._errors, fixed=0.0)
 
-    def _default_method(self) -> str:
+    def _default_method(self) -> Literal["profile", "wald", "bootstrap"]:
         model = self._model
         has_profile = model.specification.has_profile and self.n_params <= intervals.MAX_PROFILED
         if has_profile and model.likelihood.size * self.n_params**3 <= _QUICK_PROFILE:
@@ -218,9 +241,9 @@ class Estimate(Stored, Tabular):
         self,
         confidence_level: float = 0.95,
         *,
-        method: str | None = None,
+        method: Literal["profile", "wald", "bootstrap"] | None = None,
         n_resamples: int | None = None,
-        rng: Any = None,
+        rng: Seed = None,
         workers: Workers = 1,
     ) -> Record[Interval]:
         """Return an interval for each parameter, inside the parameter space.
@@ -299,7 +322,9 @@ class Estimate(Stored, Tabular):
         return quick_check(self._model)
 
     @np.errstate(all="ignore")
-    def derived(self, function: Callable[[Any], Any], confidence_level: float = 0.95) -> Derived:
+    def derived(
+        self, function: Callable[[AnyLaw], Numbers], confidence_level: float = 0.95
+    ) -> Derived:
         """Return a function of the fitted law, with a confidence interval.
 
         Parameters
@@ -339,9 +364,9 @@ class Estimate(Stored, Tabular):
 
     def expect(
         self,
-        func: Callable[[Real], Real],
-        lb: ArrayLike | None = None,
-        ub: ArrayLike | None = None,
+        func: Integrand,
+        lb: OptionalArray = None,
+        ub: OptionalArray = None,
         *,
         conditional: bool = False,
         confidence_level: float = 0.95,
@@ -369,7 +394,7 @@ class Estimate(Stored, Tabular):
             raise TypeError("this estimate has no covariates; fit it with regress, or use its dist")
         return self.dist
 
-    def predict(self, X: Any) -> LawArray:
+    def predict(self, X: Covariates) -> LawArray:
         """Return a regression's law at rows of covariates, frozen with array parameters.
 
         Examples
@@ -397,7 +422,7 @@ class Estimate(Stored, Tabular):
         self._regression()
         return term_tests(self._model)
 
-    def to_frame(self) -> Any:
+    def to_frame(self) -> DataFrame:
         """Return the printed table as a `pandas.DataFrame`, with a row for each parameter.
 
         Examples
@@ -408,10 +433,10 @@ class Estimate(Stored, Tabular):
         {'estimate': 1.6, 'stderr': 6.5, 'low': -16.7, 'high': 19.8}
         """
         rows = report.parameter_rows(self._model, *self._shown[:2])
-        frame = importlib.import_module("pandas").DataFrame(rows, columns=report.Row._fields)
+        frame = pd.DataFrame(rows, columns=report.Row._fields)
         return frame.set_index("parameter")
 
-    def plot(self, ax: Any = None, **options: Any) -> Any:
+    def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
         """Draw the data with the fitted law over them; see `scipy_circular.plot.fit`.
 
         It needs Matplotlib, which the `plot` extra installs.
@@ -494,19 +519,46 @@ def nan_notes(fit: Estimate) -> list[str]:
     return ["the data hold NaN, which propagates; pass nan_policy='omit' to leave it out"]
 
 
-@reduction
+@overload
 def estimate(
-    family: Any,
-    data: ArrayLike | CensoredData,
+    family: Distribution, data: Angles, *args: Any, axis: Size, **options: Any
+) -> Objects: ...
+@overload
+def estimate[Value](
+    family: Estimates[Value],
+    data: Angles,
     *args: Any,
-    resolution: Any = "auto",
-    dependence: str = "auto",
-    groups: ArrayLike | None = None,
-    weighting: str = "auto",
-    axis: Axis = None,
-    progress: Progress | None = None,
+    resolution: Resolution = ...,
+    dependence: Dependence = ...,
+    groups: OptionalArray = ...,
+    weighting: Weighting = ...,
+    progress: Progress = ...,
     **options: Any,
-) -> Estimate | NDArray[np.object_]:
+) -> Estimate[Value]: ...
+@overload
+def estimate(
+    family: Distribution,
+    data: Angles,
+    *args: Any,
+    resolution: Resolution = ...,
+    dependence: Dependence = ...,
+    groups: OptionalArray = ...,
+    weighting: Weighting = ...,
+    progress: Progress = ...,
+    **options: Any,
+) -> Estimate: ...
+def estimate(
+    family: Distribution,
+    data: Angles,
+    *args: Any,
+    resolution: Resolution = "auto",
+    dependence: Dependence = "auto",
+    groups: OptionalArray = None,
+    weighting: Weighting = "auto",
+    axis: Axis = None,
+    progress: Progress = None,
+    **options: Any,
+) -> Estimate | Objects:
     """Fit a family, and return the estimate with its uncertainty.
 
     Parameters

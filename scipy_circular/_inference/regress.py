@@ -1,18 +1,25 @@
 """Regression of an angle on covariates."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.stats import CensoredData
 
+from .._circle.base import rv_circular
 from .._core.checks import real_array
+from .._core.hints import Angles, Covariates, LinkName, RowOptions
 from .._models.regression.covariates import gaps, read_table
 from .._models.regression.specification import require_same_length
 from .estimate import Estimate, estimate
 
 
-def regress(family: Any, y: ArrayLike, X: Any, link: str = "vector", **options: Any) -> Estimate:
+def regress(
+    family: rv_circular,
+    y: Angles,
+    X: Covariates,
+    link: LinkName = "vector",
+    **options: Unpack[RowOptions],
+) -> Estimate:
     """Fit the law of an angle given covariates, and return the estimate with its uncertainty.
 
     Parameters

@@ -12,7 +12,7 @@ import numpy as np
 from .._core.elementwise import Real
 from .._core.progress import tracked
 
-Workers = int | Callable[..., Iterable[Any]]
+type Workers = int | Callable[..., Iterable[Any]]
 # Maps a generator and a count to that many results, along the first axis. It must pickle.
 Task = Callable[[np.random.Generator, int], Real]
 

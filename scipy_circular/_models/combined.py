@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 from scipy.stats import rv_continuous
 
 from .._circle.from_scipy import from_scipy
-from .._core.data.dataset import Data, count_columns, read
+from .._core.data.dataset import DataLike, count_columns, read
 from .._core.data.unit_vectors import spheres_in, with_unit_vectors
 from .._core.elementwise import Real
+from .._core.hints import NanPolicy, OptionalArray, Resolution
 from .._core.layout import arguments
 from .._core.line import split_entry
 from .._core.specification import Specification, spelled_out
@@ -97,11 +98,11 @@ class CombinedFamily(Stored):
 
     def fit(
         self,
-        data: ArrayLike | Data,
+        data: DataLike,
         *,
-        weights: ArrayLike | None = None,
-        nan_policy: str = "raise",
-        resolution: Any = 0,
+        weights: OptionalArray = None,
+        nan_policy: NanPolicy = "raise",
+        resolution: Resolution = 0,
         **options: Any,
     ) -> tuple[Any, ...]:
         """Return the parameters of the fitted law; `estimate` adds their uncertainty.

@@ -9,6 +9,7 @@ from .._circle.algebra.operand import Operand, each
 from .._circle.law import Law
 from .._circle.numerical.levels import fine_angles
 from .._core.elementwise import PI, Real, remainder
+from .._core.hints import LawLike
 from .._core.numerics.brackets import close_in
 from .._torus.base import rv_torus_frozen
 from .._torus.circular import arc_from
@@ -16,7 +17,7 @@ from .._torus.numerical.levels import weighted_points
 
 
 @np.errstate(all="ignore")
-def overlap(a: Any, b: Any) -> np.float64:
+def overlap(a: LawLike, b: LawLike) -> np.float64:
     """Return the integral of the smaller of two densities: 1 if they are equal, 0 if disjoint.
 
     On the circle it is exact but for rounding. On the torus it has the accuracy of `enclosed`.

@@ -13,7 +13,7 @@ from scipy.stats import FitError
 from .._core.components import Components
 from .._core.data.dataset import Data
 from .._core.elementwise import Real
-from .._core.hints import AnyLaw
+from .._core.hints import AnyLaw, Entry, LawLike
 from .._core.layout import arguments, flat_arguments
 from .._core.likelihood import Likelihood
 from .._core.line import likelihood_of, specify
@@ -274,7 +274,7 @@ class ProductFamily(CombinedFamily):
     def _text(self, brief: bool) -> str:
         return f"product({', '.join(shown(entry, brief) for entry in self._entries)})"
 
-    def __call__(self, parts: Sequence[Any]) -> Product:
+    def __call__(self, parts: Sequence[LawLike]) -> Product:
         """Fix the parameters, which are the parts' frozen laws."""
         return product(*parts)
 
@@ -290,7 +290,7 @@ class ProductFamily(CombinedFamily):
         return _ProductSpecification(self, dim)
 
 
-def product(*parts: Any) -> AnyLaw:
+def product(*parts: Entry) -> AnyLaw:
     """Combine independent parts: on circles, on tori, on spheres or on the line.
 
     Parameters

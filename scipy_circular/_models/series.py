@@ -24,7 +24,7 @@ from .._core.data.dataset import Data, count_columns, read
 from .._core.data.groups import group_numbers
 from .._core.data.unit_vectors import spheres_in
 from .._core.elementwise import NAN, Real
-from .._core.hints import AnyLaw, Array
+from .._core.hints import AnyLaw, Array, OptionalArray, Resolution, Seed
 from .._core.layout import arguments
 from .._core.likelihood import Likelihood
 from .._core.parameters import Parameter
@@ -149,7 +149,12 @@ class SeriesFamily(CombinedFamily):
     """A family of laws of a series."""
 
     def fit(  # type: ignore[override]
-        self, data: ArrayLike, *, groups: Any = None, resolution: Any = 0, **options: Any
+        self,
+        data: ArrayLike,
+        *,
+        groups: OptionalArray = None,
+        resolution: Resolution = 0,
+        **options: Any,
     ) -> tuple[Any, ...]:
         """Return the parameters of the fitted law; `estimate` adds their uncertainty.
 
@@ -239,7 +244,9 @@ class SeriesLaw(Stored):
         return Series.of(table, like, groups, resolution)
 
     @np.errstate(all="ignore")
-    def logpdf(self, series: ArrayLike, *, groups: Any = None, resolution: Any = 0) -> Array:
+    def logpdf(
+        self, series: ArrayLike, *, groups: OptionalArray = None, resolution: Resolution = 0
+    ) -> Array:
         """Return the log density of each step given its past. A gap has 0.
 
         Parameters
@@ -254,13 +261,15 @@ class SeriesLaw(Stored):
         rows = self._read(series, groups, resolution)
         return rows.for_caller(rows.in_time(self._likelihood(rows).terms(self), 0.0))
 
-    def rvs(self, size: int = 1, random_state: Any = None) -> Array:
+    def rvs(self, size: int = 1, random_state: Seed = None) -> Array:
         """Simulate one series of `size` steps."""
         firsts = np.arange(check_count("size", size, 1)) == 0
         rows = self._draw(check_random_state(random_state), firsts)
         return rows.reshape(size, self.dim) if self.dim > 1 else rows.reshape(size)
 
-    def residuals(self, series: ArrayLike, *, groups: Any = None, resolution: Any = 0) -> Array:
+    def residuals(
+        self, series: ArrayLike, *, groups: OptionalArray = None, resolution: Resolution = 0
+    ) -> Array:
         """Return each value's cdf, given the earlier steps and the columns before it.
 
         If the law is true they are independent and uniform on [0, 1). A rounded value takes a

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any, overload
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +13,7 @@ from .._core.components import Components
 from .._core.data.dataset import Data, count_columns, read
 from .._core.data.unit_vectors import check_lengths, coordinates, lengths_of
 from .._core.elementwise import NAN, Real
-from .._core.hints import Array, Floats, Freezes
+from .._core.hints import Array, Floats, Freezes, OptionalArray, Seed
 from .._core.parameters import Parameter, pole_and_concentration
 from .._core.parametrisation import Chart, Coordinates
 from .._core.scales import Scale
@@ -75,15 +75,23 @@ class SphereFamily(Stored):
         return self(*args, **parameters).entropy()
 
     def rvs(
-        self, *args: Any, size: Any = None, random_state: Any = None, **parameters: Any
+        self,
+        *args: Any,
+        size: int | tuple[int, ...] | None = None,
+        random_state: Seed = None,
+        **parameters: Any,
     ) -> Array:
         """Draw unit vectors, as an array of shape ``(*size, dim)``."""
         given = dict(zip(("size", "random_state"), args[2:], strict=False))
-        options = {"size": size, "random_state": random_state} | given
+        options: dict[str, Any] = {"size": size, "random_state": random_state} | given
         return self(*args[:2], **parameters).rvs(**options)
 
     def fit(
-        self, x: ArrayLike, *, weights: ArrayLike | None = None, nan_policy: str = "raise"
+        self,
+        x: ArrayLike,
+        *,
+        weights: OptionalArray = None,
+        nan_policy: Literal["raise", "omit"] = "raise",
     ) -> tuple[Array, float]:
         """Return the pole and the concentration of highest likelihood.
 

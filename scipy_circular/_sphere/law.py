@@ -1,9 +1,9 @@
 """The base class of frozen laws on the sphere, which are symmetric about a pole `mu`."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Self, cast, overload
+from typing import Any, NoReturn, Self, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,7 +19,7 @@ from .._core.data.unit_vectors import (
     unit_vectors,
 )
 from .._core.elementwise import TAU, Real
-from .._core.hints import AnyLaw, Array, Floats
+from .._core.hints import AnyLaw, Array, Floats, Given, Seed
 from .._core.likelihood import Likelihood
 from .._core.parameters import Parameter
 from .._core.scipy_private import check_random_state
@@ -158,7 +158,7 @@ class SphereLaw(Stored, Seeded):
         return self._by_versine(lambda v: self._colatitudes.cap(self._log_density, v), x)
 
     @np.errstate(all="ignore")
-    def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Any = None) -> Array:
+    def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Seed = None) -> Array:
         """Draw independent unit vectors, as an array of shape ``(*size, dim)``."""
         rng = self.random_state if random_state is None else check_random_state(random_state)
         result = np.empty((*np.ravel(() if size is None else size).tolist(), self.dim))
@@ -228,7 +228,7 @@ class SphereLaw(Stored, Seeded):
             )
         return type(self)(self._mu[order], self._concentration)
 
-    def conditional(self, given: Mapping[int, ArrayLike]) -> Any:
+    def conditional(self, given: Given) -> NoReturn:
         """Raise: only a law with other parts has a conditional, given the whole vector."""
         raise ValueError(
             f"a unit vector stays whole: give all its {self.dim} columns or none, not {list(given)}"

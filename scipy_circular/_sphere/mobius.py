@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from .._core.checks import precision, real_array
 from .._core.data.unit_vectors import length_tolerance, lengths_of, unit_vectors
 from .._core.elementwise import EPS, Real
-from .._core.hints import Array, Floats
+from .._core.hints import Array, Floats, OptionalArray
 from .._core.storage import Call, Stored
 
 
@@ -54,7 +54,7 @@ class SphereMobius(Stored):
     spherical_cauchy(mu=[0.0, 0.0, 1.0], xi=0.5)
     """
 
-    def __init__(self, beta: ArrayLike, rotation: ArrayLike | None = None) -> None:
+    def __init__(self, beta: ArrayLike, rotation: OptionalArray = None) -> None:
         self._beta = real_array(beta, "beta").astype(float)
         if self._beta.ndim != 1 or self._beta.size < 2 or not lengths_of(self._beta) < 1.0:
             raise ValueError(f"beta must be a vector of 2 or more with |beta| < 1, not {beta!r}")

@@ -16,7 +16,7 @@ from .._core.blocks import BLOCK, FLOAT
 from .._core.checks import check_choice, check_integers, real, real_array
 from .._core.data.dataset import Data
 from .._core.elementwise import INF, NAN, TAU, Real, any_true, minimum, patch, where
-from .._core.hints import AnyLaw, Array, Complexes, Floats
+from .._core.hints import AnyLaw, Array, Complexes, Correlation, Floats, Given, Seed
 from .._core.likelihood import Likelihood
 from .._core.scipy_private import check_random_state
 from .._core.specification import Residuals, Specification
@@ -244,7 +244,7 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
         return log_density
 
     @np.errstate(all="ignore")
-    def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Any = None) -> Array:
+    def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Seed = None) -> Array:
         """Draw independent points in the window, as an array of shape ``(*size, dim)``.
 
         `random_state` is a seed, a `Generator` or a `RandomState`. The default is the attribute.
@@ -436,7 +436,7 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
         return cast("AnyLaw", self if is_whole else self._derived(self._marginal(kept), kept))
 
     @remembered
-    def conditional(self, given: Mapping[Any, ArrayLike]) -> AnyLaw:
+    def conditional(self, given: Given) -> AnyLaw:
         """Return the frozen law of the other components, given ``{index or name: value, ...}``.
 
         If one component is left, the values may be arrays, which give one law with array
@@ -508,7 +508,7 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
         values = [self._moment((*map(int, row),)) for row in orders.reshape(-1, self.dim).tolist()]
         return np.array(values, dtype=complex).reshape(orders.shape[:-1])[()]
 
-    def corr(self, method: str = "fisher-lee") -> Floats:
+    def corr(self, method: Correlation = "fisher-lee") -> Floats:
         """Return the correlation of two components, or the matrix of them for more than two.
 
         Parameters

@@ -7,12 +7,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.integrate import IntegrationWarning
 from scipy.special import expit, logit
 
 from .._core.data.unit_vectors import spheres_in
 from .._core.elementwise import INF, NAN, Real
+from .._core.hints import Integrand, OptionalArray
 from .._core.numerics.subdivision import MAX_DIMENSIONS, integrate_cells
 from .._core.window import Window
 
@@ -169,9 +169,9 @@ class Expectations:
 
     def expect(
         self: Any,
-        func: Function,
-        lb: ArrayLike | None = None,
-        ub: ArrayLike | None = None,
+        func: Integrand,
+        lb: OptionalArray = None,
+        ub: OptionalArray = None,
         *,
         conditional: bool = False,
     ) -> np.float64:

@@ -1,14 +1,14 @@
 """A family of distributions on the torus: the object that is called, and that fits."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, Self, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.elementwise import Real
-from .._core.hints import AnyLaw, Array, Complexes, Floats, Freezes, Seed
+from .._core.hints import AnyLaw, Array, Complexes, Correlation, Floats, Freezes, Given, Seed
 from .._core.parameters import Parameter
 from .._core.window import Window
 from .base import Seeded
@@ -69,7 +69,7 @@ class rv_torus(StoredFamily, Seeded):
     # Whether, as a copula, its own parameters cover every sign and offset of a joint law.
     _sets_lags = False
 
-    def __init__(self, seed: Any = None, *, name: str | None = None) -> None:
+    def __init__(self, seed: Seed = None, *, name: str | None = None) -> None:
         if not hasattr(self, "_frozen"):
             self._frozen = UserLaws(self, name or type(self).__name__)
         self.name: str = self._frozen._name
@@ -112,7 +112,7 @@ class rv_torus(StoredFamily, Seeded):
         """Declare the numbers of a fitted law that `fit` estimates, given its options."""
         return [p.in_unit(self._window.units_per_radian) for p in self._frozen.free(options)]
 
-    def fit(self, data: Any, *args: Any, **kwds: Any) -> Any:
+    def fit(self, data: ArrayLike, *args: Any, **kwds: Any) -> tuple[Any, ...]:
         """Estimate the parameters by maximum likelihood.
 
         The library's families have faster methods, and options, of their own. This one scores 256
@@ -192,7 +192,13 @@ class rv_torus(StoredFamily, Seeded):
         """Return the probability of a box; see `rv_torus_frozen.prob`."""
         return self(*args, **kwds).prob(lower, upper)
 
-    def rvs(self, *args: Any, size: Any = None, random_state: Any = None, **kwds: Any) -> Array:
+    def rvs(
+        self,
+        *args: Any,
+        size: int | tuple[int, ...] | None = None,
+        random_state: Seed = None,
+        **kwds: Any,
+    ) -> Array:
         """Draw points; see `rv_torus_frozen.rvs`."""
         return self(*args, **kwds).rvs(size, random_state)
 
@@ -200,7 +206,7 @@ class rv_torus(StoredFamily, Seeded):
         """Return the law of some components; see `rv_torus_frozen.marginal`."""
         return self(*args, **kwds).marginal(dimensions)
 
-    def conditional(self, given: Mapping[int, ArrayLike], *args: Any, **kwds: Any) -> AnyLaw:
+    def conditional(self, given: Given, *args: Any, **kwds: Any) -> AnyLaw:
         """Return the law of the components not given; see `rv_torus_frozen.conditional`."""
         return self(*args, **kwds).conditional(given)
 
@@ -208,10 +214,10 @@ class rv_torus(StoredFamily, Seeded):
         """Return a trigonometric moment; see `rv_torus_frozen.trig_moment`."""
         return self(*args, **kwds).trig_moment(p)
 
-    def corr(self, *args: Any, method: str = "fisher-lee", **kwds: Any) -> Floats:
+    def corr(self, *args: Any, method: Correlation = "fisher-lee", **kwds: Any) -> Floats:
         """Return the correlation; see `rv_torus_frozen.corr`."""
         if args and isinstance(args[0], str):
-            method, args = args[0], args[1:]
+            method, args = cast("Correlation", args[0]), args[1:]
         return self(*args, **kwds).corr(method)
 
     def mode(self, *args: Any, **kwds: Any) -> Array:

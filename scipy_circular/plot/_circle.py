@@ -11,11 +11,13 @@ from matplotlib.collections import EllipseCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
+from matplotlib.typing import ColorType
 from numpy.typing import ArrayLike
 
 from .._circle.from_scipy import from_scipy
 from .._core.data.dataset import Data
 from .._core.elementwise import TAU, Real
+from .._core.hints import Array, LawLike, OptionalArray, Orientation, Resolution
 from .._core.window import Window
 from ._axes import (
     CURVES,
@@ -95,18 +97,18 @@ def _probabilities(data: Data, dist: Any, start: float) -> tuple[Real, Real]:
 
 def rose(
     x: ArrayLike,
-    dist: Any = None,
+    dist: LawLike | None = None,
     *,
-    weights: ArrayLike | None = None,
+    weights: OptionalArray = None,
     bins: int | None = None,
     offset: float | None = None,
-    resolution: Any = "auto",
+    resolution: Resolution = "auto",
     low: float | None = None,
     high: float | None = None,
-    orientation: str | None = None,
+    orientation: Orientation = None,
     ticks: int | None = None,
     axial: bool | None = None,
-    ax: Any = None,
+    ax: Axes | None = None,
     **style: Any,
 ) -> Axes:
     """Draw an equal-area rose diagram: each sector's area is its share of the data.
@@ -176,13 +178,13 @@ def rose(
 
 
 def density(
-    dist: Any,
+    dist: LawLike,
     *,
     unrolled: bool = False,
-    orientation: str | None = None,
+    orientation: Orientation = None,
     ticks: int | None = None,
     axial: bool | None = None,
-    ax: Any = None,
+    ax: Axes | None = None,
     **style: Any,
 ) -> Axes:
     """Draw a density round the circle, on the scale of `rose`, or unrolled along the window.
@@ -245,17 +247,17 @@ def density(
 
 def dots(
     x: ArrayLike,
-    dist: Any = None,
+    dist: LawLike | None = None,
     *,
     bins: int | None = None,
-    resolution: Any = "auto",
+    resolution: Resolution = "auto",
     low: float | None = None,
     high: float | None = None,
-    orientation: str | None = None,
+    orientation: Orientation = None,
     ticks: int | None = None,
     axial: bool | None = None,
-    ax: Any = None,
-    color: Any = None,
+    ax: Axes | None = None,
+    color: ColorType | Array | None = None,
     **style: Any,
 ) -> Axes:
     """Stack the angles as dots outside the unit circle, and draw the mean resultant as an arrow.
@@ -324,11 +326,11 @@ def dots(
 
 def pp(
     x: ArrayLike,
-    dist: Any,
+    dist: LawLike,
     *,
-    weights: ArrayLike | None = None,
-    resolution: Any = "auto",
-    ax: Any = None,
+    weights: OptionalArray = None,
+    resolution: Resolution = "auto",
+    ax: Axes | None = None,
     **style: Any,
 ) -> Axes:
     """Draw a probability-probability plot that does not depend on where zero is.

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from .._core.checks import check_choice
 from .._core.data.calms import set_aside
 from .._core.data.unit_vectors import spheres_in
+from .._core.hints import PlotKind
 from .._inference.estimate import Estimate
 from .._models.regression.law import Regression
 from ._circle import pp, rose
@@ -21,7 +22,7 @@ from ._wind import wind_rose
 _MANY = 6  # of components, beyond which a panel for each pair is too small to read
 
 
-def fit(result: Estimate, kind: str | None = None, *, ax: Any = None, **options: Any) -> Axes:
+def fit(result: Estimate, kind: PlotKind = None, *, ax: Axes | None = None, **options: Any) -> Axes:
     """Draw the data of an estimate with its fitted law. ``result.plot()`` calls this.
 
     Parameters

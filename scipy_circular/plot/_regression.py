@@ -1,12 +1,13 @@
 """A regression's direction against one covariate."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from .._core.checks import check_choice
 from .._core.elementwise import Real, remainder
+from .._core.hints import Array, Covariates, Numbers
 from .._inference.estimate import Estimate
 from .._inference.intervals import student
 from .._models.regression.covariates import encode, gaps
@@ -34,9 +35,9 @@ def regression(
     result: Estimate,
     covariate: str | None = None,
     *,
-    along: tuple[Any, Any] | None = None,
+    along: tuple[Numbers, Callable[[Array], Covariates]] | None = None,
     confidence_level: float = 0.95,
-    ax: Any = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw the angles against a covariate, with the fitted direction and its pointwise band.
 

@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
+from .._core.hints import LawLike, OptionalArray
 from .._inference.summaries.autocorrelation import autocorrelation, read_series
 from .._models.series import SeriesLaw, check_count
 from ._axes import CURVES, INK, POINTS, label_turn, new_axes
@@ -22,12 +23,12 @@ _MOST_LAGS = 10_000
 def series(
     x: ArrayLike,
     *,
-    times: ArrayLike | None = None,
-    groups: Any = None,
-    states: ArrayLike | None = None,
+    times: OptionalArray = None,
+    groups: OptionalArray = None,
+    states: OptionalArray = None,
     low: float | None = None,
     high: float | None = None,
-    ax: Any = None,
+    ax: Axes | None = None,
     **style: Any,
 ) -> Axes:
     """Draw angles against time. No line crosses the seam, a gap, or the border of a group.
@@ -80,13 +81,13 @@ def series(
 
 def correlogram(
     x: ArrayLike,
-    dist: Any = None,
+    dist: LawLike | None = None,
     *,
     lags: int = 24,
-    groups: Any = None,
+    groups: OptionalArray = None,
     low: float | None = None,
     high: float | None = None,
-    ax: Any = None,
+    ax: Axes | None = None,
     **style: Any,
 ) -> Axes:
     """Draw the `autocorrelation` of a series at each lag, beside that of a law.

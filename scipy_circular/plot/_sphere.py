@@ -12,6 +12,7 @@ from .._core.checks import check_choice
 from .._core.data.dataset import count_columns
 from .._core.data.unit_vectors import coordinates, lengths_of, spheres_in
 from .._core.elementwise import Real
+from .._core.hints import LawLike, OptionalArray
 from .._inference.estimate import Estimate
 from .._models.combined import as_part, is_law, windows_of
 from .._sphere.components import polar
@@ -107,14 +108,14 @@ def _draw_contours(
 
 
 def sphere(
-    x: ArrayLike | None = None,
-    dist: Any = None,
+    x: OptionalArray = None,
+    dist: LawLike | None = None,
     *,
-    weights: ArrayLike | None = None,
+    weights: OptionalArray = None,
     centre: tuple[float, float] | None = None,
     radius: float | None = None,
     shares: ArrayLike = SHARES,
-    ax: Any = None,
+    ax: Axes | None = None,
     **style: Any,
 ) -> Axes:
     """Draw unit vectors in three dimensions, and a law's contours, on an equal-area map.

@@ -9,6 +9,8 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from .._core.checks import check_choice, real_array
+from .._core.hints import LawLike, OptionalArray, Resolution
+from .._torus.base import rv_torus_frozen
 from ._axes import curve_style, new_axes
 from ._panels import add_key, draw_marginal, draw_pair
 from ._regions import SHARES, checked_shares
@@ -19,18 +21,18 @@ _GAP = 0.1  # Between panels, as a share of their side.
 
 
 def torus(
-    x: ArrayLike | None = None,
-    dist: Any = None,
+    x: OptionalArray = None,
+    dist: LawLike | None = None,
     *,
-    weights: ArrayLike | None = None,
-    resolution: Any = "auto",
+    weights: OptionalArray = None,
+    resolution: Resolution = "auto",
     low: float | None = None,
     high: float | None = None,
     linear: Sequence[int] = (),
     labels: Sequence[str] | None = None,
     shares: ArrayLike = SHARES,
     marginals: bool = True,
-    ax: Any = None,
+    ax: Axes | None = None,
     **style: Any,
 ) -> Axes:
     """Draw pairs of angles and a law's contours on the flat square, with the marginals.
@@ -123,17 +125,17 @@ def _hide_labels(axis: Any) -> None:
 
 
 def pairs(
-    x: ArrayLike | None = None,
-    dist: Any = None,
+    x: OptionalArray = None,
+    dist: LawLike | None = None,
     *,
-    weights: ArrayLike | None = None,
-    resolution: Any = "auto",
+    weights: OptionalArray = None,
+    resolution: Resolution = "auto",
     low: float | None = None,
     high: float | None = None,
     linear: Sequence[int] = (),
     labels: Sequence[str] | None = None,
     shares: ArrayLike = SHARES,
-    ax: Any = None,
+    ax: Axes | None = None,
     **style: Any,
 ) -> Axes:
     """Draw every pair of d components as `torus` does, with the marginals on the diagonal.
@@ -188,15 +190,15 @@ def pairs(
 
 
 def slices(
-    dist: Any,
+    dist: rv_torus_frozen,
     given: int = 0,
-    at: ArrayLike | None = None,
+    at: OptionalArray = None,
     *,
     low: float | None = None,
     high: float | None = None,
     labels: Sequence[str] | None = None,
     shares: ArrayLike = SHARES,
-    ax: Any = None,
+    ax: Axes | None = None,
     **style: Any,
 ) -> Axes:
     """Draw the law of the other components at several values of one.

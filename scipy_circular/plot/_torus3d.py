@@ -11,6 +11,7 @@ from mpl_toolkits.mplot3d.art3d import Poly3DCollection  # type: ignore[import-u
 from numpy.typing import ArrayLike
 
 from .._core.elementwise import PI, TAU, Real
+from .._core.hints import LawLike, OptionalArray, Resolution
 from ._axes import COOL, INK, POINTS, WARM, new_axes, point_style
 from ._panels import add_key, contour_colours
 from ._regions import SHARES, checked_shares, find_regions
@@ -82,16 +83,16 @@ def _colouring(scene: Scene, centres: Sequence[Real]) -> tuple[Real, Real]:
 
 
 def torus3d(
-    x: ArrayLike | None = None,
-    dist: Any = None,
+    x: OptionalArray = None,
+    dist: LawLike | None = None,
     *,
-    weights: ArrayLike | None = None,
-    resolution: Any = "auto",
+    weights: OptionalArray = None,
+    resolution: Resolution = "auto",
     low: float | None = None,
     high: float | None = None,
     labels: Sequence[str] | None = None,
     shares: ArrayLike = SHARES,
-    ax: Any = None,
+    ax: Axes | None = None,
     **style: Any,
 ) -> Axes:
     """Draw pairs of angles and a law's contours on the surface of a torus.

@@ -7,12 +7,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
-from numpy.typing import ArrayLike
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import depth_first_order, shortest_path
 
 from .._core.checks import finite_numbers
 from .._core.elementwise import Real
+from .._core.hints import OptionalArray
+from .._torus.base import rv_torus_frozen
 from ._axes import CURVES, INK, POINTS, new_axes
 
 # With more, labels would overlap.
@@ -41,11 +42,11 @@ def _layers(edges: Real) -> Real:
 
 
 def tree(
-    dist: Any,
+    dist: rv_torus_frozen,
     *,
-    positions: ArrayLike | None = None,
+    positions: OptionalArray = None,
     labels: Sequence[str] | None = None,
-    ax: Any = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw the tree of a `tree_copula`, with the strength and the sign of each edge.
 
@@ -77,7 +78,7 @@ def tree(
     """
     if not has_tree(dist):
         raise TypeError(f"dist must be a frozen tree_copula or a torus_joint over one: {dist!r}")
-    copula = getattr(dist, "copula", dist)
+    copula: Any = getattr(dist, "copula", dist)
     dim, edges = copula.dim, copula.edges
     if labels is not None and len(labels) != dim:
         raise ValueError(f"labels must name all {dim} components, not {len(labels)}")

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from .._core.checks import real_array
 from .._core.data.dataset import Data, read
 from .._core.elementwise import INF, TAU, Real
+from .._core.hints import LawLike, OptionalArray, Orientation, Resolution
 from .._core.window import Window
 from ._axes import CURVES, INK
 from ._bins import sectors
@@ -107,19 +108,19 @@ def _label_rings(ax: Any, places: Real, totals: Real, hub: float) -> None:
 
 def wind_rose(
     x: ArrayLike,
-    dist: Any = None,
+    dist: LawLike | None = None,
     *,
     energy: bool = False,
-    bands: ArrayLike | None = None,
-    weights: ArrayLike | None = None,
+    bands: OptionalArray = None,
+    weights: OptionalArray = None,
     bins: int | None = None,
     offset: float | None = None,
-    resolution: Any = "auto",
+    resolution: Resolution = "auto",
     low: float | None = None,
     high: float | None = None,
-    orientation: str | None = "compass",
+    orientation: Orientation = "compass",
     ticks: int | None = None,
-    ax: Any = None,
+    ax: Axes | None = None,
     **style: Any,
 ) -> Axes:
     """Draw a wind rose: each petal's length is its sector's share, stacked by bands of speed.

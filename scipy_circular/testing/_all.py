@@ -8,6 +8,7 @@ import numpy as np
 from scipy.stats import rv_continuous
 
 from .._circle.base import rv_circular
+from .._core.hints import FamilyLike, Windows
 from .._torus.family import rv_torus
 from ._checks import (
     check_cdf,
@@ -69,7 +70,9 @@ def _joint_plan(space: Space) -> Plan:
     }
 
 
-def check_all(dist: Any, *, window: Any = None, family: Any = None) -> list[str]:
+def check_all(
+    dist: object, *, window: Windows = None, family: FamilyLike | None = None
+) -> list[str]:
     """Run every check that the law's methods allow, and report all the failures together.
 
     Parameters

@@ -11,6 +11,7 @@ import numpy as np
 from .._circle.algebra.mobius import Mobius
 from .._circle.families.cauchy import circcauchy
 from .._core.elementwise import EPS, Real
+from .._core.hints import Seed, Windows
 from ._draws import LEVEL, SIZE, check_arcs, check_exchanges
 from ._methods import Methods
 from ._subject import LEVELS, Subject, integrals, wobble
@@ -25,7 +26,7 @@ from ._verdict import require
 Ends = tuple[float, float] | None
 
 
-def check_normalisation(dist: Any, *, window: Any = None, tolerance: float = 1e-9) -> None:
+def check_normalisation(dist: object, *, window: Windows = None, tolerance: float = 1e-9) -> None:
     """Check that `pdf` is not negative and integrates to 1 over a turn, the torus or the globe.
 
     A law of three or more components is reduced to its `marginal` of two, and each step is checked
@@ -66,7 +67,7 @@ def check_normalisation(dist: Any, *, window: Any = None, tolerance: float = 1e-
         require("Normalisation", place, subject.masses().sum(), 1.0, allowance, what)
 
 
-def check_periodicity(dist: Any, *, window: Any = None, tolerance: float = 1e-9) -> None:
+def check_periodicity(dist: object, *, window: Windows = None, tolerance: float = 1e-9) -> None:
     """Check that `pdf` repeats with each turn of each angle, within a relative `tolerance`.
 
     The parameters are those of `check_normalisation`.
@@ -94,7 +95,7 @@ def check_periodicity(dist: Any, *, window: Any = None, tolerance: float = 1e-9)
             require("Periodicity", moved, subject.pdf(moved), density, allowance, what)
 
 
-def check_cdf(dist: Any, *, window: Ends = None, tolerance: float = 1e-9) -> None:
+def check_cdf(dist: object, *, window: Ends = None, tolerance: float = 1e-9) -> None:
     """Check that `cdf` is the integral of `pdf` from the window's start.
 
     If the law has no finite support and no `window` is given, `cdf` may start anywhere.
@@ -117,7 +118,7 @@ def check_cdf(dist: Any, *, window: Ends = None, tolerance: float = 1e-9) -> Non
         )
 
 
-def check_quantiles(dist: Any, *, window: Ends = None, tolerance: float = 1e-9) -> None:
+def check_quantiles(dist: object, *, window: Ends = None, tolerance: float = 1e-9) -> None:
     """Check that `cdf` undoes `ppf`, and `sf` undoes `isf` if there is one, into the far tails.
 
     The `tolerance` is relative, with an absolute floor 1e-6 times as large.
@@ -149,7 +150,7 @@ def _check_log(methods: Methods, name: str, x: Real, tolerance: float, slack: Re
         require("Logs", x, np.exp(logs), plain, tolerance * plain + slack + 1e-290, what)
 
 
-def check_logs(dist: Any, *, window: Any = None, tolerance: float = 1e-9) -> None:
+def check_logs(dist: object, *, window: Windows = None, tolerance: float = 1e-9) -> None:
     """Check that `logpdf`, `logcdf` and `logsf`, where present, are the logs of their namesakes.
 
     The `tolerance` is relative. The parameters are those of `check_normalisation`.
@@ -177,7 +178,7 @@ def check_logs(dist: Any, *, window: Any = None, tolerance: float = 1e-9) -> Non
                 _check_log(methods, name, x, tolerance, slack)
 
 
-def check_complements(dist: Any, *, window: Ends = None, tolerance: float = 1e-9) -> None:
+def check_complements(dist: object, *, window: Ends = None, tolerance: float = 1e-9) -> None:
     """Check that `cdf` and `sf` add up to 1.
 
     The parameters are those of `check_normalisation`.
@@ -195,7 +196,7 @@ def check_complements(dist: Any, *, window: Ends = None, tolerance: float = 1e-9
 
 
 def check_draws(
-    dist: Any, *, window: Any = None, size: int = SIZE, rng: Any = 0, level: float = LEVEL
+    dist: object, *, window: Windows = None, size: int = SIZE, rng: Seed = 0, level: float = LEVEL
 ) -> None:
     """Check that `rvs` lies in the window and follows the law, dependence included.
 
@@ -230,7 +231,12 @@ def check_draws(
 
 
 def check_mobius_closure(
-    dist: Any, mobius: Mobius, *, image: Any = None, window: Ends = None, tolerance: float = 1e-8
+    dist: object,
+    mobius: Mobius,
+    *,
+    image: object = None,
+    window: Ends = None,
+    tolerance: float = 1e-8,
 ) -> None:
     """Check that the density, pushed through a Möbius map, is the density of its claimed image.
 

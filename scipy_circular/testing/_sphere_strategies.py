@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from .._core.checks import check_choice
-from .._core.elementwise import Real
+from .._core.hints import Array
 from .._sphere.families.cauchy import spherical_cauchy
 from .._sphere.families.poisson import poisson_kernel
 from .._sphere.families.vonmises_fisher import vonmises_fisher
@@ -20,7 +20,7 @@ _SEEDS = st.integers(0, 2**32 - 1)
 
 
 @st.composite
-def unit_vectors(draw: st.DrawFn, dim: int = 3) -> Real:
+def unit_vectors(draw: st.DrawFn, dim: int = 3) -> Array:
     """Return a strategy for unit vectors: on an axis, very near one, or anywhere.
 
     Examples

@@ -21,6 +21,7 @@ from .._circle.law import LawFactory
 from .._core import scales
 from .._core.checks import check_choice
 from .._core.elementwise import PI, TAU
+from .._core.hints import Array
 from .._core.parameters import Parameter
 from .._core.window import Window
 
@@ -102,7 +103,7 @@ def samples(
     min_size: int = 3,
     max_size: int = 50,
     distinct: bool = True,
-) -> st.SearchStrategy[Any]:
+) -> st.SearchStrategy[Array]:
     """Generate arrays of angles in the window: scattered, or in a cluster that may span the seam.
 
     Parameters

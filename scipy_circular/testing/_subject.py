@@ -65,7 +65,7 @@ def _graded(breaks: Real) -> Real:
 class Subject(Examined):
     """A law under test, with its window and points that sample both the window and the mass."""
 
-    def __init__(self, dist: Any, window: tuple[float, float] | None) -> None:
+    def __init__(self, dist: Any, window: Any) -> None:
         if getattr(dist, "dim", 1) > 1:
             raise ValueError(f"this check takes one angle, not {dist.dim}; pass dist.marginal(0)")
         self.methods = Methods(dist)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from .._core.elementwise import Real
+from .._core.hints import FamilyLike, Seed, Windows
 from ._draws import LEVEL, SIZE
 from ._methods import Methods
 from ._subject import Subject
@@ -75,7 +76,7 @@ def _circle_moments(subject: Subject, tolerance: float) -> None:
         compare("var()", claimed, nearest, window.period * np.sqrt(abs(nearest)))
 
 
-def check_moments(dist: Any, *, window: Any = None, tolerance: float = 1e-7) -> None:
+def check_moments(dist: object, *, window: Windows = None, tolerance: float = 1e-7) -> None:
     """Check `trig_moment`, `mean_resultant_length`, `circvar`, `mean` and `var`, where present.
 
     On the circle they are compared with integrals of `pdf`. `mean` and `var` may be those of the
@@ -97,7 +98,7 @@ def check_moments(dist: Any, *, window: Any = None, tolerance: float = 1e-7) -> 
             _circle_moments(subject, tolerance)
 
 
-def check_entropy(dist: Any, *, window: Any = None, tolerance: float = 1e-7) -> None:
+def check_entropy(dist: object, *, window: Windows = None, tolerance: float = 1e-7) -> None:
     """Check that `entropy` is the mean of minus the log density.
 
     The mean is an integral on the circle, and with several components that of 100,000 draws.
@@ -131,7 +132,12 @@ def family_of(dist: Any) -> Any:
 
 
 def check_fit(
-    dist: Any, family: Any = None, *, size: int = 2000, rng: Any = 0, tolerance: float = 1e-6
+    dist: object,
+    family: FamilyLike | None = None,
+    *,
+    size: int = 2000,
+    rng: Seed = 0,
+    tolerance: float = 1e-6,
 ) -> None:
     """Check that a fit to the law's draws is at least as likely as the law itself.
 
@@ -165,7 +171,7 @@ def check_fit(
     # On the circle, `scale` is the unit and is not estimated.
     fitted = family.fit(x, **({"fscale": given["scale"]} if "scale" in given else {}))
     if not hasattr(fitted, "pdf"):
-        build = type(dist) if family is dist else family
+        build: Any = type(dist) if family is dist else family
         fitted = build(*fitted) if np.iterable(fitted) else build(fitted)
     found, truth = Methods(fitted).log_density(x).mean(), methods.log_density(x).mean()
     what = "the fit has a mean log density of {}, below the true law's {}"

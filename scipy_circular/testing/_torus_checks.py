@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._core.elementwise import PI, TAU, Real
+from .._core.hints import Windows
 from .._core.numerics.cubature import Product, integrate, node_counts, settle
 from ._draws import LEVEL, SIZE, require_shares
 from ._methods import Methods
@@ -94,7 +95,7 @@ def check_joint_periodicity(subject: Joint, tolerance: float) -> None:
             require("Periodicity", moved, subject.pdf(moved), density, allowance, what)
 
 
-def check_marginals(dist: Any, *, window: Any = None, tolerance: float = 1e-8) -> None:
+def check_marginals(dist: object, *, window: Windows = None, tolerance: float = 1e-8) -> None:
     """Check that integrating components out of `pdf` gives the density of `marginal`.
 
     Components are integrated out one at a time, in as many orders as there are components, so
@@ -127,7 +128,7 @@ def check_marginals(dist: Any, *, window: Any = None, tolerance: float = 1e-8) -
             _descend("Marginal against pdf", subject, order, 1, tolerance)
 
 
-def check_conditionals(dist: Any, *, window: Any = None, tolerance: float = 1e-8) -> None:
+def check_conditionals(dist: Any, *, window: Windows = None, tolerance: float = 1e-8) -> None:
     """Check that ``conditional({index: value, ...})`` is a slice of `pdf`, scaled to mass 1.
 
     With one component free, the slice's mass is found by integration. With more, it is the density
@@ -208,7 +209,7 @@ def _check_boxes(subject: Joint, space: Space, name: str, tolerance: float) -> N
             require("Boxes against pdf", place, found, mass, tolerance + blur * mass, what)
 
 
-def check_boxes(dist: Any, *, window: Any = None, tolerance: float = 1e-7) -> None:
+def check_boxes(dist: object, *, window: Windows = None, tolerance: float = 1e-7) -> None:
     """Check that `prob` and `cdf` give the mass of boxes, some of which cross the seam.
 
     Boxes on two axes are integrated. Those on more are compared with 100,000 draws. On the circle,

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from .._core.checks import check_choice
+from .._core.storage import is_ours
 from .._core.window import Window
 from .._models.abe_ley.family import abe_ley
 from .._torus.base import rv_torus_frozen
@@ -164,7 +165,7 @@ def torus_laws(
             st.builds(family, *parameters),
             st.just(window) if window else windows(),
         )
-    if callable(family) and not type(family).__module__.startswith("scipy_circular."):
+    if callable(family) and not is_ours(type(family)):
         raise ValueError(
             f"for {family!r}, give a strategy for each argument, as in parameters=[st.floats(0, 5)]"
         )

@@ -3,15 +3,22 @@
 import inspect
 import re
 import runpy
+import subprocess
+import sys
 import typing
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import scipy_circular as sc
-from scipy_circular import plot
+from scipy_circular import plot, sklearn, testing
 from scipy_circular._core.elementwise import Real
+
+MODULES = sc, sc.results, sc.typing, plot, sklearn, testing
+CALLED = {sc.Mobius, sc.SphereMobius, sc.rv_circular, sc.rv_circular_frozen, sc.rv_torus}
+CALLED |= {getattr(sklearn, name) for name in sklearn.__all__}
 
 
 def test_asserted_types_hold_at_run_time(monkeypatch):
@@ -36,18 +43,15 @@ def with_subclasses(kind):
 
 def public_callables():
     """Yield the exported functions, and the methods of each kind of law, family and result."""
-    exports = [
-        getattr(module, name) for module in (sc, sc.results, plot) for name in module.__all__
-    ]
+    exports = [getattr(module, name) for module in MODULES for name in module.__all__]
     yield from filter(inspect.isfunction, exports)
-    exports += [sc.mixture(sc.vonmises), sc.hidden_markov(sc.vonmises, 2)]
     kinds = {found if inspect.isclass(found) else type(found) for found in exports}
     # Laws that are not exported are found through the base that all of them share.
     bases = {base for kind in kinds for base in kind.__mro__ if is_ours(base)}
     for kind in {kind for base in bases for kind in with_subclasses(base)}:
         for name, method in inspect.getmembers(kind, inspect.isfunction):
             is_public = name == "__call__" or not name.startswith("_")
-            is_called = name == "__init__" and kind in exports
+            is_called = name == "__init__" and kind in CALLED
             if (is_public or is_called) and is_ours(method):
                 yield method
 
@@ -61,16 +65,58 @@ CALLABLES = sorted(
 )
 
 
+def shown(function):
+    """Return the signature as IPython shows it, with evaluated annotations and no `self`."""
+    signature = inspect.signature(function)
+    rest = [found for name, found in signature.parameters.items() if name != "self"]
+    return str(signature.replace(parameters=rest))
+
+
 def test_signatures_are_readable():
     assert {sc.compare, sc.rv_circular.pdf, sc.Estimate.derived, plot.rose} <= set(CALLABLES)
     unreadable = [
         f"{found.__module__}.{found.__qualname__}"
         for found in CALLABLES
-        if re.search(r"numpy\._|scipy_circular\._|_Supports", str(inspect.signature(found)))
+        if re.search(r"numpy\._|scipy_circular\._|_Supports", shown(found))
     ]
     assert not unreadable, "name these types with a `type` alias"
 
 
-def test_no_public_result_is_left_as_real():
-    untyped = [f.__qualname__ for f in CALLABLES if f.__annotations__.get("return") is Real]
-    assert not untyped, "`Real` is Any; take a type from _core/hints.py"
+def test_only_what_can_be_anything_is_any():
+    untyped = {
+        f"{found.__qualname__.rpartition('<locals>.')[2]}: {name}"
+        for found in CALLABLES
+        for name, kind in annotations(found).items()
+        if kind is Any or kind is Real
+    }
+    assert untyped == {
+        "FamilyLike.__call__: return",
+        "load_pickle: return",
+        "record: return",
+        # Overloads give the types of the usual cases.
+        "to_angles: values",
+        "to_angles: return",
+        # A library author's own objects.
+        "check_conditionals: dist",
+        "circular_laws: family",
+        "torus_laws: family",
+    }, "take a type from _core/hints.py"
+
+
+def annotations(function):
+    """Return those of the result and the named parameters. The others belong to each family."""
+    signature = inspect.signature(function)
+    return {"return": signature.return_annotation} | {
+        name: found.annotation
+        for name, found in signature.parameters.items()
+        if name != "self" and found.kind not in (found.VAR_POSITIONAL, found.VAR_KEYWORD)
+    }
+
+
+def test_signatures_need_no_extra():
+    program = (
+        "import inspect, sys; sys.modules.update(matplotlib=None, pandas=None)\n"
+        "from scipy_circular import Estimate\n"
+        "print(inspect.signature(Estimate.plot), inspect.signature(Estimate.to_frame))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program]).endswith(b"DataFrame\n")

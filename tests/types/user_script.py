@@ -61,7 +61,9 @@ assert_type(sc.homogeneity_test(x[:100], x[100:], high=360, rng=1).statistic, np
 assert_type(sc.goodness_of_fit(compass, x, n_resamples=19, rng=1).pvalue, float)
 
 # Estimates and comparisons
-fit = assert_type(sc.estimate(compass, x), sc.Estimate)
+fit = assert_type(sc.estimate(compass, x), sc.Estimate[np.float64])
+assert_type(fit.params.kappa, np.float64)
+assert_type(fit.stderr.loc, np.float64)
 assert_type(fit.aic, float)
 assert_type(fit.n_params, int)
 assert_type(fit.covariance, Array)
@@ -109,6 +111,7 @@ assert_type(sc.product(wind, wind).pdf(rows), Array)
 chain = sc.hidden_markov([wind, wind + 180], [[0.9, 0.1], [0.2, 0.8]])
 series = assert_type(chain.rvs(50, random_state=1), Array)
 assert_type(chain.logpdf(series), Array)
+assert_type(chain, sc.typing.HiddenMarkov)
 assert_type(chain.transitions, Array)
 assert_type(chain.forecast(series).pdf(10), np.float64)
 assert_type(sc.autocorrelation(series, high=360), np.float64)
@@ -129,4 +132,12 @@ def mistakes() -> None:
     wind.pfd(10)  # type: ignore[attr-defined]
     wind.pdf(10, 4.0)  # type: ignore[call-overload]
     sc.circmean(x, hihg=360)  # type: ignore[call-overload]
+    sc.circmean(x, nan_policy="drop")  # type: ignore[call-overload]
+    sc.estimate(x, compass)  # type: ignore[call-overload]
+    sc.estimate(compass, x, dependence="series")  # type: ignore[call-overload]
+    sc.compare(x, criterion="dic")  # type: ignore[arg-type]
+    sc.regress(compass, x, speeds, wieghts=x)  # type: ignore[call-arg]
+    sc.overlap(wind, 0.5)  # type: ignore[arg-type]
+    fit.confidence_interval(method="wold")  # type: ignore[arg-type]
+    fit.params.kappa.upper()  # type: ignore[attr-defined]
     fit.aic.upper()  # type: ignore[attr-defined]

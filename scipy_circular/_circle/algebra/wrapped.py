@@ -13,6 +13,7 @@ from scipy.special import entr, logsumexp
 
 from ..._core.blocks import BLOCK
 from ..._core.elementwise import EPS, INF, TAU, Real, patch, remainder
+from ..._core.hints import LawLike
 from ..._core.storage import remembered
 from ..._core.window import Window
 from ..from_scipy import from_scipy
@@ -196,7 +197,9 @@ def _moved(law: rv_circular_frozen, window: Window) -> rv_circular_frozen:
 
 
 @remembered
-def wrapped(law: Any, low: float | None = None, high: float | None = None) -> rv_circular_frozen:
+def wrapped(
+    law: LawLike, low: float | None = None, high: float | None = None
+) -> rv_circular_frozen:
     """Wrap a continuous law on the line round the circle.
 
     Heavy tails, bounded supports, jumps and integrable singularities are all allowed. Densities

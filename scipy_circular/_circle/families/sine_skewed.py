@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..._core.data.sample import Sample
 from ..._core.elementwise import Real, copysign, log, where
+from ..._core.hints import OptionalArray
 from ..._core.numerics.tangent import half_tan
 from ..._core.parameters import between
 from ..._core.storage import remembered
@@ -96,7 +97,9 @@ def sine_skewed(family: rv_circular, skew: None = None) -> rv_circular: ...
 @overload
 def sine_skewed(family: rv_circular_frozen, skew: ArrayLike) -> rv_circular_frozen: ...
 @remembered
-def sine_skewed(family: Any, skew: Any = None) -> rv_circular | rv_circular_frozen:
+def sine_skewed(
+    family: rv_circular | rv_circular_frozen, skew: OptionalArray = None
+) -> rv_circular | rv_circular_frozen:
     """Skew a symmetric family, by multiplying its density by ``1 + skew sin(x - loc)``.
 
     `loc` stays the centre of the symmetric law, and is no longer the mean direction.
@@ -126,7 +129,7 @@ def sine_skewed(family: Any, skew: Any = None) -> rv_circular | rv_circular_froz
     if isinstance(family, rv_circular_frozen) != (skew is not None):
         raise TypeError(
             f"sine_skewed takes a family alone, or a frozen law and its skew, not {family!r} "
-            f"with skew={skew}"
+            f"with skew={skew!s}"
         )
     if skew is not None:
         shapes, loc, scale = family.dist._parse_args(*family.args, **family.kwds)

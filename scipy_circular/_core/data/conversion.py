@@ -4,10 +4,10 @@ import functools
 import math
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from numbers import Real as RealNumber
-from typing import Any, overload
+from typing import Any, Literal, overload
 
 import numpy as np
 
@@ -24,6 +24,9 @@ _CODE_TOLERANCE = 1e-7
 _MOST_NAMED = 5
 _TEXT = {str, bytes, np.str_, np.bytes_}
 
+type Codes = float | str | Iterable[float | str]
+type Cycle = Literal["day", "week", "year"]
+
 
 @overload
 def to_angles(
@@ -31,8 +34,8 @@ def to_angles(
     *,
     high: float = TAU,
     low: float = 0.0,
-    missing: Any = (),
-    cycle: str = "day",
+    missing: Codes = (),
+    cycle: Cycle = "day",
 ) -> float: ...
 @overload
 def to_angles(
@@ -40,15 +43,25 @@ def to_angles(
     *,
     high: float = TAU,
     low: float = 0.0,
-    missing: Any = (),
-    cycle: str = "day",
+    missing: Codes = (),
+    cycle: Cycle = "day",
 ) -> Array: ...
 @overload
 def to_angles(
-    values: Any, *, high: float = TAU, low: float = 0.0, missing: Any = (), cycle: str = "day"
+    values: Any,
+    *,
+    high: float = TAU,
+    low: float = 0.0,
+    missing: Codes = (),
+    cycle: Cycle = "day",
 ) -> Any: ...
 def to_angles(
-    values: Any, *, high: float = TAU, low: float = 0.0, missing: Any = (), cycle: str = "day"
+    values: Any,
+    *,
+    high: float = TAU,
+    low: float = 0.0,
+    missing: Codes = (),
+    cycle: Cycle = "day",
 ) -> Any:
     """Turn numbers with codes, compass points or times into angles, with NaN where missing.
 

@@ -28,6 +28,8 @@ _GLANCE = 256
 # The most rows in a table of counts whose grid could matter.
 _LONGEST_TABLE = 10_000
 
+type DataLike = ArrayLike | Data
+
 
 @dataclass(frozen=True)
 class Data:

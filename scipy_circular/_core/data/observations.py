@@ -18,7 +18,7 @@ from ..window import Window
 from .sample import BATCH, Sample
 from .screening import FOR_DEGREES, screen
 
-Axis = int | tuple[int, ...] | None
+type Axis = int | tuple[int, ...] | None
 
 NO_ANGLE = "the sample is empty: no angle is left without masked, omitted and weightless ones"
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from ..._core.checks import real_array
 from ..._core.data.dataset import count_columns, read
 from ..._core.elementwise import NAN, TAU, Real
-from ..._core.hints import Array, Floats
+from ..._core.hints import Array, Floats, OptionalArray
 from ..._core.window import Window
 from ..._models.series import Series, series_table
 
@@ -35,14 +35,29 @@ def _correlation(before: Real, after: Real) -> float:
 
 @overload
 def autocorrelation(
-    x: ArrayLike, lags: int = 1, *, high: float = TAU, low: float = 0.0, groups: Any = None
+    x: ArrayLike,
+    lags: int = 1,
+    *,
+    high: float = TAU,
+    low: float = 0.0,
+    groups: OptionalArray = None,
 ) -> np.float64: ...
 @overload
 def autocorrelation(
-    x: ArrayLike, lags: ArrayLike, *, high: float = TAU, low: float = 0.0, groups: Any = None
+    x: ArrayLike,
+    lags: ArrayLike,
+    *,
+    high: float = TAU,
+    low: float = 0.0,
+    groups: OptionalArray = None,
 ) -> Array: ...
 def autocorrelation(
-    x: ArrayLike, lags: ArrayLike = 1, *, high: float = TAU, low: float = 0.0, groups: Any = None
+    x: ArrayLike,
+    lags: ArrayLike = 1,
+    *,
+    high: float = TAU,
+    low: float = 0.0,
+    groups: OptionalArray = None,
 ) -> Floats:
     """Return Fisher and Lee's correlation between the angles of a series that lie `lags` apart.
 

@@ -1,12 +1,14 @@
 """Correlation between two samples of angles, or between angles and values on the line."""
 
+from typing import Literal
+
 from numpy.typing import ArrayLike
 
 from ..._core.checks import check_choice
 from ..._core.correlation import CANONICAL, METHODS
 from ..._core.data.observations import Axis
 from ..._core.elementwise import TAU, maximum, minimum
-from ..._core.hints import Floats, reduction
+from ..._core.hints import Floats, NanPolicy, OptionalArray, reduction
 from .pairs import Pairs
 
 _NO_SPREAD = "a sample does not vary enough to have this correlation"
@@ -16,14 +18,16 @@ _NO_SPREAD = "a sample does not vary enough to have this correlation"
 def circcorr(
     a: ArrayLike,
     b: ArrayLike,
-    method: str = "fisher-lee",
+    method: Literal[
+        "fisher-lee", "jupp-mardia", "johnson-wehrly", "jammalamadaka-sarma", "circular-linear"
+    ] = "fisher-lee",
     *,
     high: float = TAU,
     low: float = 0,
     axis: Axis = None,
-    nan_policy: str = "propagate",
+    nan_policy: NanPolicy = "propagate",
     keepdims: bool = False,
-    weights: ArrayLike | None = None,
+    weights: OptionalArray = None,
 ) -> Floats:
     """Return the correlation between paired angles, or angles and magnitudes, in O(n) time.
 

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..._core.checks import check_choice
 from ..._core.data.observations import Axis
 from ..._core.elementwise import EPS, NAN, TAU, Real, remainder
-from ..._core.hints import Floats, reduction
+from ..._core.hints import Floats, NanPolicy, OptionalArray, reduction
 from .other_medians import bisecting, geometric
 from .slices import Slices
 
@@ -20,16 +19,16 @@ NO_MEDIAN = "several directions are equally central, so there is no median"
 
 @reduction
 def circmedian(
-    samples: ArrayLike | None = None,
+    samples: OptionalArray = None,
     high: float = TAU,
     low: float = 0,
     axis: Axis = None,
-    nan_policy: str = "propagate",
+    nan_policy: NanPolicy = "propagate",
     *,
     keepdims: bool = False,
-    weights: ArrayLike | None = None,
-    convention: str = "midpoint",
-    sample: ArrayLike | None = None,
+    weights: OptionalArray = None,
+    convention: Literal["midpoint", "arc-distance", "bisecting", "geometric"] = "midpoint",
+    sample: OptionalArray = None,
 ) -> Floats:
     """Return the direction with the least mean arc distance to a sample, in O(n log n) time.
 

@@ -8,7 +8,7 @@ from ..._core.checks import check_integers, real
 from ..._core.data.observations import Axis
 from ..._core.data.sample import Resultant
 from ..._core.elementwise import TAU
-from ..._core.hints import Complexes, Floats, reduction
+from ..._core.hints import Complexes, Floats, NanPolicy, OptionalArray, reduction
 from .slices import Slices
 
 
@@ -18,10 +18,10 @@ def circmean(
     high: float = TAU,
     low: float = 0,
     axis: Axis = None,
-    nan_policy: str = "propagate",
+    nan_policy: NanPolicy = "propagate",
     *,
     keepdims: bool = False,
-    weights: ArrayLike | None = None,
+    weights: OptionalArray = None,
 ) -> Floats:
     """Return the mean direction of a sample of angles.
 
@@ -76,10 +76,10 @@ def circvar(
     high: float = TAU,
     low: float = 0,
     axis: Axis = None,
-    nan_policy: str = "propagate",
+    nan_policy: NanPolicy = "propagate",
     *,
     keepdims: bool = False,
-    weights: ArrayLike | None = None,
+    weights: OptionalArray = None,
 ) -> Floats:
     """Return the circular variance of a sample, 1 - R, which lies in [0, 1] and has no unit.
 
@@ -113,11 +113,11 @@ def circstd(
     high: float = TAU,
     low: float = 0,
     axis: Axis = None,
-    nan_policy: str = "propagate",
+    nan_policy: NanPolicy = "propagate",
     *,
     normalize: bool = False,
     keepdims: bool = False,
-    weights: ArrayLike | None = None,
+    weights: OptionalArray = None,
 ) -> Floats:
     """Return the circular standard deviation of a sample, sqrt(-2 log R) radians.
 
@@ -156,10 +156,10 @@ def mean_resultant_length(
     high: float = TAU,
     low: float = 0,
     axis: Axis = None,
-    nan_policy: str = "propagate",
+    nan_policy: NanPolicy = "propagate",
     *,
     keepdims: bool = False,
-    weights: ArrayLike | None = None,
+    weights: OptionalArray = None,
 ) -> Floats:
     """Return R, the length of the mean unit vector: 0 if the angles balance out, 1 if they agree.
 
@@ -195,9 +195,9 @@ def trig_moment(
     high: float = TAU,
     low: float = 0,
     axis: Axis = None,
-    nan_policy: str = "propagate",
+    nan_policy: NanPolicy = "propagate",
     keepdims: bool = False,
-    weights: ArrayLike | None = None,
+    weights: OptionalArray = None,
 ) -> Complexes:
     """Return the complex mean of exp(i p angle), for a whole `p`, with the angles in radians.
 

@@ -9,7 +9,7 @@ from ..._core.checks import real_array
 from ..._core.data.observations import Axis
 from ..._core.data.weights import are_relative
 from ..._core.elementwise import NAN, TAU, Real, remainder
-from ..._core.hints import Floats, reduction
+from ..._core.hints import Floats, NanPolicy, OptionalArray, Weighting, reduction
 from ..._core.shape import kurtosis, shape_terms, skewness
 from .median import NO_MEDIAN, midpoints
 from .slices import Slices
@@ -22,10 +22,10 @@ def circquantile(
     high: float = TAU,
     low: float = 0,
     axis: Axis = None,
-    nan_policy: str = "propagate",
+    nan_policy: NanPolicy = "propagate",
     keepdims: bool = False,
-    weights: ArrayLike | None = None,
-    weighting: str = "auto",
+    weights: OptionalArray = None,
+    weighting: Weighting = "auto",
 ) -> Floats:
     """Return quantiles of a sample, on the turn that is centred on its median.
 
@@ -118,9 +118,9 @@ def circskew(
     high: float = TAU,
     low: float = 0,
     axis: Axis = None,
-    nan_policy: str = "propagate",
+    nan_policy: NanPolicy = "propagate",
     keepdims: bool = False,
-    weights: ArrayLike | None = None,
+    weights: OptionalArray = None,
 ) -> Floats:
     """Return Mardia's skewness of a sample: mean sin 2(x - mean direction) over (1 - R)**1.5.
 
@@ -155,9 +155,9 @@ def circkurtosis(
     high: float = TAU,
     low: float = 0,
     axis: Axis = None,
-    nan_policy: str = "propagate",
+    nan_policy: NanPolicy = "propagate",
     keepdims: bool = False,
-    weights: ArrayLike | None = None,
+    weights: OptionalArray = None,
 ) -> Floats:
     """Return Mardia's kurtosis of a sample: (mean cos 2(x - mean direction) - R**4)/(1 - R)**2.
 

@@ -3,16 +3,24 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.stats import FitError
 
 from ..._core.checks import check_choice
 from ..._core.elementwise import NAN, Real
-from ..._core.hints import Array
-from ..._core.progress import Progress, reporting_to
+from ..._core.hints import (
+    Array,
+    Dependence,
+    Distribution,
+    OptionalArray,
+    Progress,
+    Resolution,
+    Seed,
+    Weighting,
+)
+from ..._core.progress import reporting_to
 from ..._core.specification import Residuals
 from ..check import waves_of
 from ..estimate import Estimate
@@ -30,7 +38,7 @@ class GoodnessOfFitResult:
 
     statistic: float
     pvalue: float
-    resolution: Any
+    resolution: float | Array | None
     estimate: Estimate = field(repr=False)
     null_distribution: Array = field(repr=False)
 
@@ -39,18 +47,18 @@ class GoodnessOfFitResult:
 
 
 def goodness_of_fit(
-    family: Any,
-    data: ArrayLike | None = None,
+    family: Distribution,
+    data: OptionalArray = None,
     *args: Any,
-    statistic: str = "watson",
-    resolution: Any = "auto",
-    dependence: str = "auto",
-    groups: ArrayLike | None = None,
-    weighting: str = "auto",
+    statistic: Literal["watson", "kuiper"] = "watson",
+    resolution: Resolution = "auto",
+    dependence: Dependence = "auto",
+    groups: OptionalArray = None,
+    weighting: Weighting = "auto",
     n_resamples: int | None = None,
-    rng: Any = None,
+    rng: Seed = None,
     workers: Workers = 1,
-    progress: Progress | None = None,
+    progress: Progress = None,
     **options: Any,
 ) -> GoodnessOfFitResult:
     """Test whether data come from a family, whatever its parameters and wherever zero is.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,15 @@ from numpy.typing import ArrayLike
 from ..._core.checks import check_choice, unmasked
 from ..._core.data.dataset import Data, read
 from ..._core.elementwise import NAN, TAU, Real
+from ..._core.hints import (
+    Dependence,
+    NanPolicy,
+    OptionalArray,
+    PerSample,
+    Resolution,
+    Seed,
+    Weighting,
+)
 from ..dependence.design import Design, Spread
 from ..resampling import Workers
 from ..summaries.slices import window_between
@@ -25,18 +34,19 @@ _MOST_SAMPLES = 400
 
 def homogeneity_test(
     *samples: ArrayLike,
-    method: str | None = None,
+    method: Literal["watson", "wheeler", "mean", "watson-williams", "concentration", "moore"]
+    | None = None,
     paired: bool = False,
     high: float = TAU,
     low: float = 0,
-    weights: Any = None,
-    nan_policy: str = "propagate",
-    resolution: Any = "auto",
-    dependence: str = "auto",
-    groups: Any = None,
-    weighting: str = "auto",
+    weights: PerSample = None,
+    nan_policy: NanPolicy = "propagate",
+    resolution: Resolution = "auto",
+    dependence: Dependence = "auto",
+    groups: OptionalArray = None,
+    weighting: Weighting = "auto",
     n_resamples: int | None = None,
-    rng: Any = None,
+    rng: Seed = None,
     workers: Workers = 1,
 ) -> HypothesisResult:
     """Test whether two or more samples of angles differ.
@@ -100,7 +110,9 @@ def homogeneity_test(
     window, resampling = window_between(low, high), Resampling(n_resamples, rng, workers)
     if paired:
         table = _side_by_side(*samples)
-        both = read(table, [window] * 2, weights, nan_policy, weighting=weighting)
+        both = read(
+            table, [window] * 2, cast("OptionalArray", weights), nan_policy, weighting=weighting
+        )
         designs, rows = [Design(both, dependence, groups)], [both.of_columns([j]) for j in (0, 1)]
     else:
         weights = _for_each(weights, "weights", len(samples))
@@ -115,7 +127,7 @@ def homogeneity_test(
         return outcome(NAN, NAN)
     if (least := min(data.size for data in rows)) < 2:
         raise ValueError(f"each sample needs at least 2 observations, but one has {least:g}")
-    steps = resolution if np.ndim(resolution) else [resolution] * len(rows)
+    steps = resolution if np.ndim(cast("ArrayLike", resolution)) else [resolution] * len(rows)
     steps = _for_each(steps, "resolution", len(rows))
     alike, grid = rows, None
     feels_grids = method != "moore" and DIFFERENCES[method].feels_grids
@@ -183,7 +195,7 @@ def _scores(difference: Difference, rows: Sequence[Data], j: int) -> Real:
 
 
 def _dependent_pvalue(
-    difference: Difference, designs: Sequence[Design], groups: Sequence[Any]
+    difference: Difference, designs: Sequence[Design], groups: Any
 ) -> tuple[float, float, str]:
     """Judge the contrasts between the samples' mean scores by how they vary.
 

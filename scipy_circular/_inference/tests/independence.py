@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +15,7 @@ from ..._core.correlation import whitening
 from ..._core.data.dataset import Data
 from ..._core.data.weights import are_relative
 from ..._core.elementwise import NAN, TAU, Real
+from ..._core.hints import Dependence, NanPolicy, OptionalArray, Resolution, Seed, Weighting
 from ..dependence.design import Design
 from ..resampling import Workers
 from ..summaries.pairs import Pairs
@@ -31,18 +32,18 @@ def independence_test(
     a: ArrayLike,
     b: ArrayLike,
     *,
-    method: str = "auto",
+    method: Literal["auto", "permutation", "asymptotic", "circular-linear"] = "auto",
     linear: bool = False,
     high: float = TAU,
     low: float = 0,
-    weights: ArrayLike | None = None,
-    nan_policy: str = "propagate",
-    resolution: Any = "auto",
-    dependence: str = "auto",
-    groups: ArrayLike | None = None,
-    weighting: str = "auto",
+    weights: OptionalArray = None,
+    nan_policy: NanPolicy = "propagate",
+    resolution: Resolution = "auto",
+    dependence: Dependence = "auto",
+    groups: OptionalArray = None,
+    weighting: Weighting = "auto",
     n_resamples: int = 9999,
-    rng: Any = None,
+    rng: Seed = None,
     workers: Workers = 1,
 ) -> HypothesisResult:
     """Test whether paired angles, or angles and magnitudes, are independent, whatever their laws.

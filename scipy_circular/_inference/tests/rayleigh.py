@@ -10,6 +10,7 @@ from ..._core.data.grid import checked_resolution
 from ..._core.data.observations import Axis
 from ..._core.data.weights import are_relative
 from ..._core.elementwise import TAU, Real
+from ..._core.hints import Dependence, NanPolicy, OptionalArray, Resolution, Weighting
 from ..._core.numerics.tangent import cos_sin
 from ..dependence.design import Design
 from ..summaries.slices import Slices
@@ -28,13 +29,13 @@ def rayleigh_test(
     high: float = TAU,
     low: float = 0,
     axis: Axis = None,
-    nan_policy: str = "propagate",
+    nan_policy: NanPolicy = "propagate",
     keepdims: bool = False,
-    weights: ArrayLike | None = None,
-    resolution: Any = "auto",
-    dependence: str = "auto",
-    groups: ArrayLike | None = None,
-    weighting: str = "auto",
+    weights: OptionalArray = None,
+    resolution: Resolution = "auto",
+    dependence: Dependence = "auto",
+    groups: OptionalArray = None,
+    weighting: Weighting = "auto",
 ) -> HypothesisResult:
     """Test whether angles are uniform, against a preference for one direction.
 

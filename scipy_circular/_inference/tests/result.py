@@ -1,11 +1,12 @@
 """The outcome of a test, with an account of how it was reached."""
 
 import warnings
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from ..._core.elementwise import NAN, Real
+from ..._core.hints import Array
 from ..._core.records import SignificanceResult
 
 
@@ -25,8 +26,8 @@ class HypothesisResult(SignificanceResult):
     """
 
     n_resamples: int = 0
-    resolution: Any = None
-    allowed_for: Any = "nothing"
+    resolution: float | Array | None = None
+    allowed_for: Literal["series", "groups", "weights", "nothing"] = "nothing"
     effective_size: float = NAN
 
     def __repr__(self) -> str:

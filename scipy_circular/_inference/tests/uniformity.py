@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,7 @@ from ..._core.checks import check_choice, finite_numbers
 from ..._core.data.dataset import Data, read
 from ..._core.data.grid import Grid
 from ..._core.elementwise import NAN, TAU, Real
+from ..._core.hints import Dependence, NanPolicy, OptionalArray, Resolution, Seed, Weighting
 from ..dependence.design import Design
 from ..resampling import Workers
 from ..summaries.slices import window_between
@@ -25,19 +26,19 @@ _LARGE, _FINE = 50, 8
 
 def uniformity_test(
     x: ArrayLike,
-    method: str = "rayleigh",
+    method: Literal["rayleigh", "v", "kuiper", "watson", "rao", "hermans-rasson"] = "rayleigh",
     *,
     direction: float | None = None,
     high: float = TAU,
     low: float = 0,
-    weights: ArrayLike | None = None,
-    nan_policy: str = "propagate",
-    resolution: Any = "auto",
-    dependence: str = "auto",
-    groups: ArrayLike | None = None,
-    weighting: str = "auto",
+    weights: OptionalArray = None,
+    nan_policy: NanPolicy = "propagate",
+    resolution: Resolution = "auto",
+    dependence: Dependence = "auto",
+    groups: OptionalArray = None,
+    weighting: Weighting = "auto",
     n_resamples: int | None = None,
-    rng: Any = None,
+    rng: Seed = None,
     workers: Workers = 1,
 ) -> HypothesisResult:
     """Test whether angles are spread uniformly round the circle.

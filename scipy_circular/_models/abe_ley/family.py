@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.stats import FitError
 
 from ..._core.blocks import BLOCK
-from ..._core.data.dataset import Data, read
+from ..._core.data.dataset import Data, DataLike, read
 from ..._core.elementwise import INF, PI, Real
+from ..._core.hints import NanPolicy, OptionalArray, Resolution
 from ..._core.numerics.newton import ascend
 from ..._core.parameters import Parameter
 from ..._core.parametrisation import Coordinates
@@ -135,11 +135,11 @@ class abe_ley_gen(rv_torus):
 
     def fit(
         self,
-        data: ArrayLike | Data,
+        data: DataLike,
         *,
-        weights: ArrayLike | None = None,
-        nan_policy: str = "raise",
-        resolution: Any = 0,
+        weights: OptionalArray = None,
+        nan_policy: NanPolicy = "raise",
+        resolution: Resolution = 0,
         fmu: float | None = None,
         fkappa: float | None = None,
         fskew: float | None = None,

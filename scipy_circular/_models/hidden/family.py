@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any, Self, overload
+from typing import Any, Literal, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._core.checks import check_choice, real_array
+from ..._core.hints import Entry, LawLike, OptionalArray
 from ..._core.line import specify, split_entry
 from ..._core.specification import Specification
 from ..._core.storage import Call, exported
@@ -37,7 +38,7 @@ class HiddenFamily(SeriesFamily):
         return f"hidden_markov({shown(self._entry, brief)}, {self._k}{start})"
 
     def __call__(
-        self, components: Sequence[Any], transitions: ArrayLike, initial: ArrayLike | None = None
+        self, components: Sequence[LawLike], transitions: ArrayLike, initial: OptionalArray = None
     ) -> HiddenMarkov:
         """Fix the parameters, which are the states' frozen laws and the chain's probabilities."""
         return hidden_markov(list(components), transitions, initial=initial)
@@ -88,12 +89,16 @@ def _frozen(entries: Sequence[Any], transitions: Any, initial: Any) -> HiddenMar
 
 
 @overload
-def hidden_markov(family: Any, k: int, *, initial: str | None = None) -> HiddenFamily: ...
+def hidden_markov(
+    family: Entry, k: int, *, initial: Literal["stationary", "free"] | None = None
+) -> HiddenFamily: ...
 @overload
 def hidden_markov(
-    family: Sequence[Any], k: ArrayLike, *, initial: ArrayLike | None = None
+    family: Sequence[LawLike], k: ArrayLike, *, initial: OptionalArray = None
 ) -> HiddenMarkov: ...
-def hidden_markov(family: Any, k: Any, *, initial: Any = None) -> HiddenFamily | HiddenMarkov:
+def hidden_markov(
+    family: Entry | Sequence[LawLike], k: ArrayLike, *, initial: OptionalArray = None
+) -> HiddenFamily | HiddenMarkov:
     """Let a hidden Markov chain choose the law of each row of a series.
 
     Parameters

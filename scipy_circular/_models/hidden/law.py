@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import logsumexp, softmax
 
 from ..._core.elementwise import INF, Real
-from ..._core.hints import AnyLaw, Array
+from ..._core.hints import AnyLaw, Array, Integers, OptionalArray, Resolution
 from ..._core.storage import Call, exported
 from ..._core.window import Window
 from ..combined import moved, shown, windows_of
@@ -135,7 +135,9 @@ class HiddenMarkov(SeriesLaw):
         return rows
 
     @np.errstate(all="ignore")
-    def states(self, x: ArrayLike, *, groups: Any = None, resolution: Any = 0) -> NDArray[np.intp]:
+    def states(
+        self, x: ArrayLike, *, groups: OptionalArray = None, resolution: Resolution = 0
+    ) -> Integers:
         """Return the likeliest sequence of states, by Viterbi's method. Gaps have states too.
 
         The arguments are those of `logpdf`.
@@ -148,7 +150,9 @@ class HiddenMarkov(SeriesLaw):
         return series.for_caller(path)
 
     @np.errstate(all="ignore")
-    def responsibilities(self, x: ArrayLike, *, groups: Any = None, resolution: Any = 0) -> Array:
+    def responsibilities(
+        self, x: ArrayLike, *, groups: OptionalArray = None, resolution: Resolution = 0
+    ) -> Array:
         """Return each state's probability at each step, given the whole series, as (n, k).
 
         The arguments are those of `logpdf`.
@@ -156,7 +160,7 @@ class HiddenMarkov(SeriesLaw):
         series = self._read(x, groups, resolution)
         return series.for_caller(self._smoothed(series).T)
 
-    def forecast(self, history: ArrayLike, steps: int = 1, *, resolution: Any = 0) -> AnyLaw:
+    def forecast(self, history: ArrayLike, steps: int = 1, *, resolution: Resolution = 0) -> AnyLaw:
         """Return the law of the row that comes `steps` after a history, as a frozen mixture."""
         power = np.linalg.matrix_power(self._transitions, check_count("steps", steps, 1))
         weights = self.responsibilities(history, resolution=resolution)[-1] @ power

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from ..._core.checks import real_array
 from ..._core.data.dataset import Data, count_columns, read, shape_of
 from ..._core.elementwise import TAU, Real
-from ..._core.hints import AnyLaw
+from ..._core.hints import AnyLaw, NanPolicy, OptionalArray
 from ..._core.storage import exported, remember
 from ..._core.window import Window
 from .bandwidth import MAX_KAPPA, circle_bandwidth, torus_bandwidth
@@ -46,9 +46,9 @@ def kde(
     *,
     high: float = TAU,
     low: float = 0.0,
-    bandwidth: ArrayLike | None = None,
-    weights: ArrayLike | None = None,
-    nan_policy: str = "raise",
+    bandwidth: OptionalArray = None,
+    weights: OptionalArray = None,
+    nan_policy: NanPolicy = "raise",
 ) -> AnyLaw:
     """Return the kernel density of a sample of angles, as a frozen law.
 

@@ -12,7 +12,7 @@ from scipy.stats import FitError
 from ..._circle.frozen import rv_circular_frozen
 from ..._core.data.dataset import Data
 from ..._core.elementwise import INF, TAU
-from ..._core.hints import AnyLaw
+from ..._core.hints import AnyLaw, Entry, LawLike
 from ..._core.line import likelihood_of, specify
 from ..._core.parameters import Parameter
 from ..._core.specification import Specification
@@ -134,7 +134,7 @@ class MarkovFamily(SeriesFamily):
         sign = f", q={self._q}" if self._q else ""
         return f"markov({shown(self._marginal, brief)}, {shown(self._binding, brief)}{sign})"
 
-    def __call__(self, marginal: Any, binding: Any, q: int | None = None) -> AnyLaw:
+    def __call__(self, marginal: LawLike, binding: LawLike, q: int | None = None) -> AnyLaw:
         """Fix the parameters, which are two frozen laws and the sign."""
         return markov(marginal, binding, q=self._q if q is None else q)
 
@@ -155,7 +155,7 @@ class MarkovFamily(SeriesFamily):
         return MarkovSpecification(repr(self), marginal, binding, self._q)
 
 
-def markov(marginal: Any, binding: Any, q: int | None = None) -> AnyLaw:
+def markov(marginal: Entry, binding: Entry, q: int | None = None) -> AnyLaw:
     """Join the values of a series by Wehrly and Johnson's stationary Markov process.
 
     With F the marginal's cdf from its mean direction, the uniform angle ``u = 2 pi F(x)`` moves by

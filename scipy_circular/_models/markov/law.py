@@ -10,7 +10,7 @@ from ..._circle.families.cauchy import Cauchy
 from ..._circle.frozen import rv_circular_frozen
 from ..._core.blocks import blockwise
 from ..._core.elementwise import TAU, Real
-from ..._core.hints import AnyLaw
+from ..._core.hints import AnyLaw, Resolution
 from ..._core.storage import Call, exported, remembered
 from ..._core.window import Window
 from ..._torus.joint.conditional import component_law
@@ -92,7 +92,7 @@ class Markov(SeriesLaw):
         return component_law(self._margin, law)
 
     @remembered
-    def forecast(self, history: ArrayLike, steps: int = 1, *, resolution: Any = 0) -> AnyLaw:
+    def forecast(self, history: ArrayLike, steps: int = 1, *, resolution: Resolution = 0) -> AnyLaw:
         """Return the frozen law of the value that comes `steps` after a history.
 
         Gaps at the end of the history count as further steps. With a `resolution`, the law is a

@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from ..._core.data.dataset import Data
 from ..._core.elementwise import Real
-from ..._core.hints import AnyLaw, Array
+from ..._core.hints import AnyLaw, Array, Integers
 from ..._core.likelihood import Likelihood
 from ..._core.line import likelihood_of
 from ..combined import shown
@@ -98,7 +98,7 @@ class MixtureLaw:
         logs = [np.log(weight) + np.ma.filled(law.logpdf(x), np.nan) for weight, law in pairs]
         return softmax(np.stack(np.broadcast_arrays(*logs), axis=-1), axis=-1)
 
-    def classify(self, x: ArrayLike) -> NDArray[np.intp]:
+    def classify(self, x: ArrayLike) -> Integers:
         """Return the index of the likeliest component given `x`; -1 where `x` is missing.
 
         Examples

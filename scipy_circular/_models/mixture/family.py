@@ -7,16 +7,21 @@ from typing import Any, Self, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._circle.base import rv_circular
 from ..._core.checks import real_array
-from ..._core.data.dataset import Data
+from ..._core.data.dataset import DataLike
 from ..._core.data.observations import Axis
-from ..._core.hints import AnyLaw
+from ..._core.hints import (
+    AnyLaw,
+    Entry,
+    FamilyLike,
+    LawLike,
+    NanPolicy,
+    OptionalArray,
+    Resolution,
+)
 from ..._core.line import specify, split_entry
 from ..._core.specification import Specification
 from ..._core.storage import Call, exported
-from ..._sphere.family import SphereFamily
-from ..._torus.family import rv_torus
 from ..combined import (
     CombinedFamily,
     as_part,
@@ -30,8 +35,6 @@ from ..combined import (
 from .frozen import mixed
 from .slices import fit_slices
 from .specification import MAX_COMPONENTS, MixtureSpecification
-
-type _Family = rv_circular | rv_torus | SphereFamily | CombinedFamily
 
 
 class MixtureFamily(CombinedFamily):
@@ -49,7 +52,7 @@ class MixtureFamily(CombinedFamily):
             return f"mixture([{', '.join(shown(entry, brief) for entry in self._entries)}])"
         return f"mixture({shown(self._entries, brief)}{f', {self._k}' if self._k else ''})"
 
-    def __call__(self, components: Sequence[Any], weights: ArrayLike | None = None) -> AnyLaw:
+    def __call__(self, components: Sequence[LawLike], weights: OptionalArray = None) -> AnyLaw:
         """Fix the parameters, which are the components' frozen laws and their weights."""
         return mixture(list(components), weights=weights)
 
@@ -61,12 +64,12 @@ class MixtureFamily(CombinedFamily):
 
     def fit(
         self,
-        data: ArrayLike | Data,
+        data: DataLike,
         *,
-        weights: ArrayLike | None = None,
+        weights: OptionalArray = None,
         axis: Axis = None,
-        nan_policy: str = "raise",
-        resolution: Any = 0,
+        nan_policy: NanPolicy = "raise",
+        resolution: Resolution = 0,
         **options: Any,
     ) -> tuple[Any, ...]:
         """Return the fitted components and their weights; `estimate` adds their uncertainty.
@@ -155,15 +158,20 @@ def _frozen(laws: list[Any], weights: ArrayLike | None) -> Any:
 
 
 @overload
-def mixture(components: Any, *, weights: ArrayLike) -> AnyLaw: ...
+def mixture(components: Sequence[LawLike], *, weights: ArrayLike) -> AnyLaw: ...
 @overload
-def mixture(components: _Family) -> MixtureFamily: ...
+def mixture(components: FamilyLike) -> MixtureFamily: ...
 @overload
-def mixture(components: Any, k: int | None) -> MixtureFamily: ...
+def mixture(components: Entry, k: int | None) -> MixtureFamily: ...
 @overload
-def mixture(components: Any, k: None = None, *, weights: ArrayLike | None = None) -> AnyLaw: ...
 def mixture(
-    components: Any, k: int | None = None, *, weights: ArrayLike | None = None
+    components: Sequence[Entry], k: None = None, *, weights: OptionalArray = None
+) -> AnyLaw: ...
+def mixture(
+    components: Entry | Sequence[Entry],
+    k: int | None = None,
+    *,
+    weights: OptionalArray = None,
 ) -> AnyLaw | MixtureFamily:
     """Mix families into a family, or frozen laws into a frozen law.
 
@@ -196,8 +204,7 @@ def mixture(
     >>> print(fit.dist.weights.round(1), fit.dist.components[0].mean().round(-1))
     [0.6 0.4] 230.0
     """
-    listed = isinstance(components, list | tuple) and split_entry(components)[0] is components
-    if not listed:
+    if not (isinstance(components, list | tuple) and split_entry(components)[0] is components):
         entry = as_part(components)
         if is_law(entry) or weights is not None:
             raise TypeError(

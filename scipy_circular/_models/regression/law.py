@@ -3,11 +3,13 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from ..._circle.base import rv_circular
 from ..._circle.fitting.log_likelihood import log_likelihoods
 from ..._core.data.dataset import Data
 from ..._core.elementwise import Real
-from ..._core.hints import Array, LawArray
+from ..._core.hints import Array, Covariates, Floats, LawArray, LinkName
 from ..._core.likelihood import Likelihood
 from ..._core.specification import Residuals
 from ..._core.storage import Stored
@@ -41,20 +43,22 @@ class Regression(Stored):
     {'x0': None}
     """
 
-    def __init__(self, family: Any, link: str, terms: Terms, parameters: dict[str, Any]) -> None:
+    def __init__(
+        self, family: rv_circular, link: LinkName, terms: Terms, parameters: dict[str, Floats]
+    ) -> None:
         self.family, self.link, self.terms, self.parameters = family, link, terms, parameters
 
     def __repr__(self) -> str:
         return f"Regression({self.family!r}, {self.link!r}, {self.terms}, {self.parameters})"
 
-    def predict(self, X: Any) -> LawArray:
+    def predict(self, X: Covariates) -> LawArray:
         """Return a frozen law with array parameters, one for each row of covariates."""
         return self._given(self._design(X))
 
     def _design(self, X: Any) -> Real:
         return encode(read_table(X, list(self.terms)), self.terms)
 
-    def logpdf(self, y: Any, X: Any) -> Array:
+    def logpdf(self, y: ArrayLike, X: Covariates) -> Array:
         """Return the log density of each angle given its row of covariates."""
         return self.predict(X).logpdf(y)
 

@@ -11,6 +11,7 @@ from ..._circle.base import rv_circular
 from ..._core.checks import check_choice
 from ..._core.data.dataset import MATTERS, Data
 from ..._core.elementwise import INF, NAN, Real, remainder
+from ..._core.hints import LinkName
 from ..._core.numerics.newton import ascend
 from ..._core.parameters import Parameter
 from ..._core.parametrisation import Chart, Parametrisation
@@ -51,7 +52,7 @@ class RegressionSpecification(Specification):
         family: Any,
         *args: Any,
         X: Any,
-        link: str = "vector",
+        link: LinkName = "vector",
         levels: Mapping[str, list[str]] | None = None,
         **others: Any,
     ) -> None:

@@ -5,15 +5,16 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.stats import FitError
 
+from ..._circle.base import rv_circular
 from ..._circle.families.cauchy import Cauchy, circcauchy
 from ..._circle.families.uniform import circuniform
 from ..._circle.from_scipy import from_scipy
 from ..._circle.frozen import rv_circular_frozen
-from ..._core.data.dataset import Data
+from ..._core.data.dataset import Data, DataLike
 from ..._core.elementwise import NAN, PI, TAU, Real, log, maximum, minimum, patch, remainder, select
+from ..._core.hints import NanPolicy, OptionalArray
 from ..._core.numerics.adaptive import integrate_arcs
 from ..._core.numerics.dilogarithm import real_dilogarithm
 from ..._core.parameters import Parameter, choice
@@ -179,12 +180,12 @@ class wehrly_johnson_copula_gen(rv_torus):
 
     def fit(
         self,
-        data: ArrayLike | Data,
-        binding: Any = circcauchy,
+        data: DataLike,
+        binding: rv_circular = circcauchy,
         *,
         fq: int | None = None,
-        weights: ArrayLike | None = None,
-        nan_policy: str = "raise",
+        weights: OptionalArray = None,
+        nan_policy: NanPolicy = "raise",
     ) -> tuple[rv_circular_frozen, int]:
         """Estimate the binding law and the sign by maximum likelihood.
 

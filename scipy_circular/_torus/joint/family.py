@@ -1,5 +1,6 @@
 """`torus_joint`, and the families that it makes of a copula family and marginal families."""
 
+from collections.abc import Sequence
 from typing import Any, Self, cast
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..._core.data.dataset import count_columns, read
 from ..._core.elementwise import NAN
-from ..._core.hints import AnyLaw, Array
+from ..._core.hints import AnyLaw, Array, Entry, NanPolicy, OptionalArray, Resolution
 from ..._core.specification import spelled_out
 from ..._core.storage import remembered
 from ..base import rv_torus_frozen
@@ -115,9 +116,9 @@ class joint_family(_joint_gen):
         data: ArrayLike,
         *,
         two_stage: bool = False,
-        weights: ArrayLike | None = None,
-        nan_policy: str = "raise",
-        resolution: Any = 0,
+        weights: OptionalArray = None,
+        nan_policy: NanPolicy = "raise",
+        resolution: Resolution = 0,
         **options: Any,
     ) -> tuple[AnyLaw, tuple[AnyLaw, ...], Array, Array]:
         """Maximise the whole likelihood, starting from the two stages.
@@ -197,9 +198,12 @@ class torus_joint_gen(_joint_gen):
     """
 
     @remembered
-    def __call__(self, copula: Any, marginals: Any, *args: Any, **kwds: Any) -> AnyLaw:  # type: ignore[override]
+    def __call__(  # type: ignore[override]
+        self, copula: Entry, marginals: Entry | Sequence[Entry], *args: Any, **kwds: Any
+    ) -> AnyLaw:
         """Fix the parameters, or make a family of families."""
-        if not any(map(_is_family, [copula, *(marginals if is_list(marginals) else [marginals])])):
+        each: Any = marginals if is_list(marginals) else [marginals]
+        if not any(map(_is_family, [copula, *each])):
             return cast("AnyLaw", super().__call__(copula, marginals, *args, **kwds))
         if args or set(kwds) - {"seed"}:
             raise ValueError(
@@ -222,11 +226,11 @@ class torus_joint_gen(_joint_gen):
     def fit(
         self,
         data: ArrayLike,
-        copula_family: Any,
-        marginal_families: Any,
+        copula_family: Entry,
+        marginal_families: Entry | Sequence[Entry],
         *,
-        weights: ArrayLike | None = None,
-        nan_policy: str = "raise",
+        weights: OptionalArray = None,
+        nan_policy: NanPolicy = "raise",
         **options: Any,
     ) -> tuple[AnyLaw, tuple[AnyLaw, ...], Array, Array]:
         """Fit each marginal to its column, and then the copula, signs and offsets.

@@ -3,7 +3,7 @@
 import cmath
 from collections.abc import Sequence
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +14,7 @@ from ...._circle.unnamed import frozen_from_laws
 from ...._core.blocks import BLOCK
 from ...._core.checks import check_choice, finite_numbers
 from ...._core.elementwise import NAN, TAU, Real, exp, maximum, remainder
-from ...._core.hints import Array
+from ...._core.hints import Array, NanPolicy, OptionalArray
 from ...._core.numerics import bessel
 from ...._core.numerics.adaptive import ladder
 from ...._core.numerics.tangent import versine_sine
@@ -259,10 +259,10 @@ class bivariate_vonmises_gen(rv_torus):
     def fit(
         self,
         data: ArrayLike,
-        model: str = "sine",
+        model: Literal["sine", "cosine", "full"] = "sine",
         *,
-        weights: ArrayLike | None = None,
-        nan_policy: str = "raise",
+        weights: OptionalArray = None,
+        nan_policy: NanPolicy = "raise",
     ) -> tuple[Array, Array, Array]:
         """Estimate the parameters, at the highest of the likelihood's maxima.
 

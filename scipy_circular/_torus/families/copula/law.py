@@ -1,7 +1,7 @@
 """The copula on the d-torus whose density is the reciprocal of a sum of cosines."""
 
 import itertools
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from ...._core.checks import check_choice, finite_numbers, real_array
 from ...._core.data.dataset import count_columns
 from ...._core.elementwise import NAN, Real
-from ...._core.hints import Array
+from ...._core.hints import Array, NanPolicy, OptionalArray
 from ...._core.parameters import Parameter
 from ...._core.scales import Scale
 from ...._core.window import FROM_ZERO, Window
@@ -153,9 +153,9 @@ class torus_copula_gen(rv_torus):
         self,
         data: ArrayLike,
         *,
-        method: str | None = None,
-        weights: ArrayLike | None = None,
-        nan_policy: str = "raise",
+        method: Literal["MLE", "PL", "mle", "pl"] | None = None,
+        weights: OptionalArray = None,
+        nan_policy: NanPolicy = "raise",
     ) -> tuple[Array, float]:
         """Estimate the couplings, scaled so that `c1` is 1.
 

@@ -20,7 +20,7 @@ from ...._core.blocks import BLOCK
 from ...._core.checks import check_choice, finite_numbers
 from ...._core.components import Components
 from ...._core.elementwise import INF, NAN, TAU, Real, remainder
-from ...._core.hints import Array
+from ...._core.hints import Array, FitMethod, NanPolicy, OptionalArray
 from ...._core.numerics.tangent import cos_sin, half_tan
 from ...._core.parameters import Parameter, correlation, direction, resultant_length
 from ...._core.records import Record, record
@@ -281,9 +281,9 @@ class kato_pewsey_gen(rv_torus):
         self,
         data: ArrayLike,
         *,
-        method: str = "MLE",
-        weights: ArrayLike | None = None,
-        nan_policy: str = "raise",
+        method: FitMethod = "MLE",
+        weights: OptionalArray = None,
+        nan_policy: NanPolicy = "raise",
         fmu: Sequence[float | None] | None = None,
         fxi: Sequence[float | None] | None = None,
         frho: float | None = None,

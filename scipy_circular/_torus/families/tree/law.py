@@ -6,14 +6,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from ...._circle.base import rv_circular
 from ...._circle.families.cauchy import circcauchy
 from ...._circle.from_scipy import from_scipy
 from ...._core.checks import real_array
-from ...._core.data.dataset import Data, count_columns
+from ...._core.data.dataset import Data, DataLike, count_columns
 from ...._core.elementwise import NAN, TAU, Real
-from ...._core.hints import AnyLaw
+from ...._core.hints import AnyLaw, Integers, NanPolicy, OptionalArray
 from ...._core.likelihood import Likelihood
 from ...._core.parameters import Parameter, choice
 from ...._core.window import FROM_ZERO, Window
@@ -63,7 +64,7 @@ class TreeCopula(rv_torus_frozen):
         self._graph = Graph(self._edges, self._pairs)
 
     @property
-    def edges(self) -> NDArray[np.intp]:
+    def edges(self) -> Integers:
         """The two ends of each edge, with shape (dim - 1, 2)."""
         return np.array(self._edges)
 
@@ -233,14 +234,14 @@ class tree_copula_gen(rv_torus):
 
     def fit(
         self,
-        data: ArrayLike | Data,
-        binding: Any = circcauchy,
+        data: DataLike,
+        binding: rv_circular = circcauchy,
         *,
-        fedges: ArrayLike | None = None,
+        fedges: OptionalArray = None,
         fq: int | None = None,
-        weights: ArrayLike | None = None,
-        nan_policy: str = "raise",
-    ) -> tuple[NDArray[np.intp], tuple[AnyLaw, ...]]:
+        weights: OptionalArray = None,
+        nan_policy: NanPolicy = "raise",
+    ) -> tuple[Integers, tuple[AnyLaw, ...]]:
         """Choose the tree, each edge's sign and its binding law, by maximum likelihood.
 
         Parameters

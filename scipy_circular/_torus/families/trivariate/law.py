@@ -17,7 +17,7 @@ from ...._circle.families.cauchy import circcauchy
 from ...._circle.families.uniform import circuniform
 from ...._core.checks import finite_numbers
 from ...._core.elementwise import NAN, PI, TAU, Real, select
-from ...._core.hints import Array
+from ...._core.hints import Array, NanPolicy, OptionalArray
 from ...._core.numerics.adaptive import integrate_arcs, ladder
 from ...._core.parameters import Parameter, Tie
 from ...._core.records import Record, record
@@ -253,7 +253,7 @@ class trivariate_copula_gen(rv_torus):
         return self(*args, **kwds).antimode()
 
     def fit(
-        self, data: ArrayLike, *, weights: ArrayLike | None = None, nan_policy: str = "raise"
+        self, data: ArrayLike, *, weights: OptionalArray = None, nan_policy: NanPolicy = "raise"
     ) -> tuple[float, float, float]:
         """Estimate the couplings by maximum likelihood, scaled so that their product is 1.
 
