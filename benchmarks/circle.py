@@ -1,6 +1,7 @@
 """Speed of the circular families. Run as ``python -m benchmarks.circle``."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -52,7 +53,9 @@ def evaluations(rng: np.random.Generator) -> Iterator[Row]:
     yield against_scipy("1e6 shapes", 3, "wrapcauchy", "pdf", turn, shapes)
     yield against_scipy("1e6 shapes", 3, "vonmises", "pdf", centred, 20 * shapes)
     # SciPy's series has absolute accuracy only; ours keeps its digits in the tails, by quadrature.
-    yield against_scipy("1e5 shapes", 2, "vonmises", "cdf", centred[::10], 20 * shapes[::10])
+    row = against_scipy("1e5 shapes", 2, "vonmises", "cdf", centred[::10], 20 * shapes[::10])
+    nodes = "the exponentials at its 26 nodes", lambda: [np.exp(q[:10_000]) for _ in range(260)]
+    yield replace(row, floor=nodes)
     for method, goal in ("pdf", 12), ("logpdf", 12), ("cdf", 3):
         yield against_scipy("1e6 values", goal, "vonmises", method, centred, kappa)
         yield against_scipy("1000 values", 1, "vonmises", method, centred[:1000], kappa)

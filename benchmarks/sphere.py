@@ -39,6 +39,12 @@ def plain_logpdf(x: np.ndarray, phi: np.ndarray) -> np.ndarray:
     return (dim - 1) * np.log((1 - phi @ phi) / ((x - phi) ** 2).sum(axis=1)) - log_area
 
 
+def squared_chords(x: np.ndarray, mu: np.ndarray) -> None:
+    for block in np.array_split(x, x.size // 32_000):
+        chords = np.subtract(block, mu, order="F" if len(mu) < 16 else "C")
+        np.einsum("ij,ij->i", chords, chords)
+
+
 def plain_rvs(phi: np.ndarray, rng: Any) -> np.ndarray:
     x = rng.standard_normal((SIZE, len(phi)))
     x = x / np.linalg.norm(x, axis=1, keepdims=True) + phi
@@ -53,15 +59,18 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
         fits = partial(fitted_point, x), partial(fixed_point, x)
         yield Row(f"spherical_cauchy.fit, {size}", *fits, "fixed-point iteration", 3, rtol=1e-8)
         logs = partial(law.logpdf, x), partial(plain_logpdf, x, XI * mu)
-        yield Row(f"spherical_cauchy.logpdf, {size}", *logs, "NumPy", rtol=1e-8)
+        chords = "the squared chords", partial(squared_chords, x, mu)
+        yield Row(f"spherical_cauchy.logpdf, {size}", *logs, "NumPy", rtol=1e-8, floor=chords)
         draws = partial(law.rvs, SIZE, rng), partial(plain_rvs, XI * mu, rng)
-        yield Row(f"spherical_cauchy.rvs, {size}", *draws, "NumPy")
+        normals = "the generator", partial(rng.standard_normal, x.shape)
+        yield Row(f"spherical_cauchy.rvs, {size}", *draws, "NumPy", floor=normals)
         ours, theirs = sc.vonmises_fisher, stats.vonmises_fisher
         x = ours.rvs(mu, KAPPA, SIZE, rng)
         calls = {"fit": (x,), "logpdf": (x, mu, KAPPA), "rvs": (mu, KAPPA, SIZE, rng)}
+        floors = {"logpdf": chords, "rvs": normals}
         for method, args in calls.items():
             pair = (partial(getattr(family, method), *args) for family in (ours, theirs))
-            yield Row(f"vonmises_fisher.{method}, {size}", *pair)
+            yield Row(f"vonmises_fisher.{method}, {size}", *pair, floor=floors.get(method))
 
 
 if __name__ == "__main__":

@@ -39,6 +39,7 @@ class Row:
     A frozen law keeps what it has computed, so build it inside `ours` unless the peer is given
     the same set-up. `peer_share` is the part of the work that the peer is timed on. With `rtol`,
     the two answers must agree. A row with no peer or no goal is timed, but not judged.
+    `floor` names a part of our work that cannot be left out, and does that part alone.
     """
 
     work: str
@@ -48,6 +49,7 @@ class Row:
     goal: float | None = GOAL
     peer_share: float = 1.0
     rtol: float | None = None
+    floor: tuple[str, Call] | None = None
 
 
 Rows = Callable[[np.random.Generator], Iterable[Row]]
@@ -157,8 +159,10 @@ def measure(row: Row, effort: tuple[float, int] = THOROUGH) -> Result:
         return Result(row.work, *seconds(ours, effort=effort), "none", None, None)
     if row.rtol is not None:
         np.testing.assert_allclose(ours(), row.peer(), row.rtol, 1e-9, err_msg=row.work)
-    mine, theirs = seconds(ours, row.peer, effort=effort)
-    return Result(row.work, mine, row.peer_name, theirs / row.peer_share / mine, row.goal)
+    mine, theirs, *least = seconds(ours, row.peer, *(row.floor or ())[1:], effort=effort)
+    theirs /= row.peer_share
+    note = f"{row.floor[0]} would give {rounded(theirs / least[0])}" if row.floor else ""
+    return Result(row.work, mine, row.peer_name, theirs / mine, row.goal, note)
 
 
 def wanted(name: str, only: Sequence[str]) -> bool:

@@ -51,7 +51,7 @@ def densities(
     yield Row(f"{name}.pdf, 1e5 points, degrees", *calls, "formula")
 
 
-def draws(name, freeze, recipe, rng, goal=2, sizes=SIZES) -> Iterator[Row]:
+def draws(name, freeze, recipe, rng, goal=2, sizes=SIZES, floor=None) -> Iterator[Row]:
     for label, size in sizes.items():
         yield Row(
             f"{name}.rvs, {label}",
@@ -59,6 +59,7 @@ def draws(name, freeze, recipe, rng, goal=2, sizes=SIZES) -> Iterator[Row]:
             partial(recipe, rng, size),
             "a recipe in NumPy",
             goal_for(size, "NumPy", goal if size == 10**6 else 2),
+            floor=floor,
         )
 
 
@@ -210,7 +211,8 @@ def copula_and_joint(rng) -> Iterator[Row]:
 
     yield from densities(name, family, [copula.binding], lambda: copula_pdf, rng)
     yield from methods(name, freeze, lambda: copula_pdf, 0.0, rng)
-    yield from draws(name, freeze, recipe, rng, sizes={"1e4 points": 10**4})
+    floor = plain.lags(rng, 1, 10**4)
+    yield from draws(name, freeze, recipe, rng, sizes={"1e4 points": 10**4}, floor=floor)
     yield from densities(
         "torus_joint", sc.torus_joint, parameters, lambda: joint_pdf, rng, degree=[TAU / 360, 1]
     )

@@ -220,3 +220,15 @@ class OnAGrid:
     def conditional_pdf(self, x):
         """Return the density of the last angle given the rest, at rows of points."""
         return self.pdf(x) / self.marginal_pdf(x[:, :-1])
+
+
+def lags(rng, count, size):
+    """Return the floor of drawing some Cauchy lags and a uniform angle, `size` times."""
+
+    def work():
+        for _ in range(size // 10_000):
+            rng.random(10_000)
+            for _ in range(count):
+                np.arctan(8 * rng.random(10_000) - 4)
+
+    return "the generator and the arctangents", work

@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 import scipy_circular as sc
 
 from .timing import Row, main
+from .torus_plain import lags
 
 TAU = 2 * np.pi
 BOUND = sc.wehrly_johnson_copula
@@ -87,7 +88,7 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
     calls = lambda: frozen(links).pdf(u), partial(plain_pdf, links, u)
     yield Row(f"tree_copula.pdf, {name}", *calls, "formula", rtol=1e-9)
     calls = lambda: frozen(links).rvs(10**6, rng), partial(plain_draws, links, rng, 10**6)
-    yield Row(f"tree_copula.rvs, {name}", *calls, "a recipe in NumPy")
+    yield Row(f"tree_copula.rvs, {name}", *calls, "a recipe in NumPy", floor=lags(rng, 9, 10**6))
 
     pair = sc.kato_pewsey((1, -2), (0.5, 0.7), -0.6).rvs(1000, rng)
     calls = partial(sc.torus_joint(BOUND, sc.circcauchy).fit, pair), partial(plain_joint_fit, pair)

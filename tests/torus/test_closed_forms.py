@@ -171,3 +171,15 @@ def test_canonical_correlations_of_a_concentrated_mardia_law(kappa):
     cov = np.cov(features.reshape(4, -1), aweights=law.pdf(points))
     product = np.linalg.solve(cov[:2, :2], cov[:2, 2:]) @ np.linalg.solve(cov[2:, 2:], cov[2:, :2])
     assert_allclose(law.corr("jupp-mardia"), np.trace(product), 1e-10)
+
+
+@pytest.mark.parametrize(
+    ("kappa", "pull"), [((0, 0), 0), ((0.5, 1), 6), ((3e4, 1e4), 2.5e4), ((1e9, 2), 1e3)]
+)
+def test_sine_model_draws_follow_both_marginals(kappa, pull):
+    law = sc.bivariate_vonmises((0.5, -1), kappa, [[0, 0], [0, pull]])
+    x = law.rvs(100_000, random_state=1)
+    for j in 0, 1:
+        levels = law.marginal(j).cdf(x[:, j])
+        assert stats.kstest(levels, "uniform").pvalue > 1e-3
+        assert abs(np.corrcoef(levels[1:], levels[:-1])[0, 1]) < 0.015

@@ -80,7 +80,11 @@ class WehrlyJohnson(rv_torus_frozen):
 
     def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
         u = TAU * rng.random(count)
-        return u, self._lag.rvs(size=count, random_state=rng) + self._q * u
+        return u, self._draw_lags(rng, count) + self._q * u
+
+    def _draw_lags(self, rng: Any, count: int | None) -> Real:
+        lag = self._lag._bound  # Its `rvs` would wrap them, which is done once, at the end.
+        return lag.law.draw_about(lag.loc, lag.window, rng, count)
 
     def _box(self, start: Sequence[Real], width: Sequence[Real]) -> Real:
         rotated, (across, up) = self._lag._bound, width

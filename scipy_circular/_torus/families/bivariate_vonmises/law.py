@@ -28,6 +28,7 @@ from ...fitting import read_rows
 from ...specification import TorusSpecification
 from .boxes import MardiaBoxes
 from .components import MardiaComponents
+from .draws import Sampler
 from .exponent import MAX_CONCENTRATION, Conditionals, Rule, Slices, bandwidth, trapezoid_rule
 from .fit import MODELS, maximum_likelihood
 
@@ -128,9 +129,14 @@ class BivariateVonMises(BivariateLaw):
     def _density(self, *columns: Real) -> Real:
         return exp(self._log_density(*columns))
 
+    @cached_property
+    def _sampler(self) -> Sampler:
+        return Sampler(self._theta, self._rule)
+
     def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
-        first = self._first.draw(rng, count)
-        return first + self._mu[0], self._second_given(first).rvs(random_state=rng)
+        offsets = np.array(self._sampler.draw(rng, 1 if count is None else count))
+        first, second = offsets[:, 0].tolist() if count is None else offsets
+        return first + self._mu[0], second + self._mu[1]
 
     @cached_property
     def _box_rule(self) -> MardiaBoxes:

@@ -107,10 +107,9 @@ class TreeCopula(rv_torus_frozen):
 
     def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
         root = TAU * rng.random(count)
-        lags = (pair._lag._bound for pair in self._pairs)  # Wrapping each would double the work.
-        return self._outwards(
-            root, [lag.law.draw_about(lag.loc, lag.window, rng, count) for lag in lags]
-        )
+        angles = self._outwards(root, [pair._draw_lags(rng, count) for pair in self._pairs])
+        # Lags add up to many turns, and draws need not lose them exactly, as `wrap` would.
+        return [angle - TAU * np.floor(angle * (1.0 / TAU)) for angle in angles]
 
     def _box(self, start: Sequence[Real], width: Sequence[Real]) -> Real:
         return each_box(start, width, lambda sides: box(self._graph, dict(enumerate(sides)), {}))
