@@ -209,7 +209,7 @@ class bump_gen(sc.rv_circular):
         ),
     ],
 )
-@settings(max_examples=4)
+@settings(max_examples=settings().max_examples * 2 // 15)
 @given(data=st.data())
 def test_strategies_take_a_users_family(laws, data):
     law = data.draw(laws)

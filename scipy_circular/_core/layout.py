@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .records import record
+from .scipy_private import refrozen
 
 
 def flat_arguments(law: Any) -> list[Any]:
@@ -29,7 +30,7 @@ def with_arguments(law: Any, values: list[Any]) -> Any:
     """Return the law of the same family with other parameters."""
     if hasattr(law, "_arguments"):
         return law._with_arguments(*values)
-    other = law.dist(*values)
+    other = law.dist(*values) if hasattr(law, "_bound") else refrozen(law, values)
     if np.isnan(other.support()[0]).any():
         raise ValueError(f"{values} are not valid parameters of {law.dist.name}")
     return other

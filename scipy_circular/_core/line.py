@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.optimize import fmin
 from scipy.stats import FitError, rv_continuous
 
 from .components import Components
@@ -19,6 +21,8 @@ from .specification import Residuals, Specification
 
 # SciPy's own fit, which takes no weights, starts the climb from so many quantiles.
 _QUANTILES = 300
+# It may stop once its log-likelihoods are this close, since Newton's steps finish sooner.
+_ROUGH_SIMPLEX = partial(fmin, xtol=INF, ftol=0.5)
 
 
 def specify(entry: Any, dim: int = 1) -> Specification:
@@ -151,7 +155,8 @@ class LineSpecification(Specification):
             sample = sample[sample > self.held["loc"] + self.family.a]
         if not sample.size:
             raise FitError(f"all the values lie below the support of {self.title}")
-        return self.family.fit(sample, **{f"f{name}": x for name, x in self.held.items()})
+        held = {f"f{name}": x for name, x in self.held.items()}
+        return self.family.fit(sample, optimizer=_ROUGH_SIMPLEX, **held)
 
     def components(self, law: Any, data: Data) -> Components:
         return _LineComponents(Coordinates(self.parametrise(law)), data)

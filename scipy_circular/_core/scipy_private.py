@@ -3,6 +3,7 @@
 Any release of SciPy may move one. That must cost the feature that needs it, and not the import.
 """
 
+import copy
 import operator
 from collections.abc import Callable
 from importlib import import_module
@@ -55,6 +56,14 @@ def censored_parts(data: CensoredData) -> tuple[Any, Any, Any, Any]:
         return data._uncensored, data._left, data._right, data._interval
     except AttributeError as error:
         raise _moved(f"CensoredData.{error.name}", "reading censored data") from error
+
+
+def refrozen(law: Any, values: list[Any]) -> Any:
+    """Return ``law.dist(*values)``, without the millisecond in which SciPy rebuilds the family."""
+    other = copy.copy(law)
+    other.args, other.kwds = tuple(values), {}
+    other.a, other.b = law.dist._get_support(*values[:-2])
+    return other
 
 
 def shape_domains(family: Any) -> list[tuple[float, float]]:

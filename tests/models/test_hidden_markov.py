@@ -34,7 +34,7 @@ def every_path(terms, moves, initial):
     return paths, logs + terms[paths, range(terms.shape[1])].sum(axis=1)
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(max_examples=settings().max_examples * 4 // 3)
 @given(st.integers(0, 2**32), st.integers(1, 3), st.integers(1, 7), st.booleans(), st.booleans())
 def test_every_pass_is_a_sum_over_all_paths(seed, k, n, sparse, sharp):
     rng = np.random.default_rng(seed)

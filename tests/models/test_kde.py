@@ -47,7 +47,7 @@ def test_it_is_the_mixture_of_its_kernels(kappa):
 
 
 @pytest.mark.parametrize("check", CHECKS)
-@settings(max_examples=8)
+@settings(max_examples=settings().max_examples * 4 // 15)
 @given(st.lists(st.floats(0, 360), min_size=1, max_size=12), st.floats(0, 300))
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_properties(check, x, kappa):

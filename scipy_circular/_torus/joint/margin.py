@@ -1,6 +1,7 @@
 """One component of a joint law: its marginal, and the copula's angle that stands for it."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..._circle.rotated import Rotated
 from ..._core.checks import real
 from ..._core.elementwise import TAU, Real, remainder
 from ..._core.numerics.quadrature import tanh_sinh_rule
+from ..._core.window import Window
 from .random_variable import as_frozen, variable_gen
 
 
@@ -48,8 +50,17 @@ class Margin:
         return (self.law - self.centre).on(-0.5 * self.period, 0.5 * self.period)
 
     @cached_property
+    def _level(self) -> Callable[[Real], Real]:
+        """The cdf of `flat`, without freezing it: a fit makes hundreds of margins."""
+        if not self.circular:
+            return self.law.cdf
+        bound, half = self.law._bound, 0.5 * self.period
+        flat = Rotated(bound.law, bound.loc - self.centre, Window(-half, half))
+        return partial(flat.evaluate, Rotated.cdf)
+
+    @cached_property
     def shift(self) -> float:
-        return self.offset + (self.sign * TAU * float(self.flat.cdf(0.0)) if self.circular else 0.0)
+        return self.offset + (self.sign * TAU * float(self._level(0.0)) if self.circular else 0.0)
 
     def __repr__(self) -> str:
         if self.circular:
@@ -81,7 +92,7 @@ class Margin:
         return self.law.wrap(value + self.centre) if self.circular else value
 
     def angle(self, x: Real) -> Real:
-        return self.angle_at(self.flat.cdf(self.flatten(x)))
+        return self.angle_at(self._level(self.flatten(x)))
 
     def angle_at(self, level: Real) -> Real:
         return (self.sign * TAU) * level - self.shift
@@ -111,7 +122,7 @@ class Margin:
 
     @cached_property
     def scale(self) -> float:
-        return float(np.ptp(self.flat.ppf([0.25, 0.75])))
+        return float(self.flat.ppf(0.75) - self.flat.ppf(0.25))
 
     def nodes(self, count: int) -> tuple[Real, Real, Real]:
         """Return the angles, flat values and weights of a tanh-sinh rule over the levels."""
