@@ -28,6 +28,8 @@ from .._torus.joint.family import torus_joint
 _FEWEST_FLEXIBLE = 25
 # With more angles, a mixture's components each need more rows than a sample usually has.
 _MOST_MIXED = 12
+# With more observations, BIC affords enough components, and AIC's longer path is slow.
+_MOST_SHRUNK = 5000
 
 
 def _with_lines(data: Data) -> dict[str, Any]:
@@ -92,4 +94,8 @@ def default_candidates(data: Data) -> dict[str, Any]:
     elif dim <= 4:
         pairs = product(*[bivariate_vonmises] * (dim // 2), *[vonmises] * (dim % 2))
         found["mixture(product(bivariate_vonmises, ...))"] = mixture(pairs)
+    if dim > 2 and size <= _MOST_SHRUNK:
+        # BIC stops long before products have traced the dependence between so many angles.
+        shrunk = mixture(independent, criterion="aic", shrinkage=1)
+        found["mixture(product(vonmises, ...), shrinkage=1)"] = shrunk
     return found

@@ -1,11 +1,16 @@
 """Fits of mixtures and products."""
 
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 import scipy_circular as sc
+from scipy_circular._core.data.dataset import read
+from scipy_circular._core.window import CENTRED
+from scipy_circular._inference.candidates import default_candidates
 
 from ..inference.custom import skewed
 
@@ -76,6 +81,52 @@ def test_bic_chooses_the_size_and_shows_its_path():
     assert "BIC chose k = 2" in repr(fit)
     many = sc.mixture([vm(400, loc) for loc in range(0, 360, 30)])
     assert len(sc.mixture(vm).fit(many.rvs(3000, random_state=0))[1]) == 12
+
+
+def test_shrinkage_maximises_the_likelihood_with_its_prior():
+    x = np.radians(X[:60])
+
+    def loss(point):
+        logits, kappas, locs = point.reshape(3, 2, 1)
+        joint = special.log_softmax(logits) + stats.vonmises.logpdf(x, kappas, locs)
+        return -special.logsumexp(joint, axis=0).sum() - 3 * joint.mean(axis=1).sum()
+
+    _, kappas, locs = (best := optimize.minimize(loss, [0, 0, 3, 2, 0, 3]).x).reshape(3, 2)
+    law = sc.estimate(sc.mixture(sc.vonmises, 2, shrinkage=3).on(0, 360), X[:60]).dist
+    assert_allclose(law.weights, special.softmax(best[:2]), atol=1e-4)
+    expected = [vm(*own).pdf(X[:5]) for own in zip(kappas, np.degrees(locs), strict=True)]
+    assert_allclose([part.pdf(X[:5]) for part in law.components], expected, 1e-3)
+
+
+def test_aic_chooses_the_size_and_a_pickle_keeps_the_settings():
+    family = sc.mixture(vm, criterion="aic", shrinkage=1)
+    fit = pickle.loads(pickle.dumps(sc.estimate(family, X)))
+    assert_allclose(min(step.aic for step in fit.dist.path), fit.aic, atol=0.01)
+    assert "criterion='aic', shrinkage=1)" in str(fit)
+    assert "AIC chose k = 2" in str(fit)
+
+
+@pytest.mark.parametrize(
+    ("components", "settings"),
+    [
+        (vm, {"shrinkage": -1}),
+        (vm, {"shrinkage": "1"}),
+        (vm, {"criterion": "cv"}),
+        ([vm(1), vm(2)], {"shrinkage": 1}),
+    ],
+)
+def test_bad_settings_are_named(components, settings):
+    with pytest.raises(ValueError, match=next(iter(settings))):
+        sc.mixture(components, **settings)
+
+
+def test_the_default_shrunk_mixture_predicts_three_wind_stations(real_data):
+    x = np.asarray(real_data("mexico_wind3"))
+    train, test = np.split(x[np.random.default_rng(0).permutation(len(x))], [int(0.8 * len(x))])
+    candidates = default_candidates(read(train, [CENTRED] * 3))
+    family = candidates["mixture(product(vonmises, ...), shrinkage=1)"]
+    # The best of 2, 4, 8 and 20 products of von Mises laws, chosen on the test rows.
+    assert family(*family.fit(train)).logpdf(test).mean() > -4.595
 
 
 def test_counts_order_and_gaps_change_nothing():

@@ -47,7 +47,7 @@ class MixtureLaw:
     weights : ndarray
         Their probabilities, on the first axis.
     path : tuple or None
-        If a fit chose the size: `k`, `loglik` and `bic` for each size that it tried.
+        If a fit chose the size: `k`, `loglik` and `bic` (or `aic`) for each size that it tried.
     """
 
     path: tuple[Any, ...] | None = None

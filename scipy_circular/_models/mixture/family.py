@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from numbers import Integral
+from numbers import Real as RealNumber
 from typing import Any, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._core.checks import real_array
+from ..._core.checks import check_choice, real_array
 from ..._core.data.dataset import DataLike
 from ..._core.data.observations import Axis
 from ..._core.hints import (
@@ -40,27 +41,34 @@ from .specification import MAX_COMPONENTS, MixtureSpecification
 class MixtureFamily(CombinedFamily):
     """A family of mixtures, as returned by `mixture`. `entries` is a family or a list."""
 
-    def __init__(self, entries: Any, k: int | None) -> None:
-        self._entries, self._k = entries, k
+    def __init__(self, entries: Any, k: int | None, criterion: str, shrinkage: float) -> None:
+        self._entries, self._k, self._criterion, self._shrinkage = entries, k, criterion, shrinkage
         self._specify(1)
 
     def _call(self) -> Call:
-        return exported("mixture")(self._entries, self._k)
+        return exported("mixture")(
+            self._entries, self._k, criterion=self._criterion, shrinkage=self._shrinkage
+        )
 
     def _text(self, brief: bool) -> str:
         if isinstance(self._entries, list):
-            return f"mixture([{', '.join(shown(entry, brief) for entry in self._entries)}])"
-        return f"mixture({shown(self._entries, brief)}{f', {self._k}' if self._k else ''})"
+            text = f"[{', '.join(shown(entry, brief) for entry in self._entries)}]"
+        else:
+            text = shown(self._entries, brief) + (f", {self._k}" if self._k else "")
+        text += f", criterion={self._criterion!r}" * (self._criterion != "bic")
+        text += f", shrinkage={self._shrinkage:g}" * bool(self._shrinkage)
+        return f"mixture({text})"
 
     def __call__(self, components: Sequence[LawLike], weights: OptionalArray = None) -> AnyLaw:
         """Fix the parameters, which are the components' frozen laws and their weights."""
         return mixture(list(components), weights=weights)
 
     def on(self, low: float, high: float) -> Self:
+        settings = self._k, self._criterion, self._shrinkage
         if not isinstance(self._entries, list):
-            return type(self)(moved(self._entries, low, high), self._k)
+            return type(self)(moved(self._entries, low, high), *settings)
         same = {id(entry): moved(entry, low, high) for entry in self._entries}
-        return type(self)([same[id(entry)] for entry in self._entries], None)
+        return type(self)([same[id(entry)] for entry in self._entries], *settings)
 
     def fit(
         self,
@@ -113,7 +121,7 @@ class MixtureFamily(CombinedFamily):
                 parts[id(entry)] = specify((family, options | own), dim)
         chosen = not (listed or self._k)
         flat = [one for entry in entries for one in _flattened(parts[id(entry)], chosen)]
-        return MixtureSpecification(repr(self), flat, chosen)
+        return MixtureSpecification(repr(self), flat, chosen, self._criterion, self._shrinkage)
 
 
 def _flattened(part: Specification, chosen: bool) -> Sequence[Specification]:
@@ -124,6 +132,8 @@ def _flattened(part: Specification, chosen: bool) -> Sequence[Specification]:
         raise ValueError(
             f"{part.title} is mixed again, so BIC cannot choose a size; give each mixture its k"
         )
+    if part.shrinkage:
+        raise ValueError(f"{part.title} is mixed again; give shrinkage to the outer mixture")
     return part.parts
 
 
@@ -160,18 +170,29 @@ def _frozen(laws: list[Any], weights: ArrayLike | None) -> Any:
 @overload
 def mixture(components: Sequence[LawLike], *, weights: ArrayLike) -> AnyLaw: ...
 @overload
-def mixture(components: FamilyLike) -> MixtureFamily: ...
-@overload
-def mixture(components: Entry, k: int | None) -> MixtureFamily: ...
+def mixture(
+    components: FamilyLike, *, criterion: str = "bic", shrinkage: float = 0.0
+) -> MixtureFamily: ...
 @overload
 def mixture(
-    components: Sequence[Entry], k: None = None, *, weights: OptionalArray = None
+    components: Entry, k: int | None, *, criterion: str = "bic", shrinkage: float = 0.0
+) -> MixtureFamily: ...
+@overload
+def mixture(
+    components: Sequence[Entry],
+    k: None = None,
+    *,
+    weights: OptionalArray = None,
+    criterion: str = "bic",
+    shrinkage: float = 0.0,
 ) -> AnyLaw: ...
 def mixture(
     components: Entry | Sequence[Entry],
     k: int | None = None,
     *,
     weights: OptionalArray = None,
+    criterion: str = "bic",
+    shrinkage: float = 0.0,
 ) -> AnyLaw | MixtureFamily:
     """Mix families into a family, or frozen laws into a frozen law.
 
@@ -185,6 +206,11 @@ def mixture(
         For one family, the number of components. By default a fit chooses it by BIC.
     weights : array_like, optional
         For frozen laws, their probabilities. They are equal by default.
+    criterion : {"bic", "aic"}, optional
+        What chooses `k`. BIC counts clusters; AIC with ``shrinkage=1`` predicts new rows better.
+    shrinkage : float, optional
+        A fit credits each component with so many more observations, spread like the whole sample.
+        That keeps small components from fitting noise, but widens very tight ones.
 
     Returns
     -------
@@ -204,6 +230,11 @@ def mixture(
     >>> print(fit.dist.weights.round(1), fit.dist.components[0].mean().round(-1))
     [0.6 0.4] 230.0
     """
+    check_choice("criterion", criterion, ("bic", "aic"))
+    if not (isinstance(shrinkage, RealNumber) and 0.0 <= float(shrinkage) < np.inf):
+        raise ValueError(
+            f"shrinkage must be a number of observations from 0 up, such as 1, not {shrinkage!r}"
+        )
     if not (isinstance(components, list | tuple) and split_entry(components)[0] is components):
         entry = as_part(components)
         if is_law(entry) or weights is not None:
@@ -215,7 +246,7 @@ def mixture(
             raise ValueError(
                 f"k must be None or a whole number from 1 to {MAX_COMPONENTS}, not {k!r}"
             )
-        return MixtureFamily(entry, None if k is None else int(k))
+        return MixtureFamily(entry, None if k is None else int(k), criterion, float(shrinkage))
     if k is not None or not 1 <= len(components) <= MAX_COMPONENTS:
         raise ValueError(
             f"a list needs 1 to {MAX_COMPONENTS} components and takes no k, but it has "
@@ -224,7 +255,9 @@ def mixture(
     converted = {id(entry): as_part(entry) for entry in components}
     entries = [converted[id(entry)] for entry in components]
     if all(map(is_law, entries)):
+        if shrinkage or criterion != "bic":
+            raise ValueError("criterion and shrinkage steer a fit; give families, not frozen laws")
         return _frozen(entries, weights)
     if weights is not None:
         raise ValueError("a fit estimates the weights of families; weights= is for frozen laws")
-    return MixtureFamily(entries, None)
+    return MixtureFamily(entries, None, criterion, float(shrinkage))

@@ -44,7 +44,7 @@ def climb(
         for surface in surfaces:
             posterior = surface.posterior(points)
             slopes, bends = surface.derivatives(points, posterior.responsibilities)
-            height = height + posterior.mixed @ surface.shares
+            height = height + surface.heights(points, posterior)
             gradient, hessian = gradient + slopes, hessian + bends
         stuck = ~np.isfinite(np.sum(hessian, axis=(1, 2)))
         if spiked is not None:
@@ -75,10 +75,10 @@ class Search:
         The mixture so far, and its best distinct maxima, the highest first.
     """
 
-    def __init__(self, first: Components, data: Data, size: float) -> None:
+    def __init__(self, first: Components, data: Data, size: float, pull: float = 0.0) -> None:
         self.data, self.size, self.shares = data, size, data.counts / data.size
         self.spiked = Spikes(data, size)
-        self.surface = MixtureSurface([first], self.shares)
+        self.surface = MixtureSurface([first], self.shares, pull)
         self.tops = np.append(first.origin, 0.0)[None]
         self.height = -INF
         self.rng = np.random.default_rng(0)
@@ -135,7 +135,7 @@ class Search:
         starts[:, larger.weight_axes[:-1]] = log_weights = smaller.log_weights(top[None])
         for kind in {id(kind): kind for kind in smaller.kinds}.values():
             (chosen,) = np.array([smaller.kinds[j] is kind for j in parents]).nonzero()
-            own, pair = parents[chosen], MixtureSurface([kind, new], self.shares)
+            own, pair = parents[chosen], MixtureSurface([kind, new], self.shares, larger.pull)
             axes = np.array([smaller.axes[j] for j in own])
             seeds = top[axes] if new is kind else np.tile(new.origin, (len(own), 1))
             points = np.hstack([top[axes], seeds, np.zeros((len(own), 2))])
@@ -181,7 +181,9 @@ class Search:
         for _ in range(_FULL_STEPS):
             points = surface.maximised(points, posterior.responsibilities)
             posterior = surface.posterior(points)
-        heights = np.where(self.spiked(surface, posterior), -INF, posterior.mixed @ self.shares)
+        heights = np.where(
+            self.spiked(surface, posterior), -INF, surface.heights(points, posterior)
+        )
         return self._best(points, heights, count)
 
     def _finished(self, surface: MixtureSurface, starts: Real) -> tuple[Real, float]:
@@ -197,7 +199,7 @@ class Search:
     @np.errstate(all="ignore")
     def grow(self, kind: Components) -> None:
         """Add a component."""
-        larger = MixtureSurface([*self.surface.kinds, kind], self.shares)
+        larger = MixtureSurface([*self.surface.kinds, kind], self.shares, self.surface.pull)
         small = larger.count <= _MOST_PARTITIONED
         splits = [self._splits(top, larger) for top in self.tops[: 1 + self.effort if small else 1]]
         starts, heights = (np.concatenate(parts) for parts in zip(*splits, strict=True))
@@ -219,16 +221,12 @@ class Search:
                 self.tops, self.height = np.vstack([tops[:1], self.tops]), height
 
     @np.errstate(all="ignore")
-    def finish(
-        self, surfaces: Sequence[MixtureSurface], starts: Real, tolerance: float
-    ) -> tuple[Real, float]:
-        """Climb on all the rows, and return the best top that is no spike, and its height."""
+    def finish(self, surfaces: Sequence[MixtureSurface], starts: Real, tolerance: float) -> Real:
+        """Climb on all the rows, and return the best top that is no spike."""
         rough = MixtureSurface(self.surface.kinds[: surfaces[0].count], self.shares)
         tops, heights = climb(surfaces, starts, self.size, tolerance)
         heights[self.spiked(rough, rough.posterior(tops), final=True)] = -INF
-        if heights.max() > -INF:
-            return tops[heights.argmax()], heights.max()
-        return starts[0], sum(s.posterior(starts[:1]).mixed[0] @ s.shares for s in surfaces)
+        return tops[heights.argmax()] if heights.max() > -INF else starts[0]
 
     def _halve(self, larger: MixtureSurface) -> None:
         """Let the new component share the heaviest of its family's, or else have no weight."""

@@ -31,7 +31,8 @@ _BINS = 96
 _VALUES_A_PARAMETER = 6
 # Rows in a block, so that the scores of all parameters stay within a few megabytes.
 _BLOCK = 8192
-# So many sizes in a row may fail to lower BIC before the path ends, for one column and for more.
+# So many sizes in a row may fail to lower the criterion before the path ends, for one column
+# and for more.
 _PATIENCE = (2, 3)
 
 
@@ -60,8 +61,8 @@ def reduced(data: Data) -> Data:
 class _Families:
     """Each family's components on some rows, a block at a time, given one law of the family."""
 
-    def __init__(self, examples: dict[Specification, Any], data: Data) -> None:
-        blocks = list(data.blocks(_BLOCK))
+    def __init__(self, examples: dict[Specification, Any], data: Data, pull: float) -> None:
+        blocks, self.pull = list(data.blocks(_BLOCK)), pull
         self.shares = [block.counts / data.size for block in blocks]
         self.kinds: list[dict[Specification, Components]] = [
             {part: part.components(law, block) for part, law in examples.items()}
@@ -70,7 +71,10 @@ class _Families:
 
     def surfaces(self, parts: Sequence[Specification]) -> list[MixtureSurface]:
         pairs = zip(self.kinds, self.shares, strict=True)
-        return [MixtureSurface([own[part] for part in parts], shares) for own, shares in pairs]
+        return [
+            MixtureSurface([own[part] for part in parts], shares, self.pull)
+            for own, shares in pairs
+        ]
 
 
 class MixtureSpecification(Specification):
@@ -78,8 +82,16 @@ class MixtureSpecification(Specification):
 
     batch = 10
 
-    def __init__(self, title: str, parts: Sequence[Specification], chosen: bool) -> None:
+    def __init__(
+        self,
+        title: str,
+        parts: Sequence[Specification],
+        chosen: bool,
+        criterion: str,
+        shrinkage: float,
+    ) -> None:
         self.title, self.parts, self.chosen = title, parts, chosen
+        self.criterion, self.shrinkage = criterion, shrinkage
         self.windows = parts[0].windows
         self.half_lines = min((part.half_lines for part in parts), key=len)
         for part in parts:
@@ -112,10 +124,10 @@ class MixtureSpecification(Specification):
     @np.errstate(all="ignore")
     def fit(self, data: Data) -> Any:
         data = self._merged(data)
-        few = reduced(data)
+        few, pull = reduced(data), self.shrinkage / data.size
         examples = {part: part.fit(few) for part in dict.fromkeys(self.parts)}
-        rough = _Families(examples, few)
-        exact = rough if few is data else _Families(examples, data)
+        rough = _Families(examples, few, pull)
+        exact = rough if few is data else _Families(examples, data, pull)
         # A background, which has few parameters, comes before the peaks that stand on it.
         order = sorted(range(len(self.parts)), key=lambda j: rough.kinds[0][self.parts[j]].size)
         queue = [self.parts[j] for j in order] * (MAX_COMPONENTS if self.chosen else 1)
@@ -129,7 +141,8 @@ class MixtureSpecification(Specification):
                 f"{len(data.values)} distinct row(s) are too few for the "
                 f"{sizes[0 if self.chosen else -1]} parameters of {self.title}; lower k"
             )
-        search, tops, path = Search(rough.kinds[0][queue[0]], few, data.size), {}, []
+        search, tops, path = Search(rough.kinds[0][queue[0]], few, data.size, pull), {}, []
+        price = math.log(data.size) if self.criterion == "bic" else 2.0
         for k in tracked(range(1, most + 1), self.title, None if self.chosen else most):
             if k > 1:
                 search.grow(rough.kinds[0][queue[k - 1]])
@@ -138,20 +151,22 @@ class MixtureSpecification(Specification):
             if k == most or self.chosen:
                 starts = search.tops[: 1 if len(data.values) > _BLOCK else None]
                 tolerance = ROUGH if self.chosen else EXACT
-                tops[k], height = search.finish(exact.surfaces(queue[:k]), starts, tolerance)
-                loglik = float(data.size * height)
-                bic = float(sizes[k - 1] * math.log(data.size) - 2.0 * loglik)
-                path.append(record(("k", "loglik", "bic"), (k, loglik, bic)))
-                best = min(path, key=lambda step: step.bic).k
+                surfaces = exact.surfaces(queue[:k])
+                tops[k] = search.finish(surfaces, starts, tolerance)
+                mean = sum(s.posterior(tops[k][None]).mixed[0] @ s.shares for s in surfaces)
+                loglik = float(data.size * mean)
+                score = float(sizes[k - 1] * price - 2.0 * loglik)
+                path.append(record(("k", "loglik", self.criterion), (k, loglik, score)))
+                best = min(path, key=lambda step: step[2]).k
                 if k - best >= _PATIENCE[data.dim > 1]:
                     break
         surfaces, top = exact.surfaces(queue[:best]), tops[best]
         if self.chosen:
-            top, _ = search.finish(surfaces, top[None], EXACT)
+            top = search.finish(surfaces, top[None], EXACT)
         laws, weights = _parts_at(surfaces[0], top)
         pairs = zip(surfaces[0].kinds, surfaces[0].axes, strict=True)
         if any(kind.is_at_wall(top[axes]) for kind, axes in pairs):
-            laws, weights = along_walls(queue[:best], laws, weights, data)
+            laws, weights = along_walls(queue[:best], laws, weights, data, pull)
         # Each family's components go from the heaviest to the lightest, in the places it was given.
         places = [self.parts[0]] * best if self.chosen else self.parts
         ranked = sorted(range(best), key=lambda j: -weights[j])
@@ -166,7 +181,8 @@ class MixtureSpecification(Specification):
         parts = self._parts_of(law)
         pairs = list(zip(parts, law.components, strict=True))
         tops = [Coordinates(part.parametrise(own)).top for part, own in pairs]
-        surfaces = _Families(dict(pairs), self._merged(data)).surfaces(parts)
+        pull = self.shrinkage / data.size
+        surfaces = _Families(dict(pairs), self._merged(data), pull).surfaces(parts)
         point = np.concatenate([*tops, np.log(law.weights + 1e-300)])
         return surfaces, point.clip(surfaces[0].low, surfaces[0].high)
 
@@ -229,9 +245,10 @@ class MixtureSpecification(Specification):
     def notes(self, law: Any) -> list[str]:
         if not self.chosen or law.path is None:
             return []
-        least = min(step.bic for step in law.path)
-        steps = ", ".join(f"{step.k}: {step.bic - least:.1f}" for step in law.path)
-        return [f"BIC chose k = {len(law.weights)}; its excess for each k is {steps}"]
+        least = min(step[2] for step in law.path)
+        steps = ", ".join(f"{step.k}: {step[2] - least:.1f}" for step in law.path)
+        name = self.criterion.upper()
+        return [f"{name} chose k = {len(law.weights)}; its excess for each k is {steps}"]
 
 
 def _parts_at(surface: MixtureSurface, point: Real) -> tuple[list[Any], Real]:

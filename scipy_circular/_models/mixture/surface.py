@@ -35,10 +35,14 @@ def mix(terms: Real, log_weights: Real) -> Posterior:
 
 
 class MixtureSurface:
-    """`kinds` has each component's family on some rows, and `shares` are those rows' weights."""
+    """`kinds` has each component's family on some rows, and `shares` are those rows' weights.
 
-    def __init__(self, kinds: Sequence[Components], shares: Real) -> None:
-        self.kinds, self.shares, self.count = kinds, shares, len(kinds)
+    Beside its own rows, each component is credited with the fraction `pull` of every row. That is
+    a conjugate prior, which draws it towards the whole sample.
+    """
+
+    def __init__(self, kinds: Sequence[Components], shares: Real, pull: float = 0.0) -> None:
+        self.kinds, self.shares, self.pull, self.count = kinds, shares, pull, len(kinds)
         ends = np.cumsum([0, *(kind.size for kind in kinds)])
         self.axes = [np.arange(start, end) for start, end in zip(ends, ends[1:], strict=False)]
         self.weight_axes = ends[-1] + np.arange(self.count)
@@ -75,9 +79,17 @@ class MixtureSurface:
     def posterior(self, points: Real) -> Posterior:
         return mix(self.terms(points), self.log_weights(points))
 
+    def heights(self, points: Real, posterior: Posterior) -> Real:
+        """Return the mean log-likelihoods, with the prior's part."""
+        heights = posterior.mixed @ self.shares
+        if self.pull:
+            credited = posterior.terms @ self.shares + self.log_weights(points) * self.shares.sum()
+            heights += self.pull * credited.sum(axis=1)
+        return heights
+
     def maximised(self, points: Real, responsibilities: Real, afresh: bool = False) -> Real:
         """Take the M step; `afresh` if the responsibilities are not those of these points."""
-        points, weights = points.copy(), responsibilities * self.shares
+        points, weights = points.copy(), (responsibilities + self.pull) * self.shares
         for kind, slots, axes in self._groups:
             own = points[:, axes].reshape(len(points) * len(slots), kind.size)
             found = (kind.start if afresh else kind.improve)(own, self._flat(weights, slots))
@@ -88,12 +100,16 @@ class MixtureSurface:
     def derivatives(self, points: Real, responsibilities: Real) -> tuple[Real, Real]:
         """Return the gradients and, by Louis's identity, the Hessians."""
         count, size = points.shape
-        roots, weights = np.sqrt(self.shares), responsibilities * self.shares
+        roots, weights = np.sqrt(self.shares), (responsibilities + self.pull) * self.shares
         scores, hessians = np.empty((count, size, len(roots))), np.zeros((count, size, size))
+        pulled = np.full((count, size), self.pull * self.shares.sum())
         scores[:, self.weight_axes] = rooted = responsibilities * roots
         for kind, slots, axes in self._groups:
             own = points[:, axes].reshape(count * len(slots), kind.size)
             slopes, bends = kind.derivatives(own, self._flat(weights, slots))
+            pulled[:, axes] = self.pull and (slopes @ (self.pull * self.shares)).reshape(
+                count, *axes.shape
+            )
             weighted = slopes * self._flat(rooted, slots)[:, None]
             scores[:, axes] = weighted.reshape(count, *axes.shape, len(roots))
             weighted *= roots
@@ -106,7 +122,9 @@ class MixtureSurface:
         every, own = np.arange(size), np.append(owners, self.weight_axes)
         hessians[:, every, own] = hessians[:, own, every] = gradients
         hessians -= scores @ scores.mT
-        total, shares, last = self.shares.sum(), np.exp(self.log_weights(points)), self.weight_axes
+        gradients += pulled
+        total = self.shares.sum() * (1.0 + self.count * self.pull)
+        shares, last = np.exp(self.log_weights(points)), self.weight_axes
         gradients[:, last] -= total * shares
         hessians[:, last, last] -= total * shares
         hessians[:, last[:, None], last] += total * shares[:, None] * shares[..., None]
