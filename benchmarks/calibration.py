@@ -6,7 +6,6 @@ Run as ``python -m benchmarks.calibration``. Directions lie on the seam of a win
 import argparse
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -16,7 +15,7 @@ from scipy.stats import FitError
 import scipy_circular as sc
 from scipy_circular._core.layout import Layout
 
-from . import designs, regression_calibration
+from . import designs
 
 SETTINGS = [(30, 0), (30, 10), (300, 0), (300, 10)]
 COVERAGE, SIZE = (93.0, 97.0), (3.5, 6.5)
@@ -180,18 +179,6 @@ def dependent_rows(process: designs.Process, samples: int, seed: int) -> Iterato
         yield f"| {process.__name__.replace('_', ' ')}: {label} | {samples} | {cells} |"
 
 
-def regression_row(setting: regression_calibration.Setting, samples: int, seed: int) -> str:
-    rng = np.random.default_rng([seed, zlib.crc32(repr(tuple(setting)).encode())])
-    found = np.zeros(3)
-    for _ in range(samples):
-        with suppress(FitError):
-            found += regression_calibration.trial(setting, rng)
-    cells = map(
-        shown, 100.0 * found / samples, *zip(COVERAGE, SIZE, SIZE, strict=True), strict=True
-    )
-    return f"| {' | '.join([*map(str, setting), str(samples), *cells])} |"
-
-
 def shown(rate: float, low: float, high: float) -> str:
     """Put a rate outside its band in bold."""
     return f"{rate:.1f}" if low <= round(rate, 1) <= high else f"**{rate:.1f}**"
@@ -223,11 +210,6 @@ def main() -> None:
         if any(text in f"dependent {process.__name__}" for text in options.only):
             rows = dependent_rows(process, round(800 * options.effort), options.seed)
             print(*rows, sep="\n", flush=True)
-    print("\n| Link | Errors | Rows | Step | ρ | Samples | Intervals | `test_terms` | `check` |")
-    print(f"{'|---' * 9}|")
-    for setting in regression_calibration.settings():
-        if any(text in f"regress {' '.join(map(str, setting))}" for text in options.only):
-            print(regression_row(setting, round(200 * options.effort), options.seed), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,22 @@
-"""Trials of `regress` on simulated data, for the tables of `benchmarks.calibration`."""
+"""Coverage of a regression's 95% intervals and size of its 5% tests, on simulated data.
 
+Run as ``python -m benchmarks.regression_calibration terms``, or with ``fits``.
+"""
+
+import argparse
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import signal, special
+from scipy.stats import FitError
 
 import scipy_circular as sc
+
+from .calibration import COVERAGE, SIZE, shown
 
 SHAPES = {"vonmises": 4.0, "circcauchy": 0.7, "wrapnorm": 30.0}
 COEFFICIENTS: dict[str, dict[str, Any]] = {
@@ -18,49 +27,86 @@ COEFFICIENTS: dict[str, dict[str, Any]] = {
 
 
 class Setting(NamedTuple):
-    """`memory` is the lag-1 correlation of the normal scores of both covariate and errors."""
+    """`memory` is the lag-1 correlation of the normal scores of both covariates and errors."""
 
     link: str
     errors: str
-    rows: int
-    step: int
+    rows: int = 50
     memory: float = 0.0
 
 
 def settings() -> Iterator[Setting]:
-    for link, errors, step in product(COEFFICIENTS, SHAPES, (0, 10)):
-        yield Setting(link, errors, 50, step)
+    for link, errors in product(COEFFICIENTS, SHAPES):
+        yield Setting(link, errors)
     for link in COEFFICIENTS:
-        yield Setting(link, "circcauchy" if link == "mobius" else "vonmises", 1000, 0, 0.7)
+        yield Setting(link, "circcauchy" if link == "mobius" else "vonmises", 1000, 0.7)
 
 
-def _uniforms(setting: Setting, rng: Any) -> np.ndarray:
-    noise = rng.normal(size=setting.rows + 100) * (1.0 - setting.memory**2) ** 0.5
-    return special.ndtr(signal.lfilter([1.0], [1.0, -setting.memory], noise)[100:])
+class Sample:
+    """Angles that follow one covariate, a second covariate that is idle, and their errors."""
+
+    def __init__(self, setting: Setting, step: int, rng: Any) -> None:
+        self.link, self.step = setting.link, step
+        self.family, self.truth = getattr(sc, setting.errors).on(0, 360), COEFFICIENTS[self.link]
+        if self.link != "vector":
+            self.truth = {self.family.shapes: SHAPES[setting.errors]} | self.truth
+        noise = rng.normal(size=(3, setting.rows + 100)) * (1.0 - setting.memory**2) ** 0.5
+        levels = special.ndtr(signal.lfilter([1.0], [1.0, -setting.memory], noise)[:, 100:])
+        self.x, self.idle = (2 * levels[:2] - 1) * (180 if self.link == "mobius" else 1)
+        law = sc.Regression(self.family, self.link, {"x0": None}, self.truth).predict(self.x)
+        self.errors = self.family.on(-180, 180)(*law.args).ppf(levels[2])
+        self.y = law.kwds["loc"] + self.errors
+
+    def fit(self, y: np.ndarray, X: np.ndarray) -> Any:
+        recorded = self.step * np.round(y / self.step) if self.step else y
+        return sc.regress(self.family, recorded % 360, X, self.link, resolution=self.step)
 
 
-def trial(setting: Setting, rng: Any) -> tuple[float, bool, bool]:
-    """Return the share of intervals that cover, and whether `test_terms` and `check` reject.
+def terms(sample: Sample) -> list[float]:
+    """Tell whether the idle covariate is found: beside the true one, or alone for a Möbius map."""
+    both = sample.y, np.c_[sample.x, sample.idle]
+    fit = sample.fit(sample.errors, sample.idle) if sample.link == "mobius" else sample.fit(*both)
+    *_, test = fit.test_terms().values()
+    return [test.pvalue <= 0.05]
 
-    The tested term is an idle covariate: beside the true one, or alone for the Möbius link.
-    """
-    link, step = setting.link, setting.step
-    family, truth = getattr(sc, setting.errors).on(0, 360), COEFFICIENTS[link]
-    if link != "vector":
-        truth = {family.shapes: SHAPES[setting.errors]} | truth
-    x, idle = ((2 * _uniforms(setting, rng) - 1) * (180 if link == "mobius" else 1) for _ in "xz")
-    law = sc.Regression(family, link, {"x0": None}, truth).predict(x)
-    errors = family.on(-180, 180)(*law.args).ppf(_uniforms(setting, rng))
 
-    def fit(y: np.ndarray, X: np.ndarray) -> Any:
-        return sc.regress(
-            family, step * np.round(y / step) if step else y, X, link, resolution=step
-        )
-
-    y = law.kwds["loc"] + errors
-    result = fit(y % 360, x)
-    pairs = zip(truth.items(), result.confidence_interval(), strict=True)
+def fits(sample: Sample) -> list[float]:
+    """Return the share of the true model's intervals that cover, and whether `check` rejects it."""
+    fit = sample.fit(sample.y, sample.x)
+    pairs = zip(sample.truth.items(), fit.confidence_interval(), strict=True)
     hits = np.hstack([ends.contains(value) for (key, value), ends in pairs if key != "sense"])
-    larger = fit(errors % 360, idle) if link == "mobius" else fit(y % 360, np.c_[x, idle])
-    *_, test = larger.test_terms().values()
-    return hits.mean(), test.pvalue <= 0.05, result.check.pvalue <= 0.05
+    return [hits.mean(), fit.check.pvalue <= 0.05]
+
+
+TRIALS = {
+    "terms": (terms, {"`test_terms`": SIZE}),
+    "fits": (fits, {"Intervals": COVERAGE, "`check`": SIZE}),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("trial", choices=TRIALS)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--samples", type=int, default=500, help="for each step of rounding")
+    parser.add_argument("--only", nargs="*", default=[""], help="run rows with any of these")
+    options = parser.parse_args()
+    trial, goals = TRIALS[options.trial]
+    headings = [f"{name}{kind}" for name in goals for kind in (", exact", ", 10°", ", both")]
+    print(f"| Link | Errors | Rows | ρ | {' | '.join(headings)} |\n{'|---' * (4 + len(headings))}|")
+    for setting in settings():
+        name = " ".join(map(str, setting))
+        if not any(text in name for text in options.only):
+            continue
+        rng = np.random.default_rng([options.seed, zlib.crc32((options.trial + name).encode())])
+        totals = np.zeros((2, len(goals)))
+        for (row, step), _ in product(enumerate((0, 10)), range(options.samples)):
+            with suppress(FitError):  # Such a sample is neither covered nor rejected.
+                totals[row] += trial(Sample(setting, step, rng))
+        columns = zip(100.0 * totals.T / options.samples, goals.values(), strict=True)
+        cells = [shown(rate, *goal) for own, goal in columns for rate in (*own, own.mean())]
+        print(f"| {' | '.join([*map(str, setting), *cells])} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -138,6 +138,10 @@ class Specification(ABC):
 
     # Uncertainty.
 
+    def unidentified(self, law: Any) -> dict[int, tuple[float, float]]:
+        """Return the whole range of each estimated number that the data leave open, by index."""
+        return {}
+
     @property
     def has_profile(self) -> bool:
         """Whether the fit is a maximum of a likelihood that is cheap enough to profile."""

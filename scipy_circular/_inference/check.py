@@ -224,7 +224,9 @@ class RegressionWaves(Waves):
         )
         if pooled.sum() < direction.sum() + concentration.sum():
             part = "direction" if direction.sum() > concentration.sum() else "concentration"
-            return f"the errors' {part} follows the covariates, so add terms or change the link"
+            return (
+                f"that the errors' {part} follows the covariates, so add terms or change the link"
+            )
         errors = map(self.model.law._deviations, (self.data, self.reference))
         return f"errors of {largest_gap(*errors)}"
 

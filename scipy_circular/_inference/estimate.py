@@ -294,8 +294,14 @@ class Estimate[Value = Any](Stored, Tabular):
             map(_interval, *fields, model.fitted.arrange(periods, fixed=0.0), strict=True),
         )
 
-    @np.errstate(all="ignore")
     def _ends(self, level: float, method: str, refits: Real) -> Real:
+        ends = self._ends_by(level, method, refits)
+        for index, whole in self._model.specification.unidentified(self._model.law).items():
+            ends[index] = whole
+        return ends
+
+    @np.errstate(all="ignore")
+    def _ends_by(self, level: float, method: str, refits: Real) -> Real:
         if method == "profile":
             return intervals.profile(self._model, level)
         if method == "bootstrap":
@@ -409,8 +415,8 @@ class Estimate[Value = Any](Stored, Tabular):
     def test_terms(self) -> dict[str, SignificanceResult]:
         """Test each covariate of a regression, given the others, and return F and its p-value.
 
-        Independent rows take the likelihood ratio. Series, groups and relative weights take Wald's
-        test, which is NaN if the groups are too few for the term.
+        Independent rows take the likelihood ratio, with Bartlett's correction. Series, groups and
+        relative weights take Wald's test, which is NaN if the groups are too few for the term.
 
         Examples
         --------

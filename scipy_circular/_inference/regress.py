@@ -30,7 +30,8 @@ def regress(
         The angles.
     X : array_like, DataFrame or dict
         A row for each angle, matched by position. Names label the coefficients, and categories
-        become indicators. An intercept is added, and no column needs scaling.
+        become indicators. An intercept is added, and no column needs scaling. A dict may hold a
+        block of columns, such as `harmonics`, which are then tested as one term.
     link : {"vector", "fisher-lee", "mobius"}, optional
         The default lets direction and concentration both vary. "fisher-lee" has the direction
         ``loc + 2 atan(X @ beta)``. "mobius" takes one angle, in the unit of `y`.

@@ -1,53 +1,98 @@
 """A test for each term of a regression."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from scipy.special import fdtrc
 
 from .._core.elementwise import NAN, Real
 from .._core.records import SignificanceResult
+from .._models.regression.bartlett import MAX_CORRECTED, Bartlett, representative
 from .._models.regression.cases import Cases
-from .._models.regression.covariates import column_names, harmonics
+from .._models.regression.covariates import block_of, column_names, harmonics
 from .._models.regression.specification import RegressionSpecification
 from .model import Model
 
 
 def term_tests(model: Model) -> dict[str, SignificanceResult]:
-    specification, cases = model.specification, model.data
-    assert isinstance(specification, RegressionSpecification)
-    assert isinstance(cases, Cases)
-    owners = np.array([term for term, _ in column_names(specification.terms)])
+    specification, cases = _parts(model)
+    owners = np.array([block_of(term) for term, _ in column_names(specification.terms)])
     if specification.link == "mobius":
         # With no dependence the map's parameters are not identified, but the vector link's are.
         waves = harmonics(cases.design, high=cases.periods[0])
         plain = RegressionSpecification(specification.family, X=waves)
         rows = plain.arranged(replace(cases, half_widths=None, kept=None), cases)
         model, owners = Model(plain, rows, design=model.design), owners.repeat(2)
-    return {term: _test(model, owners == term) for term in specification.terms}
+    elif (law := specification.for_testing(model.law, cases)) is not model.law:
+        model = Model(specification, cases, law, model.design)
+    test = _Tests(model)
+    return {term: test(owners == term) for term in dict.fromkeys(owners.tolist())}
 
 
-def _test(model: Model, dropped: Real) -> SignificanceResult:
-    specification, cases = model.specification, model.data
-    assert isinstance(specification, RegressionSpecification)
-    assert isinstance(cases, Cases)
-    is_vector = specification.link == "vector"
-    tested = np.tile(np.append(False, dropped), 2) if is_vector else np.append([False] * 2, dropped)
-    count = int(tested.sum())
-    if model.design.is_plain:
-        # The F that a normal linear model would have with this likelihood ratio.
-        link = "vector" if dropped.all() else specification.link
-        height = specification.top(replace(cases, design=cases.design[:, ~dropped]), link)[2]
-        if cases.half_widths is None:
-            height += np.log(specification.family._window.radians_per_unit)
-        freedom = model.size - model.fitted.free_count + 1.0
-        ratio = np.expm1(2.0 * max(model.loglik / model.size - height, 0.0))
-    else:  # Hotelling's, since the covariance is itself an estimate.
-        covariance = model.working_covariance()[np.ix_(tested, tested)]
-        errors, own = np.sqrt(covariance.diagonal()), float(model.freedoms[tested].min())
-        if not ((freedom := own - count + 1.0) > 0.0 and np.isfinite(covariance).all()):
-            return SignificanceResult(np.float64(NAN), np.float64(NAN))
+def _parts(model: Model) -> tuple[RegressionSpecification, Cases]:
+    assert isinstance(model.specification, RegressionSpecification)
+    assert isinstance(model.data, Cases)
+    return model.specification, model.data
+
+
+class _Tests:
+    """Tests of whether a model needs some of its columns."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, (self.specification, self.cases) = model, _parts(model)
+
+    def __call__(self, dropped: Real) -> SignificanceResult:
+        tested = np.append([False, False], dropped)
+        if self.specification.link == "vector":
+            tested = np.tile(tested[1:], 2)
+        if self.model.design.is_plain:
+            return self._by_likelihood(dropped, tested)
+        return self._by_wald(tested)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _bartlett(self) -> Bartlett | None:
+        if self.model.fitted.free_count > MAX_CORRECTED:
+            return None
+        rows = representative(self.cases)
+        try:
+            return Bartlett(*self.specification.placed(self.model.chart(), rows))
+        except np.linalg.LinAlgError:  # The fit is on a boundary, where there is no expansion.
+            return None
+
+    def _by_likelihood(self, dropped: Real, tested: Real) -> SignificanceResult:
+        """Give the F of a normal linear model with these columns and this likelihood ratio.
+
+        The ratio is first scaled to have the mean that it has in that model.
+        """
+        size, count, columns = self.model.size, tested.sum(), len(dropped) + 1
+        height = self.specification.height(self.model.law, self.cases)
+        gain = 2.0 * max(height - self.specification.height_without(self.cases, dropped), 0.0)
+        if self._bartlett is not None:
+            normal = (columns + 1.0 - 0.5 * count) / size
+            gain *= (1.0 + normal) / (1.0 + max(self._bartlett.excess(tested) / count, 0.0))
+        return _f_test(np.expm1(gain) * (size - columns) / count, count, size - columns)
+
+    def _by_wald(self, tested: Real) -> SignificanceResult:
+        """Take Hotelling's form, since the covariance is itself an estimate."""
+        model, block, count = self.model, np.ix_(tested, tested), int(tested.sum())
+        covariance, own = model.working_covariance()[block], float(model.freedoms[tested].min())
+        is_rough = model.design.kind == "series" and own < 2 * count
+        if not (np.isfinite(covariance).all() and (is_rough or own > count - 1.0)):
+            return _f_test(NAN, count, NAN)
+        metric = model.plain_covariance[block] if is_rough else covariance
+        errors = np.sqrt(metric.diagonal())
+        whitening = np.linalg.pinv(metric / np.outer(errors, errors), hermitian=True)
         scores = model.fitted.values[tested] / errors
-        ratio = scores @ np.linalg.solve(covariance / np.outer(errors, errors), scores) / own
-    statistic = np.float64(ratio * freedom / count)
-    return SignificanceResult(statistic, fdtrc(count, freedom, statistic))
+        square = scores @ whitening @ scores
+        if not is_rough:
+            return _f_test(square * (own - count + 1.0) / (own * count), count, own - count + 1.0)
+        # Too rough to invert, it only scales the plain test, by Rao and Scott's rule.
+        effects = whitening @ (covariance / np.outer(errors, errors))
+        dimension = effects.trace() ** 2 / np.vdot(effects, effects.T)
+        return _f_test(square / effects.trace(), dimension, dimension * own)
+
+
+def _f_test(statistic: float, count: float, freedom: float) -> SignificanceResult:
+    return SignificanceResult(np.float64(statistic), fdtrc(count, freedom, statistic))

@@ -72,6 +72,8 @@ def regression(
     check_choice("covariate", name, table)
     shown = ~gaps(table) if kept is None else kept
     x, levels = (table[name], law.terms[name]) if along is None else (np.asarray(along[0]), None)
+    if x.shape != shown.shape:
+        raise ValueError(f"along needs a value for each of {len(shown)} rows, not shape {x.shape}")
     x, is_angle = x[shown], law.link == "mobius" and along is None
     if levels is None:
         x = window.wrap(x) if is_angle else x

@@ -149,7 +149,8 @@ def test_narrow_cells_give_the_top_of_their_own_likelihood(link):
     ("call", "cause"),
     [
         (lambda: sc.regress(VM, Y, {"a": X, "b": 2 * X + 1}), "collinear: 'b' follows from"),
-        (lambda: sc.regress(VM, Y, {"hour": sc.harmonics(X, high=360)}), "its own name"),
+        (lambda: sc.regress(VM, Y, {"hour": np.ones((120, 2, 2))}), "at most 2 axes"),
+        (lambda: sc.regress(VM, Y, X).plot(along=(X[:24], abs)), "each of 120 rows"),
         (lambda: sc.regress(VM, Y, X[1:]), "120 angles but X has 119"),
         (lambda: sc.regress(VM, Y, TABLE).predict({"z": X}), "was fitted to"),
         (lambda: sc.regress(VM, Y, TABLE).predict({"x": 1, "site": "z"}), "not one of"),

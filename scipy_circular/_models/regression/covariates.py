@@ -1,5 +1,6 @@
 """A user's covariates, as the columns of a design matrix."""
 
+import re
 import warnings
 from collections.abc import Mapping
 from numbers import Number
@@ -69,8 +70,20 @@ def _named(X: Any) -> dict[str, Any] | None:
         keys = list(getattr(X, "columns", X))
         if len(set(map(str, keys))) < len(keys):
             raise ValueError(f"X repeats a name among {keys}; rename or drop the copy")
-        return {str(key): X[key] for key in keys}
+        return {name: x for key in keys for name, x in _split(str(key), X[key]).items()}
     return {X.name: X} if isinstance(getattr(X, "name", None), str) and X.name else None
+
+
+def _split(name: str, given: Any) -> dict[str, Any]:
+    """Number the columns of a block, such as the harmonics of an hour."""
+    if np.ndim(given) != 2:
+        return {name: given}
+    return {f"{name}#{j}": column for j, column in enumerate(np.asanyarray(given).T)}
+
+
+def block_of(name: str) -> str:
+    """Return the name under which a covariate was given."""
+    return re.sub(r"#\d+$", "", name)
 
 
 def _is_missing(value: Any) -> bool:
@@ -82,9 +95,7 @@ def _column(name: str, given: Any) -> Real:
     """Return floats with NaN for gaps, or labels as strings with None for gaps."""
     values = given if np.ma.isMaskedArray(given) else np.atleast_1d(given)
     if values.ndim > 1:
-        raise ValueError(
-            f"covariate {name!r} has shape {values.shape}; give each of its columns its own name"
-        )
+        raise ValueError(f"covariate {name!r} has shape {values.shape}; give it at most 2 axes")
     if values.dtype.kind in "mMc":
         raise TypeError(
             f"covariate {name!r} has dtype {values.dtype}; pass real numbers, such as the days "

@@ -47,7 +47,7 @@ _MOST_SCREENED = 400
 _CLIMBS = 8
 
 
-def _differences(terms: Real, weights: Real, h: Real, k: Real) -> tuple[Real, ...]:
+def differences(terms: Real, h: Real, k: Real, weights: Real) -> tuple[Real, ...]:
     """Return the terms' weighted sum, and each one's weighted slopes and curvatures."""
     terms[1:] -= terms[0]
     a, b, aa, ab, bb = parts = _RULES @ terms[1:]
@@ -69,6 +69,8 @@ class Link:
 
     free: Real = True
     lower: Real = -INF
+    # The greatest size of a coefficient.
+    largest = INF
 
     def __init__(self, family: Any, cases: Cases) -> None:
         self.law, self.window, self.cases = family._law, family._window, cases
@@ -96,6 +98,11 @@ class Link:
         """Return the parameters in a point's order, by label. `sizes` are the columns'."""
         raise NotImplementedError
 
+    @staticmethod
+    def is_mostly_flat(arguments: dict[str, Any], design: Real) -> bool:
+        """Tell whether the direction makes its turn within a small part of the rows."""
+        return False
+
     def arguments(self, point: Real) -> dict[str, Any]:
         """Return a point as the parameters of a law."""
         raise NotImplementedError
@@ -116,6 +123,20 @@ class Link:
 
     def _share(self, point: Real, rows: slice) -> tuple[float, Real, Real]:
         """Return what some rows add to the `surface`."""
+        raise NotImplementedError
+
+    def local(self, point: Real) -> tuple[Real, Real]:
+        """Return the rows' concentration, or each one's, and the slopes of their two variables.
+
+        The slopes have shape (rows, 2, parameters), in the `basis`.
+        """
+        raise NotImplementedError
+
+    def shape_at(self, concentration: Real) -> Real:
+        raise NotImplementedError
+
+    def nearby(self, concentration: Real, residuals: Real, rows: slice) -> tuple[Real, Real, Real]:
+        """Return the terms that `differences` needs, and the steps in the two variables."""
         raise NotImplementedError
 
 
@@ -158,18 +179,30 @@ class Vector(Link):
         others = np.random.default_rng(0).normal(size=(_CLIMBS - 2, len(start)))
         return np.vstack([start, 4.0 * start, start + others * (8.0 / len(start)) ** 0.5])
 
+    def local(self, point: Real) -> tuple[Real, Real]:
+        columns = self._whitened[1]
+        x, y = point.reshape(2, -1) @ columns
+        c, s = (columns.T * wave[:, None] for wave in cos_sin(np.arctan2(y, x)))
+        return np.hypot(x, y) + 1e-100, np.stack([np.c_[c, s], np.c_[-s, c]], axis=1)
+
+    def shape_at(self, concentration: Real) -> Real:
+        return SHAPE_OF_LENGTH[self.scale](concentration)
+
+    def nearby(self, concentration: Real, residuals: Real, rows: slice) -> tuple[Real, Real, Real]:
+        # Steps run along each vector and across it, where the curvatures differ greatly.
+        h = _STEP * (1.0 + concentration)
+        k = h * np.minimum(self.law(self.shape_at(concentration)).spread, 1.0)
+        along, across = concentration + _FIRST * h, _SECOND * k
+        shapes = self.shape_at(np.sqrt(along * along + across * across))
+        return self.terms(shapes, residuals - np.arctan2(across, along), rows), h, k
+
     def _share(self, point: Real, rows: slice) -> tuple[float, Real, Real]:
-        columns, shape_of = self._whitened[1][:, rows], SHAPE_OF_LENGTH[self.scale]
+        columns = self._whitened[1][:, rows]
         x, y = point.reshape(2, -1) @ columns
         length = np.sqrt(x * x + y * y) + 1e-100
         residuals, c, s = self.angles[rows] - np.arctan2(y, x), x / length, y / length
-        # Steps run along each vector and across it, where the curvatures differ greatly.
-        h = _STEP * (1.0 + length)
-        k = h * np.minimum(self.law(shape_of(length)).spread, 1.0)
-        along, across = length + _FIRST * h, _SECOND * k
-        shapes = shape_of(np.sqrt(along * along + across * across))
-        terms = self.terms(shapes, residuals - np.arctan2(across, along), rows)
-        f, a, b, aa, ab, bb = _differences(terms, self.weights[rows], h, k)
+        nearby = self.nearby(length, residuals, rows)
+        f, a, b, aa, ab, bb = differences(*nearby, self.weights[rows])
         xx = c * c * aa - 2.0 * c * s * ab + s * s * bb
         xy = c * s * (aa - bb) + (c * c - s * s) * ab
         first, mixed, second = ((columns * bend) @ columns.T for bend in (xx, xy, aa + bb - xx))
@@ -216,11 +249,14 @@ class _Curve(Link):
         return shape, window.to_radians(arguments["loc"])
 
     def starts(self) -> Real:
+        return self.starts_among(self.candidates())
+
+    def starts_among(self, sets: list[Real]) -> Real:
         count, starts = len(self.angles), []
         rows = np.random.default_rng(0).permutation(count)[:_MOST_SCREENED]
         # Single precision is enough to rank the candidates, and several times as fast.
         weights = (self.weights[rows] / self.weights[rows].sum()).astype(np.float32)
-        for candidates in self.candidates():
+        for candidates in sets:
             errors = self.curve(candidates.astype(np.float32), rows)
             np.subtract(self.angles[rows].astype(np.float32), errors, out=errors)
             cosine, sine = np.cos(errors), np.sin(errors)
@@ -236,15 +272,27 @@ class _Curve(Link):
                 left[1.0 - np.hypot(alike, across) < 0.1 * (1.0 - lengths[best])] = -1.0
         return np.array(starts)
 
-    def _share(self, point: Real, rows: slice) -> tuple[float, Real, Real]:
-        working, loc, coefficients = float(point[0]), point[1], point[2:]
-        residuals = self.angles[rows] - loc - self.curve(coefficients[None], rows)[0]
-        shapes = [self.scale.natural(working + j * _STEP) for j in (0, 1, -1)]
+    def local(self, point: Real) -> tuple[Real, Real]:
+        slopes = np.zeros((len(self.angles), 2, len(point)))
+        slopes[:, 0, 1] = slopes[:, 1, 0] = 1.0
+        slopes[:, 0, 2:] = self.slopes(point[2:], self.weights, slice(None))[0].T
+        return float(point[0]), slopes
+
+    def shape_at(self, concentration: Real) -> Real:
+        return self.scale.natural(concentration)
+
+    def nearby(self, concentration: Real, residuals: Real, rows: slice) -> tuple[Real, Real, Real]:
+        shapes = [self.shape_at(concentration + j * _STEP) for j in (0, 1, -1)]
         h = _STEP * min(self.law(shapes[0]).spread, 1.0)
         moved = residuals - _FIRST * h
         parts = zip(shapes, (moved[:3], moved[3:5], moved[5:]), strict=True)
-        terms = np.concatenate([self.terms(*part, rows) for part in parts])
-        f, a, b, aa, ab, bb = _differences(terms, self.weights[rows], h, _STEP)
+        return np.concatenate([self.terms(*part, rows) for part in parts]), h, _STEP
+
+    def _share(self, point: Real, rows: slice) -> tuple[float, Real, Real]:
+        working, loc, coefficients = float(point[0]), point[1], point[2:]
+        residuals = self.angles[rows] - loc - self.curve(coefficients[None], rows)[0]
+        nearby = self.nearby(working, residuals, rows)
+        f, a, b, aa, ab, bb = differences(*nearby, self.weights[rows])
         slopes, bends = self.slopes(coefficients, a, rows)
         hessian, mixed = np.empty((len(point),) * 2), ab.sum()
         hessian[:2, :2] = [bb.sum(), mixed], [mixed, aa.sum()]
@@ -273,6 +321,10 @@ class FisherLee(_Curve):
             f"beta[{label}]": unbounded(f"beta[{j}]", 1.0 / sizes[j])
             for j, label in enumerate(labels)
         }
+
+    @staticmethod
+    def is_mostly_flat(arguments: dict[str, Any], design: Real) -> bool:
+        return bool(np.median(abs(design @ arguments["beta"])) > 1.0)
 
     def arguments(self, point: Real) -> dict[str, Any]:
         return self._arguments(self.shape_name, *point[:2]) | {"beta": point[2:]}
@@ -321,6 +373,7 @@ class MobiusLink(_Curve):
     """The curve is the angle of (z + b)/(1 + conj(b) z), with z = exp(i sense x) and |b| <= 1."""
 
     free = np.array([True, True, True, True, False])
+    largest = 1.0
 
     @staticmethod
     def _image(x: Real, real: Real, imag: Real, sense: Real) -> Real:
@@ -338,6 +391,10 @@ class MobiusLink(_Curve):
     def declared(family: Any, labels: list[str], sizes: Real) -> dict[str, Parameter]:
         pull = {f"b[{part}]": unbounded(f"b[{j}]", 0.3) for j, part in enumerate(("real", "imag"))}
         return _Curve._shared(family) | pull | {"sense": choice("sense")}
+
+    @staticmethod
+    def is_mostly_flat(arguments: dict[str, Any], design: Real) -> bool:
+        return bool(np.hypot(*arguments["b"]) > 0.7)
 
     def arguments(self, point: Real) -> dict[str, Any]:
         working, loc, real, imag, sense = point

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.special import chdtrc
 from scipy.stats import FitError
 
 from ..._circle.base import rv_circular
@@ -19,7 +20,7 @@ from ..._core.specification import Specification
 from . import covariates
 from .cases import Cases
 from .law import Regression
-from .links import LINKS, SHAPE_OF_LENGTH, Link
+from .links import LINKS, SHAPE_OF_LENGTH, FisherLee, Link
 
 # The search runs on so many rows, and its best tops are then climbed on all.
 _SEARCHED = 2000
@@ -29,6 +30,9 @@ _NARROW = 0.1
 _PERFECT = 1e-6
 # Beyond this condition number, a profile's differences in the user's coefficients are too coarse.
 _PROFILED = 300.0
+# A flat curve's gain is put down to chance unless it is significant at the first level. A test
+# asks for the second, since that share adds to its own.
+_CHANCE, _BEYOND_DOUBT = 0.05, 0.002
 
 
 def _climb(link: Link, starts: Real, hopeless: float = INF) -> tuple[Real, Real]:
@@ -39,6 +43,11 @@ def _climb(link: Link, starts: Real, hopeless: float = INF) -> tuple[Real, Real]
         return heights, slopes, bends
 
     return ascend(surface, starts, link.lower, free=link.free, hopeless=hopeless)
+
+
+def _units(chart: Chart) -> Real:
+    """Return a radian in the unit of each direction, and 1 for the other numbers."""
+    return np.array([s.reach if s.period else 1.0 for s in chart.scales])
 
 
 class RegressionSpecification(Specification):
@@ -112,9 +121,10 @@ class RegressionSpecification(Specification):
             )
         covariates.require_independent(design, self.labels)
         cases = Cases.of(replace(rows, grids=like.grids), design)
-        if like.half_widths is None and not (any(like.grids) and self._feels_grid(cases)):
-            return cases
-        return Cases.of(replace(cases, values=like.on_grids(rows.values)).as_cells(), design)
+        if like.half_widths is not None or (any(like.grids) and self._feels_grid(cases)):
+            cases = Cases.of(replace(cases, values=like.on_grids(rows.values)).as_cells(), design)
+        self.cases = cases
+        return cases
 
     def _feels_grid(self, cases: Cases) -> bool:
         """A grid that is fine for all the angles together may be coarse for their errors."""
@@ -174,6 +184,54 @@ class RegressionSpecification(Specification):
             )
         return law
 
+    def height(self, law: Regression, cases: Cases) -> float:
+        """Return a law's mean log-likelihood, in radians as that of `top` is."""
+        unit = self.family._window.radians_per_unit if cases.half_widths is None else 1.0
+        return law._likelihood(cases).total(law) / cases.size - np.log(unit)
+
+    def _fits_only_strays(self, law: Regression, cases: Cases, level: float) -> bool:
+        """Many curves are flat but for a few rows. Tell whether this is just the luckiest."""
+        if not LINKS[self.link].is_mostly_flat(law.parameters, cases.design):
+            return False
+        constant = self.top(replace(cases, design=cases.design[:, :0]), "vector")[2]
+        gain = 2.0 * cases.size * max(self.height(law, cases) - constant, 0.0)
+        count = 2 if self.link == "mobius" else cases.design.shape[1]
+        # The search among them gains about as much as a second set of coefficients would.
+        return bool(chdtrc(2 * count, gain) > level)
+
+    @np.errstate(all="ignore")
+    def for_testing(self, law: Regression, cases: Cases) -> Regression:
+        """Return a fit, or else the top next to beta = 0 if it owes its height to the search."""
+        if self.link != "fisher-lee" or not self._fits_only_strays(law, cases, _BEYOND_DOUBT):
+            return law
+        link = FisherLee(self.family, cases)
+        tops, _ = _climb(link, link.starts_among([np.zeros((1, cases.design.shape[1]))]))
+        return Regression(self.family, self.link, self.terms, link.arguments(link.basis @ tops[0]))
+
+    def height_without(self, cases: Cases, dropped: Real) -> float:
+        """Return the height of the fit that a test of some columns takes for its hypothesis."""
+        cases = replace(cases, design=cases.design[:, ~dropped])
+        if self.link == "vector" or dropped.all():
+            return self.top(cases, "vector")[2]
+        link, point, _ = self.top(cases, self.link)
+        law = Regression(self.family, self.link, {}, link.arguments(point))
+        return self.height(self.for_testing(law, cases), cases)
+
+    def unidentified(self, law: Any) -> dict[int, tuple[float, float]]:
+        if not self._fits_only_strays(law, self.cases, _CHANCE):
+            return {}
+        loc, half = law.parameters["loc"], 0.5 * self.family._window.period
+        largest, count = LINKS[self.link].largest, len(self.parametrise(law).labels)
+        return {1: (loc - half, loc + half)} | dict.fromkeys(range(2, count), (-largest, largest))
+
+    def notes(self, law: Any) -> list[str]:
+        if not self.unidentified(law):
+            return []
+        return [
+            "the curve is not identified: the covariates explain no more than chance would, and "
+            "its coefficients only fit a few stray rows; use the vector link, or no covariates"
+        ]
+
     def estimated(self, law: Any) -> Sequence[Parameter]:
         return list(self.declared.values())
 
@@ -182,19 +240,21 @@ class RegressionSpecification(Specification):
         fitted.labels = [label for label, p in self.declared.items() if p.scale is not None]
         return fitted
 
+    def placed(self, chart: Chart, cases: Cases) -> tuple[Link, Real]:
+        """Return the link with these rows, and the estimate as a point of its basis."""
+        link = LINKS[self.link](self.family, cases)
+        point = np.append(chart.top / _units(chart), list(chart.fitted.choices.values()))
+        return link, np.linalg.solve(link.basis, point)
+
     @np.errstate(all="ignore")
     def covariance(self, chart: Chart, data: Data) -> Real:
         """Invert the information where the columns are orthonormal, so that no digits are lost."""
         assert isinstance(data, Cases)
-        link, count = LINKS[self.link](self.family, data), len(chart.top)
-        units = np.array([s.reach if s.period else 1.0 for s in chart.scales])
-        point = np.append(chart.top / units, list(chart.fitted.choices.values()))
-        information = (
-            -data.size * link.surface(np.linalg.solve(link.basis, point))[2][:count, :count]
-        )
+        (link, point), count = self.placed(chart, data), len(chart.top)
+        information = -data.size * link.surface(point)[2][:count, :count]
         if not (np.isfinite(information).all() and np.linalg.eigvalsh(information)[0] > 0.0):
             return np.full((count, count), NAN)
-        basis = units[:, None] * link.basis[:count, :count]
+        basis = _units(chart)[:, None] * link.basis[:count, :count]
         return basis @ np.linalg.solve(information, basis.T)
 
     @property
