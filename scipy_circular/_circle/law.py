@@ -192,6 +192,16 @@ class Law(Elementwise):
         x += remainder(loc, window.period)
         return x
 
+    # Closed forms that copulas and chains can use.
+
+    def second_integral(self, angle: Real) -> Real | None:
+        """Return a periodic function with second derivative 1 - 2 pi pdf, if one is known."""
+        return None
+
+    def mobius_beta(self) -> Real | None:
+        """Return the real beta whose Möbius map carries the uniform law to this one, if any."""
+        return None
+
     # Summaries.
 
     @one_law_at_a_time

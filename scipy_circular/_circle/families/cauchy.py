@@ -29,6 +29,7 @@ from ..._core.elementwise import (
     where,
 )
 from ..._core.hints import LawArray
+from ..._core.numerics.dilogarithm import real_dilogarithm
 from ..._core.numerics.tangent import cos_sin, half_tan
 from ..._core.parameters import resultant_length
 from ..algebra.closure import Closure, Member
@@ -100,6 +101,12 @@ class Cauchy(BellLaw):
         from_width = w * sqrt((1.0 + a * a) * (1.0 + b * b) / (1.0 + w * w))
         sine = where(width < 0.5 * abs(start), from_width, b - a)
         return atan2(self.k * abs(sine), cosine) / PI
+
+    def second_integral(self, angle: Real) -> Real:
+        return 2.0 * real_dilogarithm(self.xi, angle)
+
+    def mobius_beta(self) -> Real:
+        return self.xi
 
     def _matrix(self, seam: Seam) -> tuple[Real, Real, Real, Real]:
         """Return (a, b, c, d), which carry a probability p to the position x with that cdf.

@@ -6,8 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._circle.algebra.mobius import Mobius
-from ..._circle.families.cauchy import Cauchy
-from ..._circle.frozen import rv_circular_frozen
 from ..._core.blocks import blockwise
 from ..._core.elementwise import TAU, Real
 from ..._core.hints import AnyLaw, Resolution
@@ -85,11 +83,12 @@ class Markov(SeriesLaw):
     def _of_angle(self, law: Any) -> Any:
         """Return the law of a value, given that of its uniform angle."""
         marginal = self.marginal
-        if isinstance(marginal, rv_circular_frozen) and isinstance(marginal._bound.law, Cauchy):
-            # Its quantile function is a Möbius map, under which Cauchy laws stay Cauchy.
-            image = law.transform(Mobius(0.0, float(marginal.mean_resultant_length())))
-            return image.on(*marginal.support()) + self._margin.centre
-        return component_law(self._margin, law)
+        beta = marginal._bound.law.mobius_beta() if self._margin.circular else None
+        if beta is None:
+            return component_law(self._margin, law)
+        # The quantile function is then a Möbius map, under which some families are closed.
+        image = law.transform(Mobius(0.0, float(beta)))
+        return image.on(*marginal.support()) + self._margin.centre
 
     @remembered
     def forecast(self, history: ArrayLike, steps: int = 1, *, resolution: Resolution = 0) -> AnyLaw:

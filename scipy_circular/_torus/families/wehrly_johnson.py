@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import FitError
 
 from ..._circle.base import rv_circular
-from ..._circle.families.cauchy import Cauchy, circcauchy
+from ..._circle.families.cauchy import circcauchy
 from ..._circle.families.uniform import circuniform
 from ..._circle.from_scipy import from_scipy
 from ..._circle.frozen import rv_circular_frozen
@@ -16,7 +16,6 @@ from ..._core.data.dataset import Data, DataLike
 from ..._core.elementwise import NAN, PI, TAU, Real, log, maximum, minimum, patch, remainder, select
 from ..._core.hints import NanPolicy, OptionalArray
 from ..._core.numerics.adaptive import integrate_arcs
-from ..._core.numerics.dilogarithm import real_dilogarithm
 from ..._core.parameters import Parameter, choice
 from ..._core.window import CENTRED, FROM_ZERO, Window
 from ..base import rv_torus_frozen
@@ -89,11 +88,11 @@ class WehrlyJohnson(rv_torus_frozen):
     def _box(self, start: Sequence[Real], width: Sequence[Real]) -> Real:
         rotated, (across, up) = self._lag._bound, width
         least = self._lags(*start) - (remainder(rotated.loc) + across * (self._q > 0))
-        if not isinstance(rotated.law, Cauchy):
-            return self._box_by_arcs(least, across, up)
         corners = least, least + across, least + up, least + (across + up)
-        a, b, c, d = (real_dilogarithm(rotated.law.xi, corner) for corner in corners)
-        result = (across * up + 2.0 * ((b - a) + (c - d))) * TAU**-2
+        a, b, c, d = map(rotated.law.second_integral, corners)
+        if a is None:
+            return self._box_by_arcs(least, across, up)
+        result = (across * up + ((b - a) + (c - d))) * TAU**-2
         return patch(result, result < _SMALL_BOX, self._box_by_arcs, least, across, up)
 
     def _box_by_arcs(self, least: Real, across: Real, up: Real) -> Real:
