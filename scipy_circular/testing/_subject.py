@@ -74,13 +74,20 @@ class Subject(Examined):
         self.assumed = not self.bounded
         self.window = Window.checked(*(window or (ends if self.bounded else (-PI, PI))))
         low, high = self.window.ends
+        # What a few roundings can do to an angle of this window.
+        self.grain = 8.0 * EPS * max(abs(low), abs(high), self.window.period)
         # These only show where to look, so wrong ones cannot make a check pass.
         marks = self.methods.ppf(LEVELS) if self.methods.has("ppf") else self._round_the_peaks()
         marks = wrap(marks[np.isfinite(marks)], low, high)
         self.breaks = _graded(np.union1d(np.linspace(low, high, 38), marks))
         self.points = self.breaks[:-1] + 0.382 * np.diff(self.breaks)
-        # What a few roundings can do to an angle of this window.
-        self.grain = 8.0 * EPS * max(abs(low), abs(high), self.window.period)
+
+    def _top_near(self, angle: float, reach: float) -> float:
+        """Zoom in on the highest density within reach of an angle, down to the `grain`."""
+        while reach > self.grain:
+            near = wrap(angle + reach * np.linspace(-1.0, 1.0, 65), *self.window.ends)
+            angle, reach = near[self.methods.pdf(near).argmax()], reach / 32.0
+        return angle
 
     def _round_the_peaks(self) -> Real:
         """Find the density's highest peaks, and return points that close in on each."""
@@ -90,10 +97,8 @@ class Subject(Examined):
         heights = self.methods.pdf(grid)
         (tops,) = np.nonzero((heights > np.roll(heights, 1)) & (heights >= np.roll(heights, -1)))
         marks = []
-        for peak in grid[tops[np.argsort(-heights[tops])[:_MOST_PEAKS]]]:
-            for reach in step / 8.0 ** np.arange(8):
-                near = wrap(peak + reach * np.linspace(-1.0, 1.0, 17), *self.window.ends)
-                peak = near[np.argmax(self.methods.pdf(near))]
+        for angle in grid[tops[np.argsort(-heights[tops])[:_MOST_PEAKS]]]:
+            peak = self._top_near(angle, step)
             # Steps shrink by half, down to the order of the peak's width.
             shares = self.window.period / 2.0 ** np.arange(6, 45)
             shares = shares[shares * self.methods.pdf(np.array([peak])) > 0.03]
@@ -111,10 +116,8 @@ class Subject(Examined):
     def _summit(self) -> float:
         """The density two `grain`s from its top, which the points miss if it is a cusp."""
         best = self.pdf(self.points).argmax()
-        top, reach = self.points[best], np.diff(self.breaks)[max(best - 1, 0) : best + 2].sum()
-        while reach > self.grain:
-            near = wrap(top + reach * np.linspace(-1.0, 1.0, 65), *self.window.ends)
-            top, reach = near[self.pdf(near).argmax()], reach / 32.0
+        reach = np.diff(self.breaks)[max(best - 1, 0) : best + 2].sum()
+        top = self._top_near(self.points[best], reach)
         beside = wrap(top + self.grain * np.array([-2.0, 2.0]), *self.window.ends)
         return max(self.peak, float(self.pdf(beside).min()))
 
