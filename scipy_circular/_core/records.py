@@ -22,10 +22,18 @@ class Record[Field](tuple[Field, ...]):
         def __getattr__(self, name: str) -> Field: ...
 
 
+def plain_repr(result: Any) -> str:
+    """Show a named tuple with its numbers bare, and not as ``np.float64(0.5)``."""
+    with np.printoptions(legacy="1.25"):
+        fields = ", ".join(f"{name}={value!r}" for name, value in result._asdict().items())
+    return f"{type(result).__name__}({fields})"
+
+
 @cache
 def _record_type(names: tuple[str, ...]) -> Any:
     # Pickle cannot look up a class that was made at run time.
-    members = {"__slots__": (), "__reduce__": lambda self: (record, (names, tuple(self)))}
+    members: dict[str, Any] = {"__reduce__": lambda self: (record, (names, tuple(self)))}
+    members |= {"__slots__": (), "__repr__": plain_repr}
     return type("Parameters", (namedtuple("Parameters", names),), members)
 
 
@@ -44,6 +52,9 @@ class Interval(_Ends):
 
     period = 0.0
 
+    def __repr__(self) -> str:
+        return plain_repr(self)
+
     def contains(self, value: ArrayLike) -> Booleans:
         """Tell whether a value lies in the interval; a direction may be given in any turn."""
         points: Any = value
@@ -61,3 +72,6 @@ class SignificanceResult(NamedTuple):
 
     statistic: np.float64
     pvalue: np.float64
+
+    def __repr__(self) -> str:
+        return plain_repr(self)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core.elementwise import Real
-from .._core.records import Interval
+from .._core.records import Interval, plain_repr
 from .model import Model
 
 # In standard errors.
@@ -19,6 +19,9 @@ class Derived(NamedTuple):
 
     value: np.float64
     interval: Interval
+
+    def __repr__(self) -> str:
+        return plain_repr(self)
 
     @property
     def low(self) -> np.float64:

@@ -120,3 +120,10 @@ def test_signatures_need_no_extra():
         "print(inspect.signature(Estimate.plot), inspect.signature(Estimate.to_frame))"
     )
     assert subprocess.check_output([sys.executable, "-c", program]).endswith(b"DataFrame\n")
+
+
+def test_results_print_bare_numbers():
+    fit = sc.estimate(sc.vonmises, [0.1, 0.5, 0.4, 1.1, 0.9, 1.6])
+    share = fit.derived(lambda law: law.prob(0, 1))
+    assert repr(share).startswith(f"Derived(value={share.value}, interval=Interval(low=0.")
+    assert "np." not in repr((fit.params, fit.stderr, fit.confidence_interval()))
