@@ -1,11 +1,11 @@
 """Seeded resampling, whose results do not depend on how the work is shared out."""
 
-import multiprocessing
 from collections.abc import Callable, Iterable
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from numbers import Integral
 from typing import Any
+lazy import multiprocessing
+lazy from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
