@@ -1,7 +1,6 @@
 """Conversion and checking of what users pass in."""
 
-from collections.abc import Collection
-from itertools import chain
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -45,7 +44,7 @@ def unmasked(value: Any, name: str) -> tuple[NDArray[Any], NDArray[np.bool_] | N
 def _may_hold_masks(items: Any) -> bool:
     kinds = set(map(type, items))
     if kinds <= {list, tuple}:
-        return bool(kinds) and _may_hold_masks(list(chain.from_iterable(items)))
+        return bool(kinds) and _may_hold_masks([*item for item in items])
     return any(
         issubclass(kind, np.ma.MaskedArray | list | tuple) or hasattr(kind, "__dask_graph__")
         for kind in kinds - {float, int}
@@ -73,6 +72,14 @@ def precision(dtype: Any) -> float:
     """Return the relative rounding of numbers of a type, once they are floats."""
     dtype = np.dtype(dtype)
     return float(np.finfo(dtype).eps) if dtype.itemsize < 8 and dtype.kind == "f" else EPS
+
+
+def in_order_of(names: Sequence[str] | None, table: Any, label: str) -> Real:
+    """Return real values. A table with just these names is read by them, whatever their order."""
+    values, columns = real_array(table, label), list(map(str, getattr(table, "columns", ())))
+    if names and len(columns) == len(names) == len(set(columns) & set(names)):
+        return values[:, list(map(columns.index, names))]
+    return values
 
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:

@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import CensoredData
 
-from .._core.checks import real_array
+from .._core.checks import in_order_of, real_array
 from .._core.data.dataset import Data, count_columns, read
 from .._core.data.groups import group_numbers
 from .._core.data.unit_vectors import spheres_in
@@ -219,6 +219,11 @@ class SeriesLaw(Stored):
         """The number of columns."""
         return len(self._windows())
 
+    @property
+    def names(self) -> tuple[str, ...] | None:
+        """The columns' names, if it has any. A table with the same names is read by them."""
+        return None
+
     def expect(self, *args: Any, **options: Any) -> np.float64:
         """Return a function's long-run mean over the rows: the `expect` of `stationary`."""
         return self.stationary.expect(*args, **options)
@@ -229,7 +234,8 @@ class SeriesLaw(Stored):
         return _KnownLaw(self)
 
     def _read(self, x: ArrayLike, groups: Any = None, resolution: Any = 0) -> Series:
-        table = np.asarray(real_array(x, "the series"), dtype=float)
+        x = in_order_of(self.names, x, "the series")
+        table = np.asarray(x, dtype=float)
         table = table[:, None] if table.ndim == 1 == self.dim else table
         if table.shape[1:] != (self.dim,) or not len(table):
             raise ValueError(

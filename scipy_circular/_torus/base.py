@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from .._circle.algebra.mobius import Mobius
 from .._core.blocks import BLOCK, FLOAT
-from .._core.checks import check_choice, check_integers, real, real_array
+from .._core.checks import check_choice, check_integers, in_order_of, real
 from .._core.data.dataset import Data
 from .._core.elementwise import INF, NAN, TAU, Real, any_true, minimum, patch, where
 from .._core.hints import AnyLaw, Array, Complexes, Correlation, Floats, Given, Seed
@@ -192,11 +192,7 @@ class rv_torus_frozen(StoredLaw, Regions, Expectations, Seeded, Formulas):
         return law.named(self.names[j] for j in kept) if has_names else law  # type: ignore[index]
 
     def _points(self, x: ArrayLike, name: str = "x") -> Real:
-        points = real_array(x, name)
-        # A table with the law's own names is read by them, whatever their order.
-        columns = list(map(str, getattr(x, "columns", ())))
-        if self.names and len(columns) == self.dim == len(set(columns) & set(self.names)):
-            points = points[:, list(map(columns.index, self.names))]
+        points = in_order_of(self.names, x, name)
         if not points.ndim or points.shape[-1] != self.dim:
             raise ValueError(
                 f"{name} must have {self.dim} components on its last axis, but has shape "

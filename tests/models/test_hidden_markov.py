@@ -4,6 +4,7 @@ import itertools
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -270,3 +271,26 @@ def test_a_plot_shows_the_long_run_law():
 def test_bad_input_is_refused_with_the_remedy(call, message):
     with pytest.raises((ValueError, TypeError, stats.FitError), match=message):
         call()
+
+
+def test_a_fitted_law_reads_a_table_by_its_names():
+    states = [sc.product(sc.vonmises(4, m), sc.vonmises(9, m + 1)) for m in (0, 3)]
+    x = sc.hidden_markov(states, [[0.9, 0.1], [0.2, 0.8]]).rvs(200, random_state=1)
+    table = pd.DataFrame(x, columns=["bay", "hill"])
+    law = sc.estimate(sc.hidden_markov(sc.product(sc.vonmises, sc.vonmises), 2), table).dist
+    for same in law, pickle.loads(pickle.dumps(law)), law.on(-np.pi, np.pi):
+        np.testing.assert_allclose(same.logpdf(table[["hill", "bay"]]), law.logpdf(x))
+    assert law.forecast(table).names == law.stationary.names == ("bay", "hill")
+
+
+def test_a_fit_follows_the_constraint_of_kato_and_jones(monkeypatch):
+    # Newton's method only creeps along the constraint, and takes seconds to give up.
+    monkeypatch.setattr("scipy_circular._core.numerics.newton._MAX_STEPS", 30)
+
+    def state(share, rho, lam, loc):
+        return sc.kato_jones(share * (1 - rho**2) / (2 - 2 * rho * np.cos(lam)), rho, lam, loc=loc)
+
+    states = [state(0.999, 0.6, 1.0, 0.0), state(0.999, 0.5, -0.7, 2.5)]
+    x = sc.hidden_markov(states, [[0.9, 0.1], [0.2, 0.8]]).rvs(600, random_state=0)
+    # SciPy's L-BFGS-B finds this height where the constraint is a bound, on `share`.
+    assert sc.estimate(sc.hidden_markov(sc.kato_jones, 2), x).loglik > -1006.195

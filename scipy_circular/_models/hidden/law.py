@@ -1,6 +1,6 @@
 """A frozen hidden Markov model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -61,7 +61,21 @@ class HiddenMarkov(SeriesLaw):
     @cached_property
     def stationary(self) -> AnyLaw:
         """The frozen mixture that one row follows in the long run."""
-        return mixed(self.components, self.initial @ self._long_run)
+        return self._mixed(self.initial @ self._long_run)
+
+    def _mixed(self, weights: Real) -> AnyLaw:
+        law = mixed(self.components, weights)
+        return law.named(self.names) if self.names else law
+
+    @property
+    def names(self) -> tuple[str, ...] | None:
+        return getattr(self.components[0], "names", None)
+
+    def named(self, names: Iterable[str]) -> Self:
+        """Return the same law with a name for each column, if it has several."""
+        names = tuple(names)
+        laws = [law.named(names) if self.dim > 1 else law for law in self.components]
+        return type(self)(laws, self._transitions, self._initial)
 
     def on(self, low: float, high: float) -> Self:
         """Return the same law with each angle in the window [low, high)."""
@@ -164,4 +178,4 @@ class HiddenMarkov(SeriesLaw):
         """Return the law of the row that comes `steps` after a history, as a frozen mixture."""
         power = np.linalg.matrix_power(self._transitions, check_count("steps", steps, 1))
         weights = self.responsibilities(history, resolution=resolution)[-1] @ power
-        return mixed(self.components, weights / weights.sum())
+        return self._mixed(weights / weights.sum())

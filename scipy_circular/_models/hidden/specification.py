@@ -11,7 +11,7 @@ from scipy.stats import FitError
 from ..._core.data.dataset import Data
 from ..._core.elementwise import NAN, Real
 from ..._core.parameters import Parameter, Tie
-from ..._core.parametrisation import Chart, Coordinates
+from ..._core.parametrisation import Chart
 from ..._core.scales import PROBABILITY
 from ..._core.specification import Specification
 from ..combined import supports_of
@@ -22,6 +22,7 @@ from .law import HiddenMarkov
 from .passes import long_run
 from .search import Search
 from .surface import ChainSurface
+from .walls import along_walls, states_of
 
 # The gain of a last step, for each row and in all. What it leaves is of the order of its square.
 _LAST_GAIN, _MOST_LAST_GAIN = 1e-7, 1e-2
@@ -120,14 +121,17 @@ class HiddenSpecification(Specification):
                 f"at every maximum of {self.title}, a state closes on a few values; lower k, or "
                 "give the data's resolution"
             )
-        shares = long_run(surface.chain(found[:1])[0])[0, 0]
-        return _law_at(surface, found[0], np.argsort(-shares, kind="stable"))
+        top = found[0]
+        if any(map(search.surface.kind.is_at_wall, surface.states(top[None]))):
+            top = along_walls(self.part, surface, top)
+        shares = long_run(surface.chain(top[None])[0])[0, 0]
+        return _law_at(surface, top, np.argsort(-shares, kind="stable"))
 
     def _about(self, law: Any, series: Any, spare: float = 0.0) -> tuple[ChainSurface, Real]:
         """Return the surface of a series, and the point that stands for a law."""
         rows, is_free = _at_each_time(series), not law.is_stationary
         surface = ChainSurface(self.part, law.components[0], rows, series.firsts, self.k, is_free)
-        states = np.array([Coordinates(self.part.parametrise(x)).top for x in law.components])
+        states = states_of(self.part, law.components)
         chain = np.vstack([law.transitions, law.initial])[: self.k + is_free]
         return surface, surface.point(states, chain[None] + spare)
 

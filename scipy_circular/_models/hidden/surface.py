@@ -193,7 +193,9 @@ class ChainSurface:
             [np.ones((len(points), self.split), bool), moving.reshape(len(points), -1)]
         )
 
-    def climb(self, starts: Real, tolerance: float, spiked: Any = None) -> tuple[Real, Real]:
+    def climb(
+        self, starts: Real, tolerance: float, spiked: Any = None, holds_states: bool = False
+    ) -> tuple[Real, Real]:
         """Return the tops and their log-likelihoods. A climb ends where it is `spiked`."""
         count = len(self.firsts)
 
@@ -208,13 +210,15 @@ class ChainSurface:
             return found.heights / count, gradient / count, hessian / count
 
         low, high = (np.tile(ends, (len(starts), 1)) for ends in (self.low, self.high))
+        free = self.free(starts)
+        free[:, : self.split] = not holds_states
         tops, heights = ascend(
             local,
             starts,
             low,
             high,
             unit=self.reach,
-            free=self.free(starts),
+            free=free,
             longest=1.0,
             hopeless=_HOPELESS / count,
             last_gain=max(tolerance / count, 1e-14),
