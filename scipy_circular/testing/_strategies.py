@@ -3,6 +3,7 @@
 import cmath
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -31,15 +32,25 @@ FAMILIES = {f.name: f for f in (circuniform, circcauchy, wrapcauchy, vonmises, w
 _USUAL_WINDOWS = [(-PI, PI), (0.0, TAU), (0.0, 360.0), (-180.0, 180.0), (0.0, 24.0), (0.0, 1.0)]
 
 
+# Hypothesis takes longer to build and check a strategy than to draw from it, so they are kept.
+@lru_cache
 def powers_of_ten(low: float, high: float) -> st.SearchStrategy[float]:
     """Spread values evenly over the decades from 10**low to 10**high."""
     return st.integers(round(1000 * low), round(1000 * high)).map(lambda n: 10.0 ** (n / 1000))
 
 
+@lru_cache
 def lengths(moderate: float, digits: float | None) -> st.SearchStrategy[float]:
     """Draw from [0, moderate] and, if `digits` is given, from up to that many nines."""
     plain = st.floats(0.0, moderate)
     return plain if digits is None else plain | powers_of_ten(-digits, -1).map(lambda gap: 1 - gap)
+
+
+_WINDOWS = st.sampled_from(_USUAL_WINDOWS) | st.builds(
+    lambda start, period: (start * period, (start + 1.0) * period),
+    st.floats(-3.0, 3.0),
+    powers_of_ten(-2, 5),
+)
 
 
 def windows() -> st.SearchStrategy[Ends]:
@@ -52,12 +63,7 @@ def windows() -> st.SearchStrategy[Ends]:
     >>> find(windows(), lambda ends: ends[1] > 100)
     (0.0, 360.0)
     """
-    arbitrary = st.builds(
-        lambda start, period: (start * period, (start + 1.0) * period),
-        st.floats(-3.0, 3.0),
-        powers_of_ten(-2, 5),
-    )
-    return st.sampled_from(_USUAL_WINDOWS) | arbitrary
+    return _WINDOWS
 
 
 def angles(
@@ -82,14 +88,22 @@ def angles(
     window = Window.given(low, high)
     if turns < 0:
         raise ValueError(f"turns must be at least 0, not {turns}")
-    hairs = st.just(0.0) | powers_of_ten(-16, -2)
-    near_marks = st.builds(
-        lambda mark, side, hair: window.low + window.period * (mark + side * hair),
-        st.sampled_from([0.0, 1.0, 0.5, 0.25]),
-        st.sampled_from([1.0, -1.0]),
-        hairs,
-    )
-    one_turn = st.floats(window.low, window.high, exclude_max=True) | near_marks.map(window.wrap)
+    return _angles(*window.ends, turns)
+
+
+_NEAR_MARKS = st.builds(
+    lambda mark, side, hair: mark + side * hair,
+    st.sampled_from([0.0, 1.0, 0.5, 0.25]),
+    st.sampled_from([1.0, -1.0]),
+    st.just(0.0) | powers_of_ten(-16, -2),
+)
+
+
+@lru_cache
+def _angles(low: float, high: float, turns: int) -> st.SearchStrategy[float]:
+    window = Window(low, high)
+    near_marks = _NEAR_MARKS.map(lambda share: window.wrap(low + window.period * share))
+    one_turn = st.floats(low, high, exclude_max=True) | near_marks
     if turns == 0:
         return one_turn
     moved = st.builds(lambda x, n: x + n * window.period, one_turn, st.integers(-turns, turns))
@@ -168,6 +182,7 @@ def _values(parameter: Parameter, extreme: bool) -> st.SearchStrategy[float]:
     return steps.filter(parameter.allows)
 
 
+@lru_cache
 def _shapes(law: LawFactory, extreme: bool) -> st.SearchStrategy[list[float]]:
     """Draw shapes that meet the joint constraints, and do not together make too high a peak."""
 
@@ -239,9 +254,11 @@ def circular_laws(
             f"shapes has {len(shapes)} strategies; name a family with that many shapes"
         )
 
+    any_family = st.sampled_from(families)
+
     @st.composite
     def laws(draw: st.DrawFn) -> Any:
-        chosen, (low, high) = draw(st.sampled_from(families)), window or draw(windows())
+        chosen, (low, high) = draw(any_family), window or draw(_WINDOWS)
         drawn = draw(_shapes(chosen._law, extreme) if shapes is None else st.tuples(*shapes))
         declared = zip(chosen._law.parameters, drawn, strict=True)
         values = [x * ((high - low) / TAU) if p.is_angle else x for p, x in declared]
