@@ -39,7 +39,29 @@ def _rows(estimator: Any, X: Any) -> Real:
 
 
 class CircularRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
-    """`regress`, with von Mises errors by default. `estimate_` holds its result."""
+    """`regress` as an estimator.
+
+    Parameters
+    ----------
+    family : rv_circular, optional
+        That of the errors. The default is `vonmises`.
+    link : {"vector", "fisher-lee", "mobius"}, optional
+        As for `regress`.
+    high, low : float, optional
+        The ends of one turn of the target.
+
+    Attributes
+    ----------
+    estimate_ : Estimate
+        What `regress` returned.
+
+    Examples
+    --------
+    >>> from scipy_circular.sklearn import CircularRegressor
+    >>> hours, wind = [[1], [2], [3], [4], [5], [6]], [330, 345, 350, 10, 15, 30]
+    >>> CircularRegressor(high=360).fit(hours, wind).score(hours, wind) > 0.99
+    True
+    """
 
     def __init__(
         self,
@@ -52,6 +74,7 @@ class CircularRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.family, self.link, self.high, self.low = family, link, high, low
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Regress the angles `y` on the columns of `X`."""
         X, y = validate_data(self, X, y, dtype=float, y_numeric=True, ensure_min_samples=2)
         self.estimate_ = regress(_family(self), y, X, self.link, resolution=0)
         return self
@@ -69,7 +92,29 @@ class CircularRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
 
 class CircularMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
-    """A `mixture`, in whose components the columns are independent. None chooses their number."""
+    """A `mixture`, in whose components the columns are independent.
+
+    Parameters
+    ----------
+    n_components : int, optional
+        By default BIC chooses it.
+    family : rv_circular, optional
+        That of each column in each component. The default is `vonmises`.
+    high, low : float, optional
+        The ends of one turn of every column.
+
+    Attributes
+    ----------
+    estimate_ : Estimate
+        What `estimate` returned.
+
+    Examples
+    --------
+    >>> from scipy_circular.sklearn import CircularMixture
+    >>> wind = [[340], [350], [355], [0], [5], [10], [25], [160], [170], [180], [185], [200]]
+    >>> CircularMixture(2, high=360).fit(wind).predict([[2], [175]])
+    array([0, 1])
+    """
 
     def __init__(
         self,
@@ -82,6 +127,7 @@ class CircularMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
         self.n_components, self.family, self.high, self.low = n_components, family, high, low
 
     def fit(self, X: ArrayLike, y: OptionalArray = None) -> Self:
+        """Fit the mixture to the rows of `X`; `y` is ignored."""
         rows = validate_data(self, X, dtype=float, ensure_min_samples=2)
         family = _family(self) if rows.shape[1] == 1 else product(*[_family(self)] * rows.shape[1])
         self.estimate_ = estimate(mixture(family, self.n_components), rows, resolution=0)
@@ -109,7 +155,22 @@ class CircularMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
 
 
 class Harmonics(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """The `harmonics` of each column."""
+    """The `harmonics` of each column.
+
+    Parameters
+    ----------
+    order : int, optional
+        The number of pairs of a cosine and a sine.
+    high, low : float, optional
+        The ends of one turn of every column.
+
+    Examples
+    --------
+    >>> from scipy_circular.sklearn import Harmonics
+    >>> Harmonics(high=24).fit_transform([[2], [4]]).round(2)
+    array([[0.87, 0.5 ],
+           [0.5 , 0.87]])
+    """
 
     def __init__(
         self, order: int = 1, *, high: float | None = None, low: float | None = None
@@ -117,16 +178,19 @@ class Harmonics(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.order, self.high, self.low = order, high, low
 
     def fit(self, X: ArrayLike, y: OptionalArray = None) -> Self:
+        """Note the columns of `X`; `y` is ignored."""
         validate_data(self, X)
         return self
 
     def transform(self, X: ArrayLike) -> Array:
+        """Return the cosines and sines of each column in turn."""
         columns = _rows(self, X).T
         return np.hstack(
             [harmonics(x, high=self.high, low=self.low, order=self.order) for x in columns]
         )
 
     def get_feature_names_out(self, input_features: Iterable[str] | None = None) -> Objects:
+        """Return the new columns' names, such as "hour_cos1"."""
         check_is_fitted(self)
         own = getattr(self, "feature_names_in_", [f"x{j}" for j in range(self.n_features_in_)])
         names, orders = own if input_features is None else input_features, range(1, self.order + 1)

@@ -54,6 +54,7 @@ from ._models.kde.circle import CircularKernelDensity
 from ._models.kde.torus import TorusKernelDensity
 from ._models.markov.family import MarkovFamily
 from ._models.markov.law import Markov
+from ._models.mixture.base import MixtureLaw
 from ._models.mixture.circle import CircularMixture
 from ._models.mixture.family import MixtureFamily
 from ._models.mixture.frozen import JointMixture
@@ -112,6 +113,7 @@ __all__ = [
     "Markov",
     "MarkovFamily",
     "MixtureFamily",
+    "MixtureLaw",
     "NanPolicy",
     "Numbers",
     "Objects",

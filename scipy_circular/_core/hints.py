@@ -70,7 +70,7 @@ type Orientation = Literal["math", "compass", "clock"] | None
 
 
 class RowOptions(TypedDict, total=False):
-    """The keywords that say how to read the rows."""
+    """The keywords of `estimate` that say how to read the rows, which `regress` passes on."""
 
     weights: OptionalArray
     nan_policy: NanPolicy

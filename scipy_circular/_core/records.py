@@ -68,7 +68,7 @@ class Interval(_Ends):
 
 
 class SignificanceResult(NamedTuple):
-    """The outcome of a test."""
+    """The outcome of a test: its `statistic` and `pvalue`."""
 
     statistic: np.float64
     pvalue: np.float64

@@ -33,7 +33,7 @@ from .tables import Table, Tabular
 
 
 class Ranked(NamedTuple):
-    """One fitted family of a comparison."""
+    """One fitted family of a comparison. `Comparison` lists its fields."""
 
     name: str
     n_params: int

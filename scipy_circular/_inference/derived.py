@@ -15,7 +15,7 @@ _STEP = 1e-3
 
 
 class Derived(NamedTuple):
-    """A function of a fitted law, with the ends of its confidence interval."""
+    """The `value` of a function of a fitted law, and its confidence `interval`."""
 
     value: np.float64
     interval: Interval

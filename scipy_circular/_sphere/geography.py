@@ -12,7 +12,7 @@ from .._core.hints import Array, Floats
 
 
 class LatLon(NamedTuple):
-    """Positions on the globe, as returned by `to_latlon`."""
+    """Positions on the globe, as returned by `to_latlon`: `latitude` and `longitude`."""
 
     latitude: Floats
     longitude: Floats

@@ -39,7 +39,7 @@ from .specification import MAX_COMPONENTS, MixtureSpecification
 
 
 class MixtureFamily(CombinedFamily):
-    """A family of mixtures, as returned by `mixture`. `entries` is a family or a list."""
+    """A family of mixtures, as returned by `mixture`."""
 
     def __init__(self, entries: Any, k: int | None, criterion: str, shrinkage: float) -> None:
         self._entries, self._k, self._criterion, self._shrinkage = entries, k, criterion, shrinkage

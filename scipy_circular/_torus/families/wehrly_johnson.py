@@ -35,6 +35,8 @@ def _check_sign(q: Any) -> int:
 
 
 class WehrlyJohnson(rv_torus_frozen):
+    """A frozen `wehrly_johnson_copula`."""
+
     dim = 2
     _name = "wehrly_johnson_copula"
     _parameters = ("binding", "q")

@@ -212,6 +212,8 @@ class Joint(rv_torus_frozen):
 
 
 class TorusJoint(Joint):
+    """A frozen `torus_joint`."""
+
     _parameters = ("copula", "marginals", "signs", "offsets")
 
     def __init__(

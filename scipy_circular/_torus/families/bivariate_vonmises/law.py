@@ -45,6 +45,8 @@ def _log_marginal(theta: Real, log_total: float, angles: Real) -> Real:
 
 
 class BivariateVonMises(BivariateLaw):
+    """A frozen `bivariate_vonmises`."""
+
     _name = "bivariate_vonmises"
     _parameters = ("mu", "kappa", "interaction")
     _home = CENTRED

@@ -65,6 +65,8 @@ def _checked_denominator(rho: Real, c1: float) -> Denominator:
 
 
 class TorusCopula(Section):
+    """A frozen `torus_copula`."""
+
     _parameters = ("rho", "c1")
 
     def __init__(self, window: Window, rho: ArrayLike, c1: float) -> None:

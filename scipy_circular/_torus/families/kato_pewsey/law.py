@@ -93,6 +93,8 @@ def _opposed_moment(r: float, xi: float, power: int, other_xi: float, size: int)
 
 
 class KatoPewsey(BivariateLaw):
+    """A frozen `kato_pewsey`."""
+
     _name = "kato_pewsey"
     _parameters = ("mu", "xi", "rho")
     _home = CENTRED

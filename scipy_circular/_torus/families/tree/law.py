@@ -43,6 +43,8 @@ def _checked_edges(edges: ArrayLike, dim: int | None = None) -> Real:
 
 
 class TreeCopula(rv_torus_frozen):
+    """A frozen `tree_copula`."""
+
     _name = "tree_copula"
     _parameters = ("edges", "pairs")
     _home = FROM_ZERO

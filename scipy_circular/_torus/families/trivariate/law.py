@@ -35,6 +35,8 @@ from .fit import SPOKES, maximum_likelihood
 
 
 class Trivariate(rv_torus_frozen):
+    """A frozen `trivariate_copula`."""
+
     dim = 3
     _name = "trivariate_copula"
     _parameters = ("rho12", "rho13", "rho23")
