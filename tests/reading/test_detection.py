@@ -45,6 +45,12 @@ def grid_of(x, period=360.0, weights=None):
         (lambda x: np.radians(x.round(-1)).astype(np.float32), TAU, TAU / 36, 0),
         (lambda x: np.radians(x.round(-1)).round(4), TAU, TAU / 36, 0),
         (lambda x: np.radians(x.round(-1)).round(2), TAU, TAU / 36, 0),
+        (lambda x: np.radians(x.round(-1)).astype(np.float16), TAU, TAU / 36, 0),
+        (lambda x: np.radians(x.round(-1)).astype(np.float16).astype(float), TAU, TAU / 36, 0),
+        (lambda x: x.round().astype(np.float16), 360, 1, 0),
+        (lambda x: x.round(-1) * 3.14 / 180, TAU, TAU / 36, 0),
+        (lambda x: x.round() * 3.14 / 180, TAU, TAU / 360, 0),
+        (lambda x: x.round(-1) / 57.3, TAU, TAU / 36, 0),
     ],
 )
 def test_grids_are_found(store, period, step, origin, kappa, size):

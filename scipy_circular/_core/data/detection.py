@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import rel_entr
 
-from ..elementwise import Real, remainder
+from ..elementwise import EPS, TAU, Real, remainder
 
 # Cells in a turn: the round numbers of degrees, grads, minutes, bits and calendar days.
 _CELLS = np.unique(
@@ -35,6 +35,8 @@ _HEAPING, _LEAST_SHARE = 1.6, 0.04
 # The precision of six digits, which is all that is left of a number printed with %g or once held
 # as a float32, whatever its dtype is now.
 _SIX_DIGITS = 1e-6
+# The relative error of 3.14, and of the other usual stand-ins for pi.
+_ROUGH_PI = 6e-4
 
 
 class Lattice(NamedTuple):
@@ -55,6 +57,34 @@ def find_grid(values: Real, counts: Real, period: float, precision: float) -> La
     `values` are distinct and sorted, and `precision` is that of the dtype in which they were
     stored. `period` is 0 on the line.
     """
+    is_half = precision > 1e-4
+    if unit := _half_precision_unit(values) if is_half or len(values) >= 4 else 0.0:
+        grid = _coarsest(values, counts, period, EPS, unit)
+    else:
+        # Values in a float16 that show no sign of it, such as whole degrees, are exact.
+        grid = _to_six_digits(values, counts, period, EPS if is_half else precision)
+    return _with_true_pi(grid) if grid and period == TAU else grid
+
+
+def _half_precision_unit(values: Real) -> float:
+    """Return the widest gap between float16 numbers if the values were once stored so, or 0."""
+    largest = max(abs(float(values[0])), abs(float(values[-1])))
+    if largest > 1e4 or np.any(values.astype(np.float16) != values):
+        return 0.0
+    is_round = not np.any(values.astype(float) % (1.0 / 64.0))
+    return 0.0 if is_round else float(np.spacing(np.float16(largest)))
+
+
+def _with_true_pi(grid: Lattice) -> Lattice:
+    """Stretch a grid of round degrees that were converted with 3.14 or 57.3, to fill the turn."""
+    cells, places = TAU / grid.step, grid.origin / grid.step
+    whole = round(cells)
+    if not (whole <= 360 and whole in _CELLS and 1e-9 < abs(cells / whole - 1.0) < _ROUGH_PI):
+        return grid
+    return Lattice(TAU / whole, places * TAU / whole)
+
+
+def _to_six_digits(values: Real, counts: Real, period: float, precision: float) -> Lattice | None:
     grid = _coarsest(values, counts, period, precision)
     if precision >= _SIX_DIGITS:
         return grid
@@ -73,15 +103,20 @@ def _noise(values: Real, precision: float) -> float:
     return 8.0 * precision * max(abs(float(values[0])), abs(float(values[-1])))
 
 
-def _coarsest(values: Real, counts: Real, period: float, precision: float) -> Lattice | None:
+def _coarsest(
+    values: Real, counts: Real, period: float, precision: float, unit: float = 0.0
+) -> Lattice | None:
+    """Search outwards, from the `unit` to which the values were stored if that is known."""
     noise = _noise(values, precision)
     values, counts = values.astype(float), counts.astype(float)
     if len(values) < 2 or values[-1] - values[0] < 100.0 * noise:
         return None
     commonest = float(values[counts.argmax()])
-    search = _Search(values, counts, period, noise, noise)
+    search = _Search(values, counts, period, unit or noise, noise)
+    finest, degree = 1.99 * unit or 20.0 * noise, search.reach / 360.0
     # Any two whole degrees lie on a coarse lattice, which only their fine one shows to be chance.
-    found = search.best(20.0 * noise, search.reach / 360.0) or search.best(search.reach / 360.0)
+    found = search.best(finest, degree) or search.best(max(degree, 1.99 * unit))
+    found = found or (Lattice(unit, 0.0) if unit else None)
     grid = None
     while found:
         grid = found
@@ -118,7 +153,8 @@ def _usual_steps(period: float) -> Real:
         return _DECIMAL_STEPS
     cells = period / _DECIMAL_STEPS
     others = _DECIMAL_STEPS[(cells > 2.0) & ~np.isin(cells.round(6), _CELLS)]
-    return np.concatenate([period / _CELLS, others])
+    rough = [6.28 / 360.0, 6.28 / 72.0, 6.28 / 36.0] if period == TAU else []
+    return np.concatenate([period / _CELLS, others, rough])
 
 
 class _Search:
