@@ -186,7 +186,7 @@ class Design:
     @cached_property
     def _linked(self) -> Real:
         """Whether each row, in that order, is a neighbour of the next."""
-        linked = np.diff(self._times) <= self._step
+        linked = self._times[1:] - self._times[:-1] <= self._step
         return linked if self.groups is None else linked & (np.diff(self.groups[self._order]) == 0)
 
     @cached_property

@@ -1,5 +1,8 @@
 """Whether the order of rows means anything: sorted samples look dependent, and are not."""
 
+import cmath
+import math
+
 import numpy as np
 from scipy.special import stdtr
 
@@ -30,7 +33,7 @@ def features(rows: Data) -> Real:
         cosine, sine = cos_sin(turned)
         first = cosine + 1j * sine
         # From the mean direction, so that nothing depends on where zero is.
-        first *= np.exp(-1j * np.angle(first.sum()))
+        first *= cmath.rect(1.0, -cmath.phase(first.sum()))
         second = first * first
         found += [first.real, first.imag, second.real, second.imag]
     return np.array(found)
@@ -45,21 +48,23 @@ def lag_one(terms: Real, linked: Real) -> tuple[Real, bool]:
     pairs = int(np.count_nonzero(linked))
     if not pairs:
         return np.zeros(len(terms)), False
-    centred = terms - terms.mean(axis=1, keepdims=True)
+    rows = terms.shape[1]
+    centred = terms - terms.sum(axis=1, keepdims=True) / rows
     products = centred[:, 1:] * centred[:, :-1]
     if pairs < len(linked):
         products *= linked
-    variances, squares = (np.einsum("ij,ij->i", x, x) for x in (centred, products))
-    variances /= terms.shape[1]
-    means = products.sum(axis=1) / pairs
-    with np.errstate(all="ignore"):
-        correlations = np.where(variances > 0.0, means / variances, 0.0)
-        # Centring alone gives the products a small negative mean.
-        excess = abs(means + variances / (terms.shape[1] - 1))
-        errors = np.sqrt(abs(squares / pairs - means * means) / (pairs - 1))
-        largest = np.max(excess / errors, where=variances > 0.0, initial=0.0)
-    found = pairs >= _FEWEST_PAIRS and 2.0 * len(terms) * stdtr(pairs - 1, -largest) < _LEVEL
-    return correlations, bool(found)
+    sums = np.vecdot(centred, centred), products.sum(axis=1), np.vecdot(products, products)
+    correlations, largest = [], 0.0
+    for squares, total, product_squares in np.transpose(sums).tolist():
+        variance, mean = squares / rows, total / pairs
+        correlations.append(mean / variance if variance > 0.0 else 0.0)
+        if variance > 0.0 and pairs >= _FEWEST_PAIRS:
+            # Centring alone gives the products a small negative mean.
+            excess = abs(mean + variance / (rows - 1))
+            error = math.sqrt(abs(product_squares / pairs - mean * mean) / (pairs - 1))
+            largest = max(largest, excess / error if error else math.inf)
+    found = largest > 0.0 and 2.0 * len(terms) * stdtr(pairs - 1, -largest) < _LEVEL
+    return np.array(correlations), bool(found)
 
 
 def is_arranged(rows: Data, terms: Real, linked: Real) -> bool:

@@ -30,7 +30,8 @@ def _resultant(turns: Real, counts: Real, n: float) -> tuple[Real, Real]:
 
 def _gaps(turns: Real) -> Real:
     """Return how far each angle lies from its place in an even sample."""
-    gaps = np.linspace(0.0, 1.0, turns.shape[-1], endpoint=False)
+    gaps = np.arange(turns.shape[-1], dtype=float)
+    gaps *= 1.0 / len(gaps)
     return np.subtract(turns, gaps, out=gaps if turns.ndim == 1 else None)
 
 
@@ -50,7 +51,7 @@ class Departure:
         """Return the p-value for a large sample, or None if there is no formula."""
         raise NotImplementedError
 
-    def harmonics(self) -> Real:
+    def moment_weights(self) -> Real:
         """Return the weight of each squared trigonometric moment, for dependent data."""
         raise NotImplementedError
 
@@ -65,7 +66,7 @@ class Rayleigh(Departure):
     def limit(self, statistic: float) -> float:
         return float(rayleigh_sf(statistic, self.n, max(1.0 - statistic / self.n, 0.0)))
 
-    def harmonics(self) -> Real:
+    def moment_weights(self) -> Real:
         return np.ones(1)
 
 
@@ -91,7 +92,8 @@ class MeanCosine(Rayleigh):
 class Kuiper(Departure):
     def __call__(self, turns: Real, counts: Real) -> Real:
         if counts is None:
-            return self._scale * (np.ptp(_gaps(turns), axis=-1) + 1.0 / self.n)
+            gaps = _gaps(turns)
+            return self._scale * (gaps.max(axis=-1) - gaps.min(axis=-1) + 1.0 / self.n)
         return self._scale * distances.kuiper(turns, turns, counts / self.n, self.n)
 
     @property
@@ -109,7 +111,7 @@ class Kuiper(Departure):
         squares = (_ORDERS * value) ** 2
         return min(float((8.0 * squares - 2.0) @ np.exp(-2.0 * squares)), 1.0)
 
-    def harmonics(self) -> Real:
+    def moment_weights(self) -> Real:
         return _ORDERS[:8] ** -2.0
 
 
@@ -128,7 +130,7 @@ class _OverPairs(Departure):
         # On a grid the kernel's mean is not quite 0, which adds a multiple of n.
         return chi_squares_sf(statistic - constant * (self.n if cells else 1.0), weights, degrees)
 
-    def harmonics(self) -> Real:
+    def moment_weights(self) -> Real:
         return _spectrum(self.kernel, round(self.cells) or 4096)[1][:8]
 
 
@@ -145,8 +147,8 @@ class Watson(_OverPairs):
         if counts is not None:
             return distances.watson(turns, turns, counts / self.n, self.n)
         gaps = _gaps(turns)
-        gaps -= gaps.mean(axis=-1, keepdims=True)
-        return np.einsum("...i,...i", gaps, gaps) + 1.0 / (12.0 * self.n)
+        gaps -= gaps.sum(axis=-1, keepdims=True) / gaps.shape[-1]
+        return np.vecdot(gaps, gaps) + 1.0 / (12.0 * self.n)
 
     @staticmethod
     def kernel(turns: Real) -> Real:
@@ -229,7 +231,7 @@ class Rao(Departure):
         place = shape + (statistic - mean) * math.sqrt(shape / variance)
         return float(gammaincc(shape, max(place, 0.0)))
 
-    def harmonics(self) -> Real:
+    def moment_weights(self) -> Real:
         return np.ones(8)
 
 

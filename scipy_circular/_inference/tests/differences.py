@@ -13,7 +13,7 @@ from ..._core.numerics.bessel import invert_first_ratio
 from ..._core.numerics.tangent import cos_sin, haversine_half_sine
 from .chi_squares import chi_squares_sf
 from .departures import watson_sf
-from .samples import Pool, harmonics, totals
+from .samples import Pool, totals, weighted_waves
 from .shuffles import OfSums, between_samples
 
 # From so many angles in every sample, the formulas are about as good as 9999 shuffles.
@@ -72,7 +72,7 @@ class _OfRanks(Difference):
 
     def scores(self, sample: int, angles: Real) -> Real:
         ranks = np.interp(angles / self.period, self.pool.turns, self.ranks, period=1.0)
-        return harmonics(ranks, self.factors)
+        return weighted_waves(ranks, self.factors)
 
 
 def _midranks(shares: Real) -> Real:
@@ -284,11 +284,14 @@ def _explained(sums: Real, sizes: Real) -> Real:
 class WatsonWilliams(_OfDirections):
     """The circle's analysis of variance, with Stephens' factor 1 + 3/(8 kappa)."""
 
+    @cached_property
+    def _between(self) -> float:
+        return max(float(_explained(self.sums, self.sizes)), 0.0) / (self.k - 1)
+
     def statistic(self) -> float:
         within = float(self.each.variance @ self.sizes)
         kappa = invert_first_ratio(float(self.pooled.length), float(self.pooled.variance))
-        between = max(float(_explained(self.sums, self.sizes)), 0.0) / (self.k - 1)
-        if not between:
+        if not (between := self._between):
             return 0.0
         with np.errstate(divide="ignore"):
             factor = 1.0 + np.divide(0.375, kappa)
@@ -300,8 +303,7 @@ class WatsonWilliams(_OfDirections):
         # The textbook's F law needs concentrated von Mises samples. This scale suits any law.
         each, degrees = self.each, (self.k - 1, self.n - self.k)
         scale = (self.sizes @ each.across / degrees[1]) / (self.sizes @ each.length / self.n)
-        between = max(float(_explained(self.sums, self.sizes)), 0.0) / degrees[0]
-        return float(fdtrc(*degrees, 2.0 * between / scale))
+        return float(fdtrc(*degrees, 2.0 * self._between / scale))
 
     def shuffles(self) -> tuple[OfSums, Real, Real]:
         features, table = self._shuffled(self.pool, self.origin / self.period)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -101,20 +101,14 @@ def independence_test(
     correlations = maps[0] @ moments @ maps[1].T
     statistic = (n - 1) * np.vdot(correlations, correlations)
 
-    @cache
-    def scores() -> list[Real]:
-        return np.split(np.hstack(list(_standardised(pairs, maps))), [len(maps[0])])
-
-    @cache
-    def products() -> Real:
-        u, v = scores()
-        return (u[:, None] * v).reshape(-1, u.shape[1])
-
+    scores = _Scores(pairs, maps)
     # Only dependence in the products matters, and that takes two series.
-    design = Design(rows, after_a_glance(rows, dependence), groups, residuals=products)
+    design = Design(
+        rows, after_a_glance(rows, dependence), groups, residuals=lambda: scores.products
+    )
     if not design.is_plain:
-        spread = design.spread(products())
-        pvalue = spread.length_pvalue(rows.total(products()))
+        spread = design.spread(scores.products)
+        pvalue = spread.length_pvalue(rows.total(scores.products))
         return outcome(statistic, pvalue, n / spread.design_effect, allowed_for=design.kind)
     if method not in ("permutation", "asymptotic"):
         # The statistic's variance departs from the chi-squared law's by about the kurtoses over n.
@@ -123,9 +117,26 @@ def independence_test(
     if method == "asymptotic":
         return outcome(statistic, chdtrc(correlations.size, statistic), n)
     require_whole(rows)
-    u, v = scores()
+    u, v = scores.sides
     pvalue, count = _shuffled_pvalue(rows, u, v, Resampling(n_resamples, rng, workers))
     return outcome(statistic, pvalue, n, n_resamples=count)
+
+
+class _Scores:
+    """The standardised rows of both samples, which are found only if they are needed."""
+
+    def __init__(self, pairs: Pairs, maps: list[Real]) -> None:
+        self.pairs, self.maps = pairs, maps
+
+    @cached_property
+    def sides(self) -> tuple[Real, Real]:
+        rows = np.concatenate(list(_standardised(self.pairs, self.maps)), axis=1)
+        return rows[: len(self.maps[0])], rows[len(self.maps[0]) :]
+
+    @cached_property
+    def products(self) -> Real:
+        u, v = self.sides
+        return (u[:, None] * v).reshape(-1, u.shape[1])
 
 
 def _standardiser(pairs: Pairs, m: Any, side: int) -> Real:
@@ -142,7 +153,7 @@ def _standardiser(pairs: Pairs, m: Any, side: int) -> Real:
 
 def _standardised(pairs: Pairs, maps: list[Real]) -> Iterator[Real]:
     """Yield the rows of both samples for the complete pairs, a block at a time."""
-    both, weights = np.vstack(maps), pairs.slices[0].weights
+    both, weights = np.concatenate(maps), pairs.slices[0].weights
     for part, features in pairs.blocks():
         yield both @ (features if weights is None else features[:, weights[part] > 0.0])
 

@@ -49,6 +49,6 @@ def outcome(statistic: Real, pvalue: Real, size: Real = NAN, **account: Any) -> 
             RuntimeWarning,
             stacklevel=3,
         )
-    vars(result).update({name: x for name, x in account.items() if np.ndim(x) or x})
+    vars(result).update({name: x for name, x in account.items() if isinstance(x, np.ndarray) or x})
     result.effective_size = size
     return result

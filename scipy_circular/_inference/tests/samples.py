@@ -16,6 +16,7 @@ from ..summaries.slices import Slices
 
 # A long sample is first glanced at in so many runs of so many rows, spread evenly over it.
 _RUNS, _RUN = 64, 64
+_WITHIN_RUNS = np.arange(1, _RUNS * _RUN) % _RUN > 0
 # A lag-1 correlation below this in the glance cannot lift a 5% test much above 6%.
 _HARMLESS = 0.04
 _BLOCK = 8000
@@ -26,9 +27,9 @@ def after_a_glance(rows: Data, dependence: str) -> str:
     """Turn "auto" into "none" for a long sample with a column that is clearly not a series."""
     if dependence != "auto" or rows.spoiled or len(rows.values) < 4 * _RUNS * _RUN:
         return dependence
-    starts = np.linspace(0, len(rows.values) - _RUN, _RUNS).astype(np.intp)
-    few = rows.rows(np.add.outer(starts, np.arange(_RUN)).ravel())
-    alike = lag_one(features(few), np.arange(1, _RUNS * _RUN) % _RUN > 0)[0]
+    starts = np.arange(_RUNS) * (len(rows.values) - _RUN) // (_RUNS - 1)
+    few = rows.exact(rows.values.take(np.add.outer(starts, np.arange(_RUN)).ravel(), axis=0))
+    alike = lag_one(features(few), _WITHIN_RUNS)[0]
     return "none" if alike.reshape(rows.dim, -1).max(axis=1).min() < _HARMLESS else dependence
 
 
@@ -87,7 +88,8 @@ def with_grid(rows: Data, resolution: Any, ordered: bool) -> Data:
     window = rows.windows[0]
     assert window is not None
     if rows.weights is None:
-        angles = np.sort(window.wrap(rows.values[:, 0]))
+        angles = window.wrap(rows.values[:, 0])  # A copy.
+        angles.sort()
         exact, tied = rows.exact(angles[:, None]), bool((angles[1:] == angles[:-1]).any())
     else:
         exact, tied = rows.in_order(), True
@@ -97,7 +99,7 @@ def with_grid(rows: Data, resolution: Any, ordered: bool) -> Data:
     return data.as_cells().in_order() if any(data.grids) else exact
 
 
-def harmonics(turns: Real, factors: Real) -> Real:
+def weighted_waves(turns: Real, factors: Real) -> Real:
     """Return the cosine and the sine of each multiple of the angles, times its factor."""
     cosine, sine = cos_sin(TAU * turns)
     first = power = cosine + 1j * sine

@@ -49,7 +49,7 @@ def crossed_orders(
     The first set is `ratio` times as large, for a side that is quicker to put in order.
     """
     first = min(math.isqrt(ratio * count - 1) + 1, count)
-    orders = np.tile(np.arange(size), (first + math.ceil(count / first), 1))
+    orders = np.arange(size)[None].repeat(first + math.ceil(count / first), axis=0)
     rng.permuted(orders, axis=1, out=orders)
     return orders[:first], orders[first:]
 

@@ -17,7 +17,14 @@ from ..resampling import Workers
 from ..summaries.slices import window_between
 from .departures import DEPARTURES, Departure, is_crowded
 from .result import HypothesisResult, outcome
-from .samples import after_a_glance, harmonics, require_one_sample, require_whole, totals, with_grid
+from .samples import (
+    after_a_glance,
+    require_one_sample,
+    require_whole,
+    totals,
+    weighted_waves,
+    with_grid,
+)
 from .shuffles import Resampling
 
 # From so many angles, on a grid of so many cells, the formulas are as good as 9999 resamples.
@@ -141,13 +148,13 @@ def dependent_pvalue(
     design: Design, departure: Departure, direction: float | None = None
 ) -> tuple[float, float]:
     """Judge the statistic's trigonometric moments by how they vary. Add the effective size."""
-    rows, weights = design.rows, departure.harmonics()
+    rows, weights = design.rows, departure.moment_weights()
     # On a grid, higher moments repeat the lower ones.
     weights = weights[: int(departure.cells / 2.0 + 1e-6) or None]
 
     def terms(angles: Real) -> Real:
         turns = (angles - (direction or 0.0)) / rows.periods[0]
-        return harmonics(turns, np.sqrt(weights))[: None if direction is None else 1]
+        return weighted_waves(turns, np.sqrt(weights))[: None if direction is None else 1]
 
     sums = totals(terms, rows.values[:, 0], rows.weights)
     spread = design.spread(lambda index: terms(rows.values[index, 0]))
