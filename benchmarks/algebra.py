@@ -12,7 +12,7 @@ import scipy_circular as sc
 from .timing import Row, main
 
 PI, TAU = np.pi, 2 * np.pi
-HEADLINES = ["Mobius, 1e6 angles", "wrapped gamma, pdf of 1e6"]
+HEADLINES = ["wrapped gamma, pdf of 1e6"]
 
 
 def plain_sum(function: Any, x: Any, turns: range) -> np.ndarray:

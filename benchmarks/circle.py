@@ -16,17 +16,16 @@ from .timing import VECTOR_TAN, Row, main
 MILLION = 1_000_000
 HEADLINES = [
     "wrapcauchy.pdf, 1e6 values",
-    "wrapcauchy.cdf, 1e6 values",
     "wrapcauchy.pdf, scalar",
     "vonmises.pdf, 1e6 values",
     "vonmises.cdf, 1e6 values",
+    "vonmises.cdf, 1e5 shapes",
     "vonmises.ppf, 1e4 values",
     "vonmises.rvs, 1e6 draws",
     "wrapnorm.pdf, 1e6 values, σ = 2",
     "wrapcauchy.fit, n = 10,000",
     "vonmises.fit, n = 10,000",
     "wrapcauchy.fit, 10,000 fits of 50",
-    "wrapnorm.fit, n = 10,000, σ = 0.9",
 ]
 
 

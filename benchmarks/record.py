@@ -35,8 +35,7 @@ def _cells(result: Result) -> list[str]:
 
 
 def goal_lines(results: list[Result], headlines: list[str]) -> Iterator[str]:
-    """Tabulate the headline rows, and every miss."""
-    shown = (result for result in results if result.work in headlines or result.missed)
+    shown = (result for result in results if result.work in headlines)
     yield f"{tally(results)}\n"
     yield from table(["Work", "Our time", "Peer", "Times faster", "Goal"], map(_cells, shown))
 

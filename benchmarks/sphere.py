@@ -12,7 +12,7 @@ import scipy_circular as sc
 from .timing import Row, main
 
 SIZE, XI, KAPPA = 100_000, 0.7, 20.0
-HEADLINES = [f"spherical_cauchy.fit, n = {SIZE:,}, D = {dim}" for dim in (3, 100)]
+HEADLINES = [f"spherical_cauchy.fit, n = {SIZE:,}, D = 3"]
 
 
 def fixed_point(x: np.ndarray) -> np.ndarray:

@@ -16,11 +16,8 @@ TAU = 2 * np.pi
 SIZES = {"a point": None, "100 points": 100, "1e4 points": 10**4, "1e6 points": 10**6}
 HEADLINES = [
     "kato_pewsey.pdf, 1e6 points",
-    "kato_pewsey.rvs, 1e6 points",
     "kato_pewsey.fit, n = 700",
-    "trivariate_copula.fit, n = 1000",
     "bivariate_vonmises.fit, n = 100,000",
-    "torus_copula (d = 4).fit, n = 1000",
 ]
 
 

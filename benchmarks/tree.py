@@ -14,6 +14,7 @@ from .torus_plain import lags
 
 TAU = 2 * np.pi
 BOUND = sc.wehrly_johnson_copula
+HEADLINES = ["tree_copula.fit, d = 100, n = 10,000"]
 
 
 def random_links(rng, dim):
