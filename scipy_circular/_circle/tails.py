@@ -248,7 +248,8 @@ class _TailTable:
             return law.scaled_tail(np.minimum((odds * (PI + far) - near) / (1.0 + odds), PI))
 
         low, high = math.log(near / (PI + far)), math.log((PI + near) / far)
-        self._table = Interpolant(ratio, low, high, math.ceil(_CELLS_PER_E_FOLD * (high - low)))
+        cells = math.ceil(_CELLS_PER_E_FOLD * (high - low))
+        self._table = Interpolant(ratio, low, high, cells, costly=True)
 
     def __call__(self, angle: Real) -> Real:
         remaining = PI - angle

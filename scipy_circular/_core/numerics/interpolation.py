@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import cache
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebpts1
+from scipy.interpolate import BarycentricInterpolator
 
 from ..elementwise import Real, special
 
@@ -15,28 +17,54 @@ _MARGIN = 1e-3
 # Half of the cells of a table of the half line lie below this.
 _PIVOT = 4.0
 _DEGREE = 5
+# A costly function is evaluated at so many points in each run of so many cells.
+_RUN_POINTS, _RUN = 18, 20
 
 
 @cache
 def _nodes_and_solver() -> tuple[Real, Real]:
     """Return the points on [-1/2, 1/2], and the matrix from their values to coefficients."""
-    nodes = 0.5 * np.polynomial.chebyshev.chebpts1(_DEGREE + 1)
+    nodes = 0.5 * chebpts1(_DEGREE + 1)
     return nodes[:, None], np.linalg.inv(np.vander(nodes))
 
 
-class Interpolant:
-    """Interpolate `function` on [low, high], at Chebyshev points in each of many equal cells."""
+@cache
+def _run_rule(run: int) -> tuple[Real, Real]:
+    """Return points among some cells, and the matrix from their values to those at the nodes."""
+    nodes = _nodes_and_solver()[0]
+    middle = 0.5 * (run - 1)
+    points = nodes[:, 0] if run == 1 else middle + 0.5 * run * chebpts1(_RUN_POINTS)
+    wanted = nodes + np.arange(run)
+    return points, BarycentricInterpolator(points, np.eye(len(points)), rng=0)(wanted)
 
-    def __init__(self, function: Callable[[Real], Real], low: float, high: float, cells: int):
-        nodes, solver = _nodes_and_solver()
+
+class Interpolant:
+    """Interpolate `function` on [low, high], at Chebyshev points in each of many equal cells.
+
+    If it is `costly`, its values there come from a polynomial of high degree over a run of cells.
+    """
+
+    def __init__(
+        self,
+        function: Callable[[Real], Real],
+        low: float,
+        high: float,
+        cells: int,
+        costly: bool = False,
+    ) -> None:
+        run = _RUN if costly else 1
+        (nodes, spread), solver = _run_rule(run), _nodes_and_solver()[1]
+        cells += -cells % run
         self._cells_per_unit = (cells - 2.0 * _MARGIN) / (high - low)
         self._offset = _MARGIN - 0.5 - low * self._cells_per_unit
-        points = (np.arange(cells) + nodes - self._offset) / self._cells_per_unit
+        points = (np.arange(0, cells, run) + nodes[:, None] - self._offset) / self._cells_per_unit
         values = function(points.ravel()).reshape(points.shape)
         # Fitting the small variation about a level keeps the matrix's rounding out of the level.
-        level = values[_DEGREE // 2]
-        self._coefficients = solver @ (values - level)
-        self._coefficients[-1] += level
+        level = values[len(nodes) // 2]
+        variation = (spread @ (values - level)).mT.reshape(_DEGREE + 1, cells)
+        middle = variation[_DEGREE // 2]
+        self._coefficients = solver @ (variation - middle)
+        self._coefficients[-1] += middle + level.repeat(run)
 
     def __call__(self, x: Real) -> Real:
         position = x * self._cells_per_unit
