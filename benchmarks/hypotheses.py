@@ -8,8 +8,11 @@ from pycircstat2 import correlation, hypothesis
 from scipy import stats
 
 import scipy_circular as sc
+from scipy_circular._core.data.dataset import read
+from scipy_circular._core.window import FROM_ZERO
+from scipy_circular._inference.dependence.design import Design
 
-from .timing import Row, main
+from .timing import GOAL, Call, Row, main
 
 PEER, SHUFFLES = "pycircstat2", "`scipy.stats.permutation_test`"
 HEADLINES = ["homogeneity_test, watson, 9999 shuffles of 100"]
@@ -61,8 +64,16 @@ def scipy_shuffles(method: str, a: np.ndarray, b: np.ndarray, count: int) -> flo
     return stats.permutation_test(data, statistic, vectorized=True, **options).pvalue
 
 
+def checks(dependence: str, *samples: np.ndarray) -> tuple[str, Call]:
+    """Return the floor of a short call: what comes before any statistic, and no peer does."""
+    name = "checking the data" + " and their dependence" * (dependence == "auto")
+    return name, lambda: [
+        Design(read(x, [FROM_ZERO]).rounded(), dependence).is_plain for x in samples
+    ]
+
+
 def formulas(n: int, rng: np.random.Generator) -> Iterator[Row]:
-    """Both sides take their p-values from formulas. Only ours tests for dependence."""
+    """The peer takes its p-values from formulas, and does not test for dependence."""
     x, size = rng.uniform(0, 2 * np.pi, n), f"n = {n:,}"
     a, b = rng.vonmises(0, 3, (2, n // 2)) + np.pi
     for dependence in "auto", "none":
@@ -75,7 +86,9 @@ def formulas(n: int, rng: np.random.Generator) -> Iterator[Row]:
         }.items():
             options = {"direction": 1.0 if method == "v" else None, "dependence": dependence}
             ours = partial(sc.uniformity_test, x, method, **options)
-            yield Row(f"uniformity_test, {method}, {size}", ours, peer, PEER)
+            sort = ("the sort", partial(np.sort, x)) if method in ("kuiper", "watson") else None
+            floor = checks(dependence, x) if n < 1000 else sort
+            yield Row(f"uniformity_test, {method}, {size}", ours, peer, PEER, floor=floor)
         for method, peer in {
             "wheeler": hypothesis.wheeler_watson_test,
             "watson-williams": hypothesis.watson_williams_test,
@@ -84,7 +97,10 @@ def formulas(n: int, rng: np.random.Generator) -> Iterator[Row]:
             ours = partial(sc.homogeneity_test, a, b, method=method, dependence=dependence)
             # Its ranks take quadratic time, and then fail on angles that are close together.
             theirs = None if method == "wheeler" and n > 1000 else partial(peer, [a, b])
-            yield Row(f"homogeneity_test, {method}, {size}", ours, theirs, PEER)
+            # Where we shuffle, the goal is against SciPy's shuffles, in `resampled`.
+            goal = None if ours().n_resamples else GOAL
+            floor = checks(dependence, a, b) if n < 1000 and method == "watson-williams" else None
+            yield Row(f"homogeneity_test, {method}, {size}", ours, theirs, PEER, goal, floor=floor)
     size, speed = f"n = {n:,}", rng.weibull(2, n)
     ours = partial(sc.circcorr, x, speed, "circular-linear")
     yield Row(

@@ -164,7 +164,9 @@ def resampling(rng: np.random.Generator) -> Iterator[Row]:
         a, b = sc.vonmises.rvs(2.0, size=(2, n), random_state=rng)
         ours = partial(sc.independence_test, a, b, method="permutation", n_resamples=999, rng=rng)
         peer = partial(shuffle_test, a, b, 999, rng)
-        yield Row(f"independence_test, 999 shuffles of {n:,}", ours, peer, NUMPY)
+        unshuffled = partial(sc.independence_test, a, b, method="asymptotic")
+        floor = "the checks and the statistic", unshuffled
+        yield Row(f"independence_test, 999 shuffles of {n:,}", ours, peer, NUMPY, floor=floor)
 
 
 def rows(rng: np.random.Generator) -> Iterator[Row]:

@@ -27,6 +27,7 @@ class Residuals(NamedTuple):
 
     Each observation is an arc, or a point if `ends` is `starts`, with its share of the sample.
     The axes are samples, functions and observations; the last are in order round the circle.
+    Samples may have one row of shares in common.
     """
 
     starts: Real

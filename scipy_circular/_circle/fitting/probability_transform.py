@@ -20,7 +20,9 @@ def residuals(
     family: Any, window: Window, scale: float, parameters: Real, samples: Data
 ) -> Residuals:
     """Return those of a batch of ordered samples, each under its own row of shapes and `loc`."""
-    angles, counts = samples.values[..., 0], samples.counts[:, None]
+    angles, weights = samples.values[..., 0], samples.weights
+    # Equal shares serve every sample, so their running total is found once.
+    counts = np.ones((1, 1, angles.shape[1])) if weights is None else weights[:, None]
     grid = None if samples.half_widths is None else samples.grids[0]
     edges = angles if grid is None else np.hstack(grid.edges(angles))
     levels = _turns(family, window, scale, parameters, edges)[:, None]
