@@ -33,9 +33,9 @@ from .._core.window import CENTRED, FROM_ZERO, Window
 from .law import Law
 from .seam import Seam
 
-Kernel = Callable[..., Real]
+type Kernel = Callable[..., Real]
 # Where to note an angle that lies beyond its window, with that window's ends.
-Strays = list[tuple[float, ...]] | None
+type Strays = list[tuple[float, ...]] | None
 
 
 class Rotated(Elementwise):

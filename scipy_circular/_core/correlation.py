@@ -13,7 +13,7 @@ from .elementwise import EPS, Real, atan2, sqrt
 from .numerics.tangent import cos_sin
 
 # Maps an angle's index and the variance of its half sine to the part that may be only rounding.
-Noise = Callable[[int, Real], Real]
+type Noise = Callable[[int, Real], Real]
 
 
 def mean_vector(m: Any, i: int) -> tuple[Real, Real]:

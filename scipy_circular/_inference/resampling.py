@@ -14,7 +14,7 @@ from .._core.progress import tracked
 
 type Workers = int | Callable[..., Iterable[Any]]
 # Maps a generator and a count to that many results, along the first axis. It must pickle.
-Task = Callable[[np.random.Generator, int], Real]
+type Task = Callable[[np.random.Generator, int], Real]
 
 MAX_VALUES = 10**10
 MAX_SAMPLE = 10**8

@@ -16,7 +16,7 @@ from .._core.hints import Integrand, OptionalArray
 from .._core.numerics.subdivision import MAX_DIMENSIONS, integrate_cells
 from .._core.window import Window
 
-Function = Callable[[Real], Real]
+type Function = Callable[[Real], Real]
 
 _MAX_BOXES = 10_000
 _SCOUTS, _DRAWS, _DRAWS_AT_ONCE = 512, 2**20, 2**15

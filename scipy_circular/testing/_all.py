@@ -25,7 +25,7 @@ from ._torus_checks import check_boxes, check_conditionals, check_marginals
 from ._torus_subject import Space, is_multivariate
 from ._verdict import LawViolation
 
-Plan = dict[Callable[..., None], bool]
+type Plan = dict[Callable[..., None], bool]
 
 
 def _ends_with_its_support(dist: Any) -> bool:

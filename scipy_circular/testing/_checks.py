@@ -23,7 +23,7 @@ from ._torus_checks import (
 from ._torus_subject import Joint, Space, is_multivariate
 from ._verdict import require
 
-Ends = tuple[float, float] | None
+type Ends = tuple[float, float] | None
 
 
 def check_normalisation(dist: object, *, window: Windows = None, tolerance: float = 1e-9) -> None:

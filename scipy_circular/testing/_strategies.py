@@ -26,7 +26,7 @@ from .._core.hints import Array
 from .._core.parameters import Parameter
 from .._core.window import Window
 
-Ends = tuple[float, float]
+type Ends = tuple[float, float]
 
 FAMILIES = {f.name: f for f in (circuniform, circcauchy, wrapcauchy, vonmises, wrapnorm)}
 _USUAL_WINDOWS = [(-PI, PI), (0.0, TAU), (0.0, 360.0), (-180.0, 180.0), (0.0, 24.0), (0.0, 1.0)]

@@ -33,7 +33,7 @@ from ..fitting.trust_region import climb
 from ..law import Law
 
 # For each start: which sample of the batch it belongs to, its direction and its sigma.
-Starts = tuple[Real, Real, Real]
+type Starts = tuple[Real, Real, Real]
 
 # Below this sigma, two turns make up the density. Above it, the Fourier series keeps 12 digits at
 # the antimode, which is enough to steer by.

@@ -18,7 +18,7 @@ from .log_likelihood import mean_log_likelihood
 from .space import Space
 
 # For each start: which sample of the batch it belongs to, and its point.
-Starts = tuple[Real, Real]
+type Starts = tuple[Real, Real]
 
 _BINS = 64
 _MOST_BINS = 2**18

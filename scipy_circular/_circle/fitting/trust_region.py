@@ -14,7 +14,7 @@ from ..._core.elementwise import Real, any_true, clip, exp, full_like, maximum, 
 
 # Maps (problems, direction, log spread) to six rows: the value, its two first derivatives, and
 # its second derivatives (direction twice, mixed, spread twice).
-Surface = Callable[[Real, Real, Real], Sequence[Real]]
+type Surface = Callable[[Real, Real, Real], Sequence[Real]]
 
 _MAX_STEPS = 200
 # The step after one this short would be of the order of its square.

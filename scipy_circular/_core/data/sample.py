@@ -21,7 +21,7 @@ from ..elementwise import (
 )
 from ..numerics.tangent import haversine_half_sine
 
-Terms = Callable[..., Sequence[Real]]
+type Terms = Callable[..., Sequence[Real]]
 
 # The most values in a batch that is worked on whole.
 BATCH = 2 * BLOCK

@@ -62,7 +62,7 @@ class Shifted(NamedTuple):
 
 
 # One rule, or several whose mean is the estimate and whose spread is its error.
-Level = Sequence[Any]
+type Level = Sequence[Any]
 
 
 def node_counts(dimensions: int, budget: float, count: int = 12) -> Iterator[int]:

@@ -8,7 +8,7 @@ import numpy as np
 from ..elementwise import EPS, INF, Real
 
 # Maps points, one a row, and the indices of the climbs that they belong to, to a value for each.
-Function = Callable[[Real, Real], Real]
+type Function = Callable[[Real, Real], Real]
 
 # In units of curvature, where neither rounding nor the third derivative tells.
 STEP = 1e-4

@@ -16,7 +16,7 @@ from .newton import LAST_GAIN, ascend
 from .walls import Chart, last_inside
 
 # Tells, for points as rows, which of them meet the joint constraints.
-Valid = Callable[[Real], Real]
+type Valid = Callable[[Real], Real]
 
 _MAX_LEGS = 16
 _OVERSHOOTS = 2

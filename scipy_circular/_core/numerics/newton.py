@@ -10,7 +10,7 @@ import numpy as np
 from ..elementwise import INF, Real
 
 # Maps points, one a row, and the indices of their starts, to values, gradients and Hessians.
-Surface = Callable[[Real, Real], tuple[Real, Real, Real]]
+type Surface = Callable[[Real, Real], tuple[Real, Real, Real]]
 
 _MAX_STEPS = 300
 # After this many steps the top is evidently far, and they may lengthen.

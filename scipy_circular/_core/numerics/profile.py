@@ -30,9 +30,9 @@ _LONGEST = 4.0
 _RUNGS = np.concatenate([4.0 ** np.arange(-10.0, -2.0), 2.0 ** np.arange(-4.0, 4.0, 0.5)])
 
 # Maps an axis and a value on it to the root deviance at which an interval ends.
-Cutoff = Callable[[int, float], float]
+type Cutoff = Callable[[int, float], float]
 # Maps an axis and a point to one with the same value on that axis, on the highest ridge known.
-Steer = Callable[[int, Real], Real]
+type Steer = Callable[[int, Real], Real]
 
 
 class Surface:

@@ -2,7 +2,7 @@
 
 from ..elementwise import INF
 
-Point = tuple[float, float]
+type Point = tuple[float, float]
 
 # In units of the distance over which the function is expected to rise by 1.
 _TOLERANCE = 1e-5

@@ -29,7 +29,7 @@ from ..._core.elementwise import NAN, Real
 from .order import features, is_arranged, lag_one
 
 # An array with a column for each row, or a function that gives the columns for an index of rows.
-Terms = Real | Callable[[Any], Real]
+type Terms = Real | Callable[[Any], Real]
 
 # Cosines for each span of a series' memory. An autoregression's variance then comes out 3% low.
 _COSINES_A_MEMORY = 0.09

@@ -12,7 +12,7 @@ from ..._core.elementwise import Real
 
 # Maps cells on the probability scale (starts, ends, shares; a row for each sample) and the
 # sample size to a statistic for each row.
-Statistic = Callable[[Real, Real, Real, float], Real]
+type Statistic = Callable[[Real, Real, Real, float], Real]
 
 
 def _departures(starts: Real, ends: Real, shares: Real) -> tuple[Real, Real]:

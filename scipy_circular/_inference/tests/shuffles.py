@@ -12,7 +12,7 @@ from ..resampling import Task, Workers, monte_carlo_pvalue, resample
 
 # Maps the sums of features, of shape (resamples, samples, features), and the samples' sizes to a
 # statistic for each resample.
-OfSums = Callable[[Real, Real], Real]
+type OfSums = Callable[[Real, Real], Real]
 
 # Up to so many observations, it is quicker to shuffle them than to draw tables of counts.
 _FEW = 500

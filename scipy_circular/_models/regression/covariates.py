@@ -18,7 +18,7 @@ from ..._core.window import Window
 from ..series import check_count
 
 # Each covariate's name, with its categories or None for a number. The first is the baseline.
-Terms = dict[str, list[str] | None]
+type Terms = dict[str, list[str] | None]
 
 MAX_COLUMNS = 200
 # A column with less of its length outside the span of the earlier ones is lost in rounding.

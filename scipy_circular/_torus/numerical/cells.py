@@ -13,7 +13,7 @@ from ..._core.elementwise import INF, PI, TAU, Real, remainder
 from ..._core.numerics.quadrature import unit_rule
 
 # Takes a flat array of radians for each component.
-LogDensity = Callable[..., Real]
+type LogDensity = Callable[..., Real]
 
 # By dimension: the first cells on an axis, and the most boxes in one call.
 _FIRST_CELLS, _MAX_BOXES = {2: 8, 3: 4}, {2: 5000, 3: 200}

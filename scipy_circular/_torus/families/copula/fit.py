@@ -36,7 +36,7 @@ _MAX_ROUNDS = 4
 _HEAVY_TIE = 0.04
 _OPTIONS = {"ftol": 1e-13, "gtol": 1e-8, "maxcor": 30, "maxiter": 2000}
 
-Height = Callable[[Real, Real], tuple[float, Real, Real]]
+type Height = Callable[[Real, Real], tuple[float, Real, Real]]
 
 
 class _Top(NamedTuple):

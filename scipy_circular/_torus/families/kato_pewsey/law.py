@@ -35,7 +35,7 @@ from .fit import match_moments, maximum_likelihood
 
 _MAX_ORDER = 2000
 
-Form = tuple[Real, Real, Real, Real]
+type Form = tuple[Real, Real, Real, Real]
 
 
 def half_angle_density(first: Real, second: Real, form: Form) -> Real:
