@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pytest
 from numpy.typing import NDArray
 
 import scipy_circular as sc
 from scipy_circular import plot, sklearn, testing
 from scipy_circular._core.elementwise import Real
 
+X = [0.1, 0.5, 0.4, 1.1, 0.9, 1.6]
 MODULES = sc, sc.results, sc.typing, plot, sklearn, testing
 CALLED = {sc.Mobius, sc.SphereMobius, sc.rv_circular, sc.rv_circular_frozen, sc.rv_torus}
 CALLED |= {getattr(sklearn, name) for name in sklearn.__all__}
@@ -113,6 +115,29 @@ def annotations(function):
     }
 
 
+@pytest.mark.parametrize(
+    ("function", "name", "call"),
+    [
+        (sc.circcorr, "method", lambda: sc.circcorr(X, X, "?")),
+        (sc.circmean, "nan_policy", lambda: sc.circmean(X, nan_policy="?")),
+        (sc.circmedian, "convention", lambda: sc.circmedian(X, convention="?")),
+        (sc.estimate, "dependence", lambda: sc.estimate(sc.vonmises, X, dependence="?")),
+        (sc.estimate, "weighting", lambda: sc.estimate(sc.vonmises, X, weighting="?")),
+        (sc.homogeneity_test, "method", lambda: sc.homogeneity_test(X, X, method="?")),
+        (sc.independence_test, "method", lambda: sc.independence_test(X, X, method="?")),
+        (sc.regress, "link", lambda: sc.regress(sc.vonmises, X, X, "?")),
+        (sc.to_angles, "cycle", lambda: sc.to_angles(X, cycle="?")),
+        (sc.uniformity_test, "method", lambda: sc.uniformity_test(X, "?")),
+    ],
+)
+def test_declared_choices_are_those_that_an_error_offers(function, name, call):
+    with pytest.raises(ValueError, match="use one of") as error:
+        call()
+    kind = annotations(function)[name]
+    declared, offered = repr(getattr(kind, "__value__", kind)), str(error.value).split(";")[1]
+    assert set(re.findall("'(.*?)'", declared)) == set(re.findall("'(.*?)'", offered))
+
+
 def test_signatures_need_no_extra():
     program = (
         "import inspect, sys; sys.modules.update(matplotlib=None, pandas=None)\n"
@@ -123,7 +148,7 @@ def test_signatures_need_no_extra():
 
 
 def test_results_print_bare_numbers():
-    fit = sc.estimate(sc.vonmises, [0.1, 0.5, 0.4, 1.1, 0.9, 1.6])
+    fit = sc.estimate(sc.vonmises, X)
     share = fit.derived(lambda law: law.prob(0, 1))
     assert repr(share).startswith(f"Derived(value={share.value}, interval=Interval(low=0.")
     assert "np." not in repr((fit.params, fit.stderr, fit.confidence_interval()))
