@@ -20,6 +20,10 @@ from .timing import Row, main
 SIZE, DRAWS, LONGEST = 100_000, 1_000_000, 10_000_000
 KAPPAS, LOCS, MOVES = (4.0, 2.0), (-1.0, 1.0), [[0.95, 0.05], [0.1, 0.9]]
 LAW = sc.hidden_markov(list(map(sc.vonmises, KAPPAS, LOCS, strict=True)), MOVES)
+HEADLINES = [
+    f"hidden_markov fit, 2 states, {SIZE:,} steps",
+    f"hidden_markov states, {SIZE:,} steps",
+]
 
 
 def loop_of_draws(rng: Any, count: int) -> list[float]:

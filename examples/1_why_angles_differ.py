@@ -38,6 +38,7 @@ fit = sc.regress(sc.vonmises.on(0, 360), wind, {"hour": hours})
 start, end = fit.predict([0, 24]).mean()
 veer = sc.wrap(end - start, -180, 180) / 24
 print(f"Regression on the circle: {veer:+.1f} degrees an hour")
-fit.plot(ax=figure.add_subplot(1, 4, 4)).set_title(f"On the circle: {veer:+.1f}°/h")
+ax = fit.plot(ax=figure.add_subplot(1, 4, 4))
+ax.set(title=f"On the circle: {veer:+.1f}°/h", ylabel="simulated direction")
 
 figure.savefig("why_angles_differ.png")

@@ -40,7 +40,8 @@ ax = plot.torus(wind, low=0, high=360, labels=labels, marginals=False, ax=axes[2
 for line in centre - 360, centre, centre + 360:
     ax.fill_between(mornings, line - reach, line + reach, color="#FBDCA7", zorder=0)
     ax.plot(mornings, line, color="#D55E00")
-ax.plot([250, 250], [start, end], "_-", color="black", markersize=10)
+ax.plot([250, 250], [start, end], "_-", color="black", markersize=10, label="after 250°")
+ax.legend(loc="lower center")
 ax.set_title("Forecast of noon, with its 80% arc")
 
 figure.savefig("wind_at_two_times.png")
