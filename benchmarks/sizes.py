@@ -71,7 +71,7 @@ def homogeneity(method: str, count: int, source: Source, n: int) -> Any:
     sizes = [n, 2 * n // 30 * 10, n][:count]
     sigmas = [60, 25, 40] if method == "mean" else [50] * 3
     locs = [0, 103, 200] if method == "concentration" else [0] * 3
-    samples = list(map(source.bell, sizes, sigmas, locs, strict=True))
+    samples = list(map(source.bell, sizes, sigmas[:count], locs[:count], strict=True))
     return sc.homogeneity_test(*samples, method=method, rng=source.rng, **source.options(*sizes))
 
 
