@@ -7,7 +7,7 @@ other laws, families or `Stored` results; list a named tuple or dataclass in `re
 import copy
 import operator
 import sys
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from functools import cache, cached_property, partial, wraps
 from importlib import import_module
 from inspect import ismethod, signature
@@ -20,7 +20,6 @@ from scipy import stats
 from .scipy_private import check_random_state, rv_continuous_frozen, variable_recipe
 
 _PACKAGE = "scipy_circular"
-_NAMED = type, FunctionType, cached_property, TypeAliasType
 
 
 class Call:
@@ -235,7 +234,17 @@ def publish(module: str) -> None:
     """Give what a public module exports that module's name, for pickles and signatures."""
     for name in sys.modules[module].__all__:
         found = getattr(sys.modules[module], name)
-        # Methods follow their class, or doctest would skip them.
-        for member in found, *(vars(found).values() if isinstance(found, type) else ()):
-            if isinstance(member, _NAMED) and is_ours(member):
-                member.__module__ = module  # type: ignore[misc]  # An alias's is writable too.
+        if isinstance(found, type | FunctionType | TypeAliasType):
+            # Methods follow their class, or doctest would skip them.
+            for member in found, *_own_methods(found):
+                member.__module__ = module
+
+
+def _own_methods(kind: Any) -> Iterator[Any]:
+    """Yield those that a class's body defines. What it only holds has a home elsewhere."""
+    for member in vars(kind).values() if isinstance(kind, type) else ():
+        function = member.func if isinstance(member, cached_property) else member
+        if isinstance(function, FunctionType) and function.__qualname__.startswith(
+            f"{kind.__name__}."
+        ):
+            yield member

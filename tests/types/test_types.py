@@ -1,6 +1,7 @@
 """The declared types are the true ones, and `help` shows them in few words."""
 
 import inspect
+import pickle
 import re
 import runpy
 import subprocess
@@ -136,6 +137,15 @@ def test_declared_choices_are_those_that_an_error_offers(function, name, call):
     kind = annotations(function)[name]
     declared, offered = repr(getattr(kind, "__value__", kind)), str(error.value).split(";")[1]
     assert set(re.findall("'(.*?)'", declared)) == set(re.findall("'(.*?)'", offered))
+
+
+def test_pickle_finds_each_class_where_it_claims_to_be():
+    modules = [module for name, module in sys.modules.items() if name.startswith("scipy_circular")]
+    kinds = {
+        found for module in modules for found in vars(module).values() if inspect.isclass(found)
+    }
+    for kind in filter(is_ours, kinds):
+        assert pickle.loads(pickle.dumps(kind)) is kind
 
 
 def test_signatures_need_no_extra():
