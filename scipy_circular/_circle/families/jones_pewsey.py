@@ -11,6 +11,7 @@ import numpy as np
 from ..._core.data.sample import Sample
 from ..._core.elementwise import (
     Real,
+    branch,
     clip,
     exp,
     expm1,
@@ -28,6 +29,7 @@ from ..._core.numerics.tangent import cos_sin, half_tan
 from ..._core.parameters import concentration, unbounded
 from ..base import rv_circular
 from ..law import Law
+from ..numerical.short_arcs import arc_by_quadrature
 
 # Beyond this, the peak would be narrower than exp(-300) radians, and a t**2 would overflow.
 _LEAST_PRODUCT = -300.0
@@ -73,7 +75,10 @@ def _integral(kappa: Real, psi: Real, order: float = 0.0) -> Real:
 
     low = _log_width(kappa, psi) - _MARGIN
     length = _MARGIN + clip(kappa * psi, 0.0, 24.0) - low
-    count = 32 * int(extremes(length)[1] / (32 * _STEP) + 1.0)
+    shortest, longest = extremes(length)
+    if longest > 1.5 * shortest:  # One very narrow law must not cost the others its many nodes.
+        return branch(length**2 < shortest * longest, _integral, _integral, kappa, psi, order)
+    count = 32 * int(longest / (32 * _STEP) + 1.0)
     return 4.0 * gauss(integrand, length, count, low, kappa, psi, rule=_trapezoid_rule)
 
 
@@ -100,6 +105,8 @@ class JonesPewsey(Law):
         result = _log_height(half_tan(angle) ** 2, self.kappa, self.psi)
         result -= self._log_total
         return result
+
+    arc = arc_by_quadrature
 
     def landmarks(self) -> Real:
         return ladder(0.0, exp(_log_width(self.kappa, self.psi)))

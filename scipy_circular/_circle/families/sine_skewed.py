@@ -18,6 +18,7 @@ from ..base import rv_circular
 from ..from_scipy import from_scipy
 from ..frozen import rv_circular_frozen
 from ..law import Law
+from ..numerical.short_arcs import arc_by_quadrature
 
 
 class SineSkewedClosure(Closure):
@@ -54,6 +55,8 @@ class SineSkewed(Law):
 
     def logpdf(self, angle: Real) -> Real:
         return self._base.logpdf(angle) + log(self._factor(angle))
+
+    arc = arc_by_quadrature
 
     def landmarks(self) -> Real:
         return self._base.landmarks()
