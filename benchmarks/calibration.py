@@ -24,6 +24,7 @@ CORRELATIONS, LENGTH = (0.0, 0.5, 0.85, 0.95), 2000
 DEPENDENT_COVERAGE, DEPENDENT_SIZE = (92.0, 97.0), (0.0, 8.0)
 # With 19 resamples a test at 5% has the same size as with more, and only less power.
 RESAMPLES = 19
+REFUSED = "no estimate"
 # Samples for the intervals and for the test, where a fit takes milliseconds. A test of four
 # angles takes seconds, which is too long to repeat.
 TORUS_SAMPLES = {
@@ -111,15 +112,15 @@ def cases() -> Iterator[Case]:
         for statistic in ("watson", "kuiper") if family.name == "vonmises" else ("watson",):
             trial = partial(misfit, fit, statistic)
             yield Case(f"{statistic} test, {family.name}", law, trial, SIZE, tested)
-    for family, shapes in [
-        (sc.cardioid, (0.3,)),
-        (sc.kato_jones, (0.5, 0.6, 25.0)),
-        (sc.jones_pewsey, (1.5, -0.5)),
-        (sc.sine_skewed(sc.circcauchy), (0.6, 0.5)),
+    for family, shapes, samples in [
+        (sc.cardioid, (0.3,), 600),
+        (sc.kato_jones, (0.5, 0.6, 25.0), 200),
+        (sc.jones_pewsey, (1.5, -0.5), 200),
+        (sc.sine_skewed(sc.circcauchy), (0.6, 0.5), 600),
     ]:
         law = family.on(0, 360)(*shapes, 0.0)
         yield Case(
-            f"interval, {family.name}", law, partial(covers, law, (law.dist,)), COVERAGE, 150
+            f"interval, {family.name}", law, partial(covers, law, (law.dist,)), COVERAGE, samples
         )
     two = sc.mixture(degrees("vonmises"), 2)
     winds = two([degrees("vonmises")(6.0, 0.0), degrees("vonmises")(10.0, 150.0)], [0.75, 0.25])
@@ -134,13 +135,13 @@ def cases() -> Iterator[Case]:
 def rates(case: Case, n: int, step: int, samples: int, seed: int) -> dict[str, float]:
     """Return percentages. A sample with no estimate counts as neither covered nor rejected."""
     rng = np.random.default_rng([seed, zlib.crc32(case.name.encode()), n, step])
-    totals: dict[str, float] = {}
+    totals = {REFUSED: 0.0}
     for _ in range(samples):
         x = case.law.rvs(size=n, random_state=rng)
         try:
             hits = case.trial(step * np.round(x / step) % 360 if step else x, step, rng)
         except FitError:
-            continue
+            hits = {REFUSED: True}
         for label, hit in hits.items():
             totals[label] = totals.get(label, 0) + float(hit)
     return {label: 100.0 * total / samples for label, total in totals.items()}
@@ -201,8 +202,12 @@ def main() -> None:
             error = 100.0 * (0.05 * 0.95 / samples) ** 0.5
             for label in columns[0]:
                 found = [column[label] for column in columns]
-                cells = " | ".join(shown(rate, *case.goal) for rate in [*found, np.mean(found)])
-                name = f"{case.name} `{label}`" if label else case.name
+                name, goal = f"{case.name} `{label}`" if label else case.name, case.goal
+                if label == REFUSED:
+                    if not any(found):
+                        continue
+                    name, goal = f"{case.name}: {label}", (0.0, 100.0)
+                cells = " | ".join(shown(rate, *goal) for rate in [*found, np.mean(found)])
                 print(f"| {name} | {samples} | {error:.1f} | {cells} |", flush=True)
     print(f"\n| Per cent | Samples | {' | '.join(f'ρ = {rho:g}' for rho in CORRELATIONS)} |")
     print(f"{'|---' * (2 + len(CORRELATIONS))}|")

@@ -203,5 +203,16 @@ def test_a_small_samples_interval_ends_on_the_highest_ridge():
     _, sample = (sc.jones_pewsey.rvs(1.5, -0.5, size=30, random_state=rng) for _ in range(2))
     fit = sc.estimate(sc.jones_pewsey, sample)
     held = sc.estimate(sc.jones_pewsey, sample, fpsi=fit.confidence_interval().psi.low)
-    cutoff = 30 * np.log1p(stats.t(28).isf(0.025) ** 2 / 28)
+    cutoff = stats.chi2(2).isf(0.05)
     assert_allclose(2 * (fit.loglik - held.loglik), cutoff, rtol=0.01)
+
+
+@pytest.mark.parametrize("family", [sc.jones_pewsey, sc.sine_skewed(sc.jones_pewsey)])
+def test_short_arcs_under_many_laws_match_each_laws_table(family):
+    rng = np.random.default_rng(0)
+    shapes = np.exp(rng.uniform(-2, 4, 30)), rng.normal(size=30), rng.uniform(-1, 1, 30)
+    shapes = shapes[: family.numargs]
+    low = rng.normal(size=30) * rng.choice([0.05, 1.5], 30)
+    high = low + rng.uniform(0, 0.9, 30)
+    each = [family.prob(*row) for row in zip(low, high, *shapes, strict=True)]
+    assert_allclose(family.prob(low, high, *shapes), each, rtol=1e-11)

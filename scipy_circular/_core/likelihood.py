@@ -60,6 +60,10 @@ class Likelihood:
             heights[i] = self.total(law)
         return heights
 
+    def roughly_at(self, fitted: Parametrisation, points: Real) -> Real:
+        """Do as `at` does, for thousands of points that need only a few digits."""
+        return self.at(fitted, points)
+
     def constraint(self, fitted: Parametrisation) -> Callable[[Real], Real] | None:
         """Return a test of which rows are valid, if there is one much cheaper than `at`."""
         return None

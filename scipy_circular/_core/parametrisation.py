@@ -9,7 +9,7 @@ import numpy as np
 
 from .elementwise import INF, Real
 from .layout import Layout
-from .numerics.profile import Surface
+from .numerics.surface import Surface
 from .parameters import Ball, Parameter, Tie
 from .scales import Scale
 from .window import Window

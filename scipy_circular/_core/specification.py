@@ -163,9 +163,13 @@ class Specification(ABC):
         """
         return None
 
-    def steer(self, chart: Chart, data: Data, axis: int, point: Real) -> Real:
-        """Return working values from which a climb with `axis` held reaches the highest top."""
-        return point
+    def forks(self, chart: Chart, data: Data, axis: int, point: Real) -> Real:
+        """Return starts, level with this point on `axis`, that may lead to a higher ridge."""
+        return np.empty((0, len(point)))
+
+    def is_rugged(self, data: Data) -> bool:
+        """Tell whether the likelihood may have narrow tops, which owe their height to few rows."""
+        return False
 
     def rivals(self, log_likelihood: Callable[[Real], Real], level: float) -> Sequence[Real]:
         """Return points above this log-likelihood that no profile's path may lead to."""

@@ -10,6 +10,7 @@ from scipy.special import chndtr, i0e, ndtri, stdtrit
 from scipy.stats import FitError
 
 from .._core.elementwise import INF, NAN, Real, remainder
+from .._core.numerics.profile import Profile
 from .model import Model
 from .poles import pole_intervals
 from .resampling import Workers, resample
@@ -28,10 +29,22 @@ def student(model: Model, level: float) -> Real:
 
 
 def _cutoffs(model: Model, level: float) -> Real:
-    """Return the root deviance at each interval's end: exact for a normal mean, at any size."""
+    """Return the root deviance at each interval's end.
+
+    It is exact for a normal mean at any size, and larger where the fit may be high by chance.
+    """
     t = student(model, level) * model.widening
     freedom = max(model.size - model.fitted.free_count + 1.0, 1.0)
-    return np.sqrt(model.size * np.log1p(t * t / freedom))
+    deviances = model.size * np.log1p(t * t / freedom)
+    if model.specification.is_rugged(model.data):
+        # Both allow for a small sample, so the larger allowance serves.
+        normal = (ndtri(0.5 * (1.0 - level)) * model.widening) ** 2
+        deviances = np.fmax(deviances, normal + model.prominence)
+        if model.chart().surface.is_at_infinity:
+            # The data then lack a tail, and bound the shapes as a count of zero bounds a rate.
+            shapes = np.array([not scale.period for scale in model.fitted.scales])
+            deviances = np.fmax(deviances, -2.0 * math.log1p(-level) * shapes)
+    return np.sqrt(deviances)
 
 
 @lru_cache(maxsize=64)
@@ -70,11 +83,15 @@ def profile(model: Model, level: float) -> Real:
             return cutoffs[0] * _rice_factor(level, signal)
         return cutoffs[numbers[axis]]
 
+    rugged = model.specification.is_rugged(model.data)
     ends = np.empty((len(model.fitted.values), 2))
     for chart, group in groupby(range(len(ends)), model.chart):
         indices = list(group)
         axes = list(map(chart.axes.index, indices))
-        ends[indices] = chart.surface.profile_ends(axes, partial(cutoff, chart.axes), model.steer)
+        forks = partial(model.specification.forks, chart, model.data)
+        ends[indices] = Profile(chart.surface, partial(cutoff, chart.axes), forks, rugged).ends(
+            axes
+        )
     ends = _natural(model, ends)
     rivals = model.specification.rivals(
         model.log_likelihood, model.loglik - 0.5 * max(cutoffs) ** 2

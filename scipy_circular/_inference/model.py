@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from scipy.stats import CensoredData, FitError
 from .._circle.from_scipy import from_scipy
 from .._core.data.dataset import Data, count_columns, read, shape_of
 from .._core.elementwise import NAN, Real
+from .._core.numerics.bulk import prominence
 from .._core.parametrisation import Chart
 from .._core.scipy_private import censored_parts
 from .._core.specification import Residuals, Specification
@@ -309,8 +310,13 @@ class Model:
         covariance[unknown] = covariance[:, unknown] = NAN
         return covariance
 
-    def steer(self, axis: int, point: Real) -> Real:
-        return self.specification.steer(self.chart(), self.data, axis, point)
+    @cached_property
+    @np.errstate(all="ignore")
+    def prominence(self) -> float:
+        """The deviance by which the fit stands too far above the bulk of the likelihood."""
+        chart = self.chart()
+        rough = Chart(self.fitted, partial(self.likelihood.roughly_at, self.fitted))
+        return prominence(chart.surface, rough.height)
 
     # Resampling.
 

@@ -4,9 +4,22 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from scipy_circular._core.numerics.profile import Surface
+from scipy_circular._core.numerics.bulk import prominence
+from scipy_circular._core.numerics.profile import Profile
 from scipy_circular._core.numerics.roots import Crossing
+from scipy_circular._core.numerics.surface import Surface
 from scipy_circular._core.scales import Scale
+
+
+def ends_of(surface, axes, cutoff=2.0, forks=(), rugged=False):
+    def others(axis, point):
+        return np.where(np.arange(len(point)) == axis, point, np.reshape(forks, (-1, len(point))))
+
+    return Profile(surface, lambda *_: cutoff, others, rugged).ends(axes)
+
+
+def plane(height):
+    return Surface(lambda p: height(*p.T), np.zeros(2), [Scale(low=-300.0, high=300.0)] * 2)
 
 
 def normal(x, y):
@@ -30,9 +43,30 @@ CASES = {
 @np.errstate(all="ignore")
 def test_profile_ends(name):
     height, expected = CASES[name]
-    surface = Surface(lambda p: height(*p.T), np.zeros(2), [Scale(low=-300.0, high=300.0)] * 2)
-    ends = surface.profile_ends([0, 1], lambda *_: 2.0, lambda _, point: point)
-    assert_allclose(ends.ravel(), expected, atol=2e-5)
+    assert_allclose(ends_of(plane(height), [0, 1]).ravel(), expected, atol=2e-5)
+
+
+@pytest.mark.parametrize("rugged", [False, True])
+def test_a_walk_goes_on_along_a_higher_ridge(rugged):
+    surface = plane(lambda x, y: np.maximum(normal(x, y), -1 + normal(x - 2, y - 20)))
+    ends = ends_of(surface, [0], forks=[0.0, 19.0], rugged=rugged)
+    assert_allclose(ends, [[-2, 2 + 2**0.5]], atol=2e-5)
+
+
+def test_a_ridge_that_leads_up_a_spike_has_no_end():
+    surface = plane(lambda x, y: np.maximum(normal(x, y), 50 * (x - 1) - y**2))
+    assert_allclose(ends_of(surface, [0], rugged=True), [[-2, 300]], atol=2e-5)
+
+
+@pytest.mark.parametrize("error", [1e-3, 0.1])
+@pytest.mark.parametrize("excess", [0.0, 6.0])
+def test_prominence_is_the_deviance_that_a_needle_adds(error, excess):
+    def height(x, y):
+        x, y = x / error, y / error
+        return np.maximum(normal(x - 1, y), 0.5 * excess + normal(1e3 * x, 1e3 * y))
+
+    surface = plane(height)
+    assert_allclose(prominence(surface, surface.height), excess, atol=0.1)
 
 
 @pytest.mark.parametrize("unit", [1e-30, 1e-3, 1.0, 50.0])
@@ -64,7 +98,7 @@ def test_a_top_on_a_circle(oracle):
     # Along the circle, the deviance at an angle t from the top is 240 (1 - cos t).
     errors = np.sqrt(surface.covariance.diagonal())
     assert_allclose(errors, np.array([0.6, 0.8, np.nan]) / 120**0.5, rtol=1e-4)
-    ends = surface.profile_ends([0, 1, 2], lambda *_: 2.0, lambda _, point: point)
+    ends = ends_of(surface, [0, 1, 2])
     for (low, high), centre, across in zip(ends, (0.96, 0.72), (0.72, 0.96), strict=False):
         for end in low, high:
             gap = max(across - np.sqrt(1 - end**2), 0)
@@ -76,5 +110,5 @@ def test_a_top_on_a_circle(oracle):
 def test_a_profile_of_noise_ends():
     rng = np.random.default_rng(0)
     surface = Surface(lambda p: -rng.exponential(size=len(p)), np.zeros(1), [Scale()])
-    ((low, high),) = surface.profile_ends([0], lambda *_: 30.0, lambda _, point: point)
+    ((low, high),) = ends_of(surface, [0], 30.0)
     assert low < 0 < high

@@ -110,6 +110,11 @@ class Fitter:
         estimates[:, causes != FINE] = NAN
         return estimates, causes
 
+    def starts(self, data: Observations) -> list[Real]:
+        """Return the shapes and `loc` from which a search would climb, for data of one row."""
+        search, sample = self._search(data.window), self._sample(data, 0).as_batch()
+        return self._in_units(data, search.space.natural(search.starts(sample, sample)[1]))
+
     def _sample(self, data: Observations, rows: Any) -> Sample:
         sample = data.sample(rows, self.loc)
         if sample.half_widths is not None:

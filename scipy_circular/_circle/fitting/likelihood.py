@@ -11,7 +11,7 @@ from ..._core.elementwise import INF, Real
 from ..._core.likelihood import Likelihood
 from ..._core.parametrisation import Parametrisation
 from ..law import in_radians
-from .log_likelihood import log_likelihoods, mean_log_likelihood
+from .log_likelihood import log_likelihoods, mean_log_likelihood, rough_mean_of_cells
 
 
 class ArcLikelihood(Likelihood):
@@ -68,14 +68,21 @@ class ArcLikelihood(Likelihood):
         return allows if self._family._law.constraint else None
 
     def at(self, fitted: Parametrisation, points: Real) -> Real:
+        return self._at(fitted, points, mean_log_likelihood)
+
+    def roughly_at(self, fitted: Parametrisation, points: Real) -> Real:
+        cells = self.data.half_widths is not None and not self.data.censored
+        return self._at(fitted, points, rough_mean_of_cells if cells else mean_log_likelihood)
+
+    def _at(self, fitted: Parametrisation, points: Real, mean_of: Callable[..., Real]) -> Real:
         *shapes, loc = self._columns(fitted, points)
         valid = self._valid(shapes)
         if not np.all(valid):
             heights = np.full(len(points), -INF)
             if np.any(valid):
-                heights[valid] = self.at(fitted, points[valid])
+                heights[valid] = self._at(fitted, points[valid], mean_of)
             return heights
         zeros = np.zeros(len(points), dtype=np.intp)
         directions = self._window.to_radians(loc - self._loc) + zeros
-        mean = mean_log_likelihood(self._law(shapes), self._sample, zeros, directions)
+        mean = mean_of(self._law(shapes), self._sample, zeros, directions)
         return self.data.size * mean + self.data.total(self._unit_terms)

@@ -5,7 +5,11 @@ import numpy as np
 from ..._core.blocks import BLOCK
 from ..._core.data.sample import Sample
 from ..._core.elementwise import Real, branch, patch, remainder, select
+from ..._core.numerics.quadrature import unit_rule
 from ..law import UNDERFLOW, Law
+
+# Enough for three digits, unless a law is much narrower than a cell.
+_ROUGH_NODES = 6
 
 
 def log_likelihoods(law: Law, offsets: Real, half_widths: Real) -> Real:
@@ -45,3 +49,15 @@ def mean_log_likelihood(law: Law, sample: Sample, samples: Real, directions: Rea
         arrays = chosen.angles, chosen.angles if chosen.half_widths is None else chosen.half_widths
         (scores[part],) = chosen.means(terms, select(law, part), directions[part], of=arrays)
     return scores
+
+
+def rough_mean_of_cells(law: Law, sample: Sample, samples: Real, directions: Real) -> Real:
+    """Do as `mean_log_likelihood` does for rounded angles, from a few densities in each cell."""
+
+    def terms(angles: Real, half_widths: Real) -> list[Real]:
+        first, widths = angles - half_widths - directions, 2.0 * half_widths
+        rule = zip(*unit_rule(_ROUGH_NODES), strict=True)
+        return [np.log(widths * sum(w * law.pdf(first + x * widths) for x, w in rule))]
+
+    chosen = select(sample, samples)
+    return chosen.means(terms, of=(chosen.angles, chosen.half_widths))[0]

@@ -72,7 +72,7 @@ class Search:
     def _best(self, sample: Sample, as_given: Sample, thorough: bool = False) -> tuple[Real, Real]:
         """Return the highest top of each sample that is not a spike, and its obstacle."""
         space, count = self.space, sample.angles.shape[1]
-        samples, tops = self._starts(sample, as_given, thorough)
+        samples, tops = self.starts(sample, as_given, thorough)
         if not samples.size:
             return np.zeros((count, len(space.free))), np.full(count, NO_START)
         if self.optimizer is not None:
@@ -104,7 +104,7 @@ class Search:
             points[failed], causes[failed] = self._best(*again, thorough=True)
         return points, causes
 
-    def _starts(self, sample: Sample, as_given: Sample, thorough: bool) -> Starts:
+    def starts(self, sample: Sample, as_given: Sample, thorough: bool = False) -> Starts:
         """Return valid starts, those that the user or the family chose first."""
         space, count, found = self.space, sample.angles.shape[1], []
         if any(self.guesses[i] is not None for i in space.free):

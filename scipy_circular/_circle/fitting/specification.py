@@ -105,30 +105,33 @@ class CircleSpecification(Specification):
                 raise FitError(advice) from None
         return self.family(*map(np.float64, found), self.scale)
 
+    @property
+    def _has_several_shapes(self) -> bool:
+        return self.fixed[:-1].count(None) > 1
+
+    def is_rugged(self, data: Data) -> bool:
+        return self._has_several_shapes and data.size <= _FEW_FOR_SHAPES and not data.censored
+
     def _may_fork(self, chart: Chart, data: Data, axis: int, point: Real) -> bool:
         """Tell whether a profile may have a higher ridge here than the one that it follows."""
-        if self.fixed[:-1].count(None) > 1:  # One shape can then stand in for another.
-            return data.size <= _FEW_FOR_SHAPES and not data.censored
+        if self._has_several_shapes:  # One shape can then stand in for another.
+            return self.is_rugged(data)
         if not (chart.fitted.polar and axis == 0 and point[0] > chart.top[0]):
             return False
         # A law narrower than the fit can settle on any cluster of the sample.
         error = self.window.to_radians(chart.surface.covariance[1, 1] ** 0.5)
         return data.size <= _FEW or not error < _VAGUE
 
-    def steer(self, chart: Chart, data: Data, axis: int, point: Real) -> Real:
+    def forks(self, chart: Chart, data: Data, axis: int, point: Real) -> Real:
         if not self._may_fork(chart, data, axis, point):
-            return point
+            return super().forks(chart, data, axis, point)
         held = list(self.fixed)
         held[self.free[axis]] = float(chart.scales[axis].natural(point[axis]))
         fitter = Fitter(self.family._law, self.family._window, False, held[:-1], held[-1])
-        try:
-            found = fitter.fit_one(data.observations(self.window))
-        except FitError:
-            return point
-        rival = [scale.working(found[i]) for scale, i in zip(chart.scales, self.free, strict=True)]
-        rival[axis] = point[axis]
-        points = np.array([point, rival])
-        return points[chart.surface.height(points).argmax()]
+        values = np.broadcast_arrays(*fitter.starts(data.observations(self.window)))
+        starts = chart.working(np.column_stack(values)[:, self.free])
+        starts[:, axis] = point[axis]
+        return starts
 
     # Resampling.
 

@@ -12,7 +12,7 @@ import numpy as np
 from ..elementwise import INF, NAN, Real
 from ..scales import Scale
 from .differences import STEP, Differences, Function
-from .newton import LAST_GAIN, ascend
+from .newton import LAST_GAIN, MAX_STEPS, ascend
 from .walls import Chart, last_inside
 
 # Tells, for points as rows, which of them meet the joint constraints.
@@ -44,6 +44,7 @@ def maximise(
     units: Real = None,
     longest: Real = None,
     last_gain: float | None = None,
+    max_steps: int = MAX_STEPS,
 ) -> tuple[Real, Real]:
     """Climb from each start, and return the tops and their heights; -inf for an invalid start.
 
@@ -71,6 +72,8 @@ def maximise(
         The longest step on each axis. The default follows from its reach.
     last_gain
         A step that promises less is the last. The default leaves about ten digits.
+    max_steps
+        The most steps between one wall and the next.
     """
     low, high, reach = box(scales)
     tops = np.minimum(np.maximum(np.array(starts, dtype=float), low), high)
@@ -81,6 +84,7 @@ def maximise(
         reach,
         1.5 * reach if longest is None else longest,
         LAST_GAIN if last_gain is None else last_gain / size,
+        max_steps,
     )
     units = (reach if units is None else units) * everywhere * free
     tops, heights = climbs.run(tops, low * everywhere, high * everywhere, units)
@@ -134,10 +138,17 @@ class _Climbs:
     """Climbs in legs. Each leg ends at a top, at a wall, or on leaving one."""
 
     def __init__(
-        self, region: Region, score: Function | None, reach: Real, longest: Real, last_gain: float
+        self,
+        region: Region,
+        score: Function | None,
+        reach: Real,
+        longest: Real,
+        last_gain: float,
+        max_steps: int,
     ) -> None:
         self.region, self.score = region, score
         self.reach, self.longest, self.last_gain = reach, longest, last_gain
+        self.max_steps = max_steps
 
     def run(self, tops: Real, low: Real, high: Real, units: Real) -> tuple[Real, Real]:
         rows = np.arange(len(tops))
@@ -211,6 +222,7 @@ class _Climbs:
             unit=self.longest,
             longest=1.0,
             last_gain=self.last_gain,
+            max_steps=self.max_steps,
             confine=confine if region.valid else None,
         )
         left = False

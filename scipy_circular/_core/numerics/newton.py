@@ -12,7 +12,7 @@ from ..elementwise import INF, Real
 # Maps points, one a row, and the indices of their starts, to values, gradients and Hessians.
 type Surface = Callable[[Real, Real], tuple[Real, Real, Real]]
 
-_MAX_STEPS = 300
+MAX_STEPS = 300
 # After this many steps the top is evidently far, and they may lengthen.
 _PATIENCE = 10
 # The gain after one this small would be of the order of its square.
@@ -44,6 +44,7 @@ def ascend(
     hopeless: float = INF,
     trusted: float = 1.0,
     last_gain: float = LAST_GAIN,
+    max_steps: int = MAX_STEPS,
     confine: Callable[[Real, Real, Real], Real] | None = None,
 ) -> tuple[Real, Real]:
     """Climb from each start, and return the tops and their heights.
@@ -62,7 +63,7 @@ def ascend(
     heights = values.copy()
     # A last step that is long for its gain lies along a flat ridge, and is not taken.
     short = 30.0 * last_gain**0.5
-    for count in range(_MAX_STEPS):
+    for count in range(max_steps):
         if count > _PATIENCE:
             longest *= 1.2
         moving = free & np.where(gradient > 0.0, points < upper, points > lower)

@@ -1,172 +1,108 @@
-"""A log-likelihood about its maximum: its curvature, and its profiles."""
+"""The ends of profile intervals, found by walking out along the ridges of a log-likelihood."""
 
-from collections.abc import Callable, Generator, Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Generator
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..elementwise import EPS, INF, NAN, Real
-from ..scales import Scale
-from .differences import derivatives
-from .maximise import Region, Valid, box, maximise
+from ..elementwise import INF, NAN, Real
+from .newton import MAX_STEPS, best_in_group
 from .roots import Crossing
+from .surface import Surface
 from .walls import last_inside
 
-# Curvature is measured as if the weights made the log-likelihood this large, so that rounding
-# is the same for any scale of weights.
-_NOMINAL = 100.0
-# In `units`, where neither rounding nor the fourth derivative tells.
-_STEP = 0.01
-_FLAT = 1e-7
-# Rounding hides a fall of 1 in a log-likelihood that is larger than this.
-_LARGEST = 1e12
-_MAX_STEPS = 40
 # Newton's own forecast of a gain this small is good to several digits.
 _LAST_GAIN = 2e-4
 # In standard errors. A longer step could leave the ridge for another.
 _LONGEST = 4.0
 # In standard errors, the distances at which to look for a valid point beside an invalid one.
 _RUNGS = np.concatenate([4.0 ** np.arange(-10.0, -2.0), 2.0 ** np.arange(-4.0, 4.0, 0.5)])
+# In root deviance. A ridge that is no higher than this above another is the same one.
+_SAME_RIDGE = 1e-3
+_MAX_RIDGES = 6
+# A climb that gets this far above the peak is on its way up a spike, which has no top.
+_SPIKE = 0.1
+# A stride may only have overshot into a spike, so it is shortened this often.
+_RETREATS = 3
+# Only the flank of a spike takes more steps than this to climb.
+_RUGGED_STEPS = 30
+# A root deviance that misses by the first, within the second in standard errors, has jumped.
+_JUMP, _JUMP_WIDTH = 0.1, 3e-3
 
 # Maps an axis and a value on it to the root deviance at which an interval ends.
 type Cutoff = Callable[[int, float], float]
-# Maps an axis and a point to one with the same value on that axis, on the highest ridge known.
-type Steer = Callable[[int, Real], Real]
+# Maps an axis and a point to rows with the same value on that axis, which may lie on other ridges.
+type Forks = Callable[[int, Real], Real]
 
 
-class Surface:
-    """A log-likelihood of working values, which takes points as rows and is -inf where invalid.
+class _Place(NamedTuple):
+    """A point on a ridge, on the way out along an axis in the direction of a sign."""
 
-    `valid` is a cheap test of the joint constraints. Without it they are found from `height`.
+    axis: int
+    sign: float
+    point: Real
+    height: float = NAN
+
+
+class Profile:
+    """The highest values of a surface with one axis held.
+
+    A `rugged` surface has many narrow ridges, and spikes that rise without limit.
     """
 
-    def __init__(
-        self,
-        height: Callable[[Real], Real],
-        top: Real,
-        scales: Sequence[Scale],
-        valid: Valid | None = None,
-    ) -> None:
-        self.height, self.scales, self.valid = height, scales, valid
-        self.low, self.high, self.reach = box(scales)
-        self.top, self.peak = top, float(height(top[None])[0])
-        if self.peak == -INF and len(top):
-            # A top on a constraint may have been rounded across it.
-            nearby = top * (1.0 + 16.0 * EPS * np.vstack([np.eye(len(top)), -np.eye(len(top))]))
-            heights = height(nearby)
-            self.top, self.peak = nearby[heights.argmax()], float(heights.max())
-        self.size = max(_NOMINAL, abs(self.peak)) if abs(self.peak) < INF else _NOMINAL
-        # Such a profile is a parabola, so it is followed for smaller weights and then narrowed.
-        self._excess = max(1.0, self.size / _LARGEST)
+    def __init__(self, surface: Surface, cutoff: Cutoff, forks: Forks, rugged: bool) -> None:
+        self.surface, self.cutoff, self.forks, self.rugged = surface, cutoff, forks, rugged
+        self._spike = surface.peak + _SPIKE if rugged else INF
 
-    def _inside(self, points: Real) -> Real:
-        return np.minimum(np.maximum(points, self.low), self.high)
+    def ends(self, axes: list[int]) -> Real:
+        """Return both values on each axis at which the root of the deviance is the cutoff.
 
-    def _height(self, points: Real, _: Real) -> Real:
-        return self.height(points)
-
-    @cached_property
-    def units(self) -> Real:
-        """The distance along each axis over which the nominal log-likelihood falls by a half."""
-        units, longest, fall = 0.1 * self.reach, self.reach, 0.5 * self.size / _NOMINAL
-        for _ in range(_MAX_STEPS):
-            points = self._inside(self.top + np.vstack([np.diag(units), -np.diag(units)]))
-            changes = abs(self.peak - self.height(points)).reshape(2, -1)
-            change = np.where(changes < INF, changes, 0.0).max(axis=0)
-            # Along a curved constraint, both sides are invalid at nearly any distance.
-            hemmed = ~(changes < INF).any(axis=0)
-            longest = np.where(hemmed, np.maximum(0.1 * units, 1e-4 * self.reach), longest)
-            factor = np.sqrt(fall / change).clip(1e-3, 10.0)
-            units, previous = np.minimum(units * factor, longest), units
-            if np.all(abs(np.log(units / previous)) < 1.0):
-                break
-        return units
-
-    @cached_property
-    def _errors(self) -> Real:
-        """Roughly the standard error on each axis, with the others held."""
-        shrunk = self.units * (_NOMINAL * self._excess / self.size) ** 0.5
-        return np.where(self.units < self.reach, shrunk, self.reach)
-
-    @cached_property
-    def covariance(self) -> Real:
-        """The inverse of the observed information; NaN for an axis that is flat or at a bound.
-
-        On a curved constraint no axis is at a bound, and it is the covariance along the constraint.
+        Each is found on one ridge. If another is higher there, the walk goes on along that.
         """
-        first, (top, low, high) = np.zeros(1, np.intp), np.c_[self.top, self.low, self.high].T
-        region = Region(self._height, self.valid, self.size / _NOMINAL, 1)
-        information = self._information(region.height, top, low, high, _STEP)
-        if np.isfinite(information).all():
-            return self._inverse(information)
+        ends, top, peak = np.full((len(axes), 2), NAN), self.surface.top, self.surface.peak
+        if not abs(peak) < INF:
+            return ends
+        places = [_Place(axis, sign, top, peak) for axis in axes for sign in (-1.0, 1.0)]
+        for _ in range(_MAX_RIDGES):
+            arrivals = self._in_step(places)
+            for axis, sign, point, _height in arrivals:
+                ends[axes.index(axis), int(sign > 0.0)] = point[axis]
+            if not (places := self._higher_ridges(arrivals)):
+                break
+        return ends
 
-        chart = region.chart(top[None], first, low[None], high[None], 50.0 * self.units[None])
-
-        def height(coordinates: Real, rows: Real) -> Real:
-            return region.height(chart.points(coordinates, rows), rows)
-
-        (origin,) = chart.origins
-        information, wider = (
-            self._information(height, origin, chart.low[0], chart.high[0], step)
-            for step in (_STEP, 2.0 * _STEP)
+    def _climb(self, places: list[_Place], starts: list[Real], last_gain: float) -> list[_Place]:
+        """Return the best top from each place's starts: a spike only if all lead to one."""
+        surface, owners = self.surface, np.arange(len(places)).repeat(list(map(len, starts)))
+        held = np.array([place.axis for place in places])[owners, None]
+        tops, heights = surface.climb(
+            np.concatenate(starts),
+            last_gain,
+            self._spike + _SPIKE,
+            free=held != np.arange(len(surface.top)),
+            longest=_LONGEST * surface.errors,
+            max_steps=_RUGGED_STEPS if self.rugged else MAX_STEPS,
         )
-        # At a corner, the curvature depends on the step, and so there is none.
-        kinked = abs(wider.diagonal()) < 0.75 * abs(information.diagonal())
-        information[kinked] = information[:, kinked] = 0.0
-        covariance = self._inverse(information)
-        if not chart.curved[0] or not (known := ~np.isnan(covariance.diagonal())).any():
-            return covariance
-        steps = np.diag(_STEP * self.units)[known]
-        up, down = ((origin + sign * steps).clip(chart.low, chart.high) for sign in (1, -1))
-        rows = first.repeat(len(steps))
-        slopes = (chart.points(up, rows) - chart.points(down, rows)).T / (up - down).sum(axis=1)
-        covariance = slopes @ covariance[np.ix_(known, known)] @ slopes.T
-        pinned = ~(covariance.diagonal() > 0.0)
-        covariance[pinned] = covariance[:, pinned] = NAN
-        return covariance
+        if len(tops) > len(places):
+            best = best_in_group(owners, np.where(heights > self._spike, -1e300, heights))
+            tops, heights = tops[best], heights[best]
+        found = zip(places, tops, heights.tolist(), strict=True)
+        return [_Place(place.axis, place.sign, top, height) for place, top, height in found]
 
-    def _information(self, height: Any, top: Real, low: Real, high: Real, step: float) -> Real:
-        """Return the nominal information in `units`, with zeros for an axis at a bound."""
-        margin = 1e-6 * self.units
-        steps = step * self.units * ((top > low + margin) & (top < high - margin))
-        _, _, (hessian,) = derivatives(height, top[None], np.zeros(1, int), steps[None], low, high)
-        return hessian / -(step**2)
+    def _overshoot(self, place: _Place) -> float:
+        """Return the root deviance less its cutoff, which is negative inside the interval."""
+        root = (2.0 * max(self.surface.peak - place.height, 0.0) / self.surface.excess) ** 0.5
+        return root - self.cutoff(place.axis, place.point.item(place.axis))
 
-    def _inverse(self, information: Real) -> Real:
-        (axes,) = (~(abs(information.diagonal()) < _FLAT)).nonzero()
-        information = information[axes][:, axes]
-        covariance = np.full((len(self.top),) * 2, NAN)
-        if np.isfinite(information).all() and np.all(np.linalg.eigvalsh(information) > 0.0):
-            units = self.units[axes] * (_NOMINAL / self.size) ** 0.5
-            covariance[axes[:, None], axes] = np.linalg.inv(information) * (units[:, None] * units)
-        return covariance
+    def _bound(self, place: _Place) -> float:
+        scale = self.surface.scales[place.axis]
+        if scale.period:
+            return self.surface.top.item(place.axis) + place.sign * 0.5 * scale.period
+        return scale.high if place.sign > 0.0 else scale.low
 
-    def _climb(self, starts: Real, last_gain: float, **options: Any) -> tuple[Real, Real]:
-        return maximise(
-            self._height,
-            starts,
-            self.scales,
-            valid=self.valid,
-            size=self.size,
-            units=self.units * _NOMINAL**0.5,
-            last_gain=max(last_gain * self._excess, 1e-15 * self.size),
-            **options,
-        )
-
-    def summit(self, last_gain: float) -> tuple[Real, float]:
-        """Climb from a `top` that is only a guess; return the true one, and its height."""
-        (point,), (height,) = self._climb(self.top[None], last_gain)
-        return point, height
-
-    def profile_ends(self, axes: list[int], cutoff: Cutoff, steer: Steer) -> Real:
-        """Return both values on each axis at which the root of the profile deviance is `cutoff`."""
-        ends = np.full(2 * len(axes), NAN)
-        if not abs(self.peak) < INF:
-            return ends.reshape(-1, 2)
-        walks = [self._walk(axis, sign, cutoff, steer) for axis in axes for sign in (-1.0, 1.0)]
-        free = np.repeat(axes, 2)[:, None] != np.arange(len(self.top))
-        # The walks go in step, because a call for all their points costs about as much as for one.
+    def _in_step(self, places: list[_Place]) -> list[_Place]:
+        """Walk from all the places at once, as a call for many points costs little more."""
+        walks, arrivals = list(map(self._walk, places)), list(places)
         replies: dict[int, Any] = dict.fromkeys(range(len(walks)))
         # The first points only aim the second, so they may be rough.
         last_gain = 100.0 * _LAST_GAIN
@@ -176,72 +112,102 @@ class Surface:
                 try:
                     guesses[i] = walks[i].send(reply)
                 except StopIteration as arrival:
-                    ends[i] = arrival.value
+                    arrivals[i] = arrival.value
             if not guesses:
-                return ends.reshape(-1, 2)
-            starts, moving = np.array(list(guesses.values())), free[list(guesses)]
-            longest = _LONGEST * self._errors
-            tops, heights = self._climb(starts, last_gain, free=moving, longest=longest)
-            last_gain = _LAST_GAIN
-            replies = dict(zip(guesses, zip(tops, heights.tolist(), strict=True), strict=True))
+                return arrivals
+            tops = self._climb([places[i] for i in guesses], list(guesses.values()), last_gain)
+            replies, last_gain = dict(zip(guesses, tops, strict=True)), _LAST_GAIN
 
-    def _walk(
-        self, axis: int, sign: float, cutoff: Cutoff, steer: Steer
-    ) -> Generator[Real, tuple[Real, float], float]:
-        """Follow a ridge out from the top, and return the end of the interval on that side.
+    def _higher_ridges(self, ends: list[_Place]) -> list[_Place]:
+        """Return places that are level with these ends on their axes, but inside the interval."""
+        places, starts = [], []
+        for end in ends:
+            if end.point[end.axis] != self._bound(end) and len(
+                others := self.forks(end.axis, end.point)
+            ):
+                places.append(end)
+                starts.append(np.vstack([end.point, others]))
+        tops = self._climb(places, starts, _LAST_GAIN) if places else []
+        return [x for x in tops if x.height <= self._spike and self._overshoot(x) < -_SAME_RIDGE]
 
-        It yields guesses, and is sent the best point with the same value on `axis`, and its height.
+    def _aim(self, first: _Place) -> tuple[float, Real]:
+        """Return the standard error on a walk's axis, and the slope of the ridge if it is known."""
+        surface, axis = self.surface, first.axis
+        error, heading = surface.errors.item(axis), np.zeros(len(first.point))
+        if (variance := surface.covariance.item(axis, axis)) > 0.0:
+            error = min((variance * surface.excess) ** 0.5, max(error, surface.scales[axis].reach))
+            if first.point is surface.top:
+                row = surface.covariance[axis]
+                heading = np.where(np.isnan(row), 0.0, row * (first.sign / variance))
+        return error, heading
+
+    def _walk(self, first: _Place) -> Generator[Real, _Place, _Place]:
+        """Follow a ridge outwards, and return the end of the interval on it.
+
+        It yields rows of guesses, and is sent the best place with their value on the axis.
         """
-        scale, start, unit = self.scales[axis], self.top.item(axis), self._errors.item(axis)
-        bound = scale.high if sign > 0.0 else scale.low
-        if scale.period:
-            bound = start + sign * 0.5 * scale.period
-        error, heading = unit, np.zeros(len(self.top))
-        if (variance := self.covariance.item(axis, axis)) > 0.0:
-            error = min((variance * self._excess) ** 0.5, max(unit, scale.reach))
-            heading = np.where(np.isnan(row := self.covariance[axis]), 0.0, row * (sign / variance))
-        ridge = {0.0: (self.top, heading)}
-        search = Crossing(-cutoff(axis, start), error, max(sign * (bound - start), 0.0))
-        while not search.found:
-            distance = search.distance
-            known = min(ridge, key=lambda d: abs(d - distance))
+        surface, (axis, sign, origin, _) = self.surface, first
+        start, bound, (error, heading) = origin.item(axis), self._bound(first), self._aim(first)
+        ridge, retreats = {0.0: (origin, heading)}, 0
+        search = Crossing(self._overshoot(first), error, max(sign * (bound - start), 0.0))
+
+        def along(known: float, distance: float) -> Real:
             point, heading = ridge[known]
-            guess = point + (distance - known) * heading
-            guess[axis] = start + sign * distance
-            best, height = yield steer(axis, guess := self._inside(guess))
-            if height == -INF:
-                last = ridge[search.below][0]
-                guess = self._furthest_valid(last, guess, axis)
+            return point + (distance - known) * heading
+
+        def end_at(value: float) -> _Place:
+            point = ridge[search.below][0].copy()
+            point[axis] = value
+            return _Place(axis, sign, point)
+
+        while not search.found:
+            distance, last = search.distance, ridge[search.below][0]
+            rows = [along(min(ridge, key=lambda d: abs(d - distance)), distance)]
+            if self.rugged:  # The nearest point may have slipped on to a lower ridge.
+                rows += [along(search.below, distance), last]
+            guesses = np.array(rows)
+            guesses[:, axis] = start + sign * distance
+            best = yield (guesses := surface.inside(guesses))
+            if best.height == -INF:
+                guess = self._furthest_valid(last, guesses[0], axis)
                 if guess[axis] != start + sign * distance:
                     distance = sign * (guess.item(axis) - start)
-                    if distance - search.below < 1e-7 * unit:
-                        return float(guess[axis])
+                    if distance - search.below < 1e-7 * surface.errors[axis]:
+                        return end_at(guess[axis])
                     search.distance = distance
-                best, height = yield guess
-            if height > -INF:
-                ridge[distance] = best, (best - self.top) / distance
-            root = (2.0 * max(self.peak - height, 0.0) / self._excess) ** 0.5
-            search.tell(root - cutoff(axis, best.item(axis)))
+                best = yield guess[None]
+            overshoot = self._overshoot(best)
+            if best.height > self._spike:
+                if retreats == _RETREATS:
+                    return end_at(bound)  # The ridge itself leads up the spike.
+                overshoot, retreats = INF, retreats + 1
+            elif best.height > -INF:
+                ridge[distance] = best.point, (best.point - origin) / distance
+            search.tell(overshoot)
+            narrow = search.above - search.below < _JUMP_WIDTH * error
+            if self.rugged and narrow and abs(overshoot) > _JUMP:
+                return end_at(start + sign * search.above)
         if search.distance == search.limit:
-            return bound
-        narrowing = self._excess**0.5 if variance > 0.0 else 1.0
-        return float(start + sign * search.distance / narrowing)
+            return end_at(bound)
+        narrowing = surface.excess**0.5 if surface.covariance[axis, axis] > 0.0 else 1.0
+        return end_at(start + sign * search.distance / narrowing)
 
     def _furthest_valid(self, good: Real, bad: Real, axis: int) -> Real:
         """Return a valid point, as far on `axis` from `good` towards `bad` as there is one."""
-        others = np.diag(self._errors)[np.arange(len(good)) != axis]
+        surface = self.surface
+        others = np.diag(surface.errors)[np.arange(len(good)) != axis]
         moves = (_RUNGS[:, None, None] * np.vstack([others, -others])).reshape(-1, len(good))
         moves = np.vstack([np.zeros(len(good)), moves])
         level: Real = np.where(np.arange(len(good)) == axis, bad, good)
 
         # A valid point has no likelihood if it leaves an observation outside the law's support.
-        cheap = self.valid if self.valid and not self.valid(bad[None]).item() else None
+        cheap = surface.valid if surface.valid and not surface.valid(bad[None]).item() else None
 
         def exists(points: Real, _: Real = None) -> Real:
-            return cheap(points) if cheap else self.height(points) > -INF
+            return cheap(points) if cheap else surface.height(points) > -INF
 
         def beside(point: Real) -> Real:
-            points = self._inside(point + moves)
+            points = surface.inside(point + moves)
             return points[exists(points)]
 
         for point in bad, level:

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from ...._core.elementwise import INF, TAU, Real
-from ...._core.numerics.profile import Surface
+from ...._core.numerics.surface import Surface
 from ...._core.scales import Scale
 
 _WEIGHTS = [Scale(low=-1.0, high=1.0)] * 2
