@@ -237,7 +237,7 @@ def publish(module: str) -> None:
         if isinstance(found, type | FunctionType | TypeAliasType):
             # Methods follow their class, or doctest would skip them.
             for member in found, *_own_methods(found):
-                member.__module__ = module
+                member.__module__ = module  # type: ignore[misc]  # Writable for an alias too.
 
 
 def _own_methods(kind: Any) -> Iterator[Any]:
