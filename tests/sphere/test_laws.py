@@ -3,7 +3,7 @@
 import mpmath as mp
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import integrate, special, stats
@@ -67,6 +67,7 @@ def test_densities_integrate_to_one(law):
 
 
 @given(sphere_laws(extreme=True))
+@example(sc.vonmises_fisher([1, 0, 0], 5e-324))
 def test_draws_follow_the_law(law):
     x = law.rvs(2000, random_state=0)
     assert_allclose(np.linalg.norm(x, axis=1), 1, rtol=0, atol=4e-15)

@@ -93,7 +93,7 @@ class VonMisesFisher(SphereLaw):
     def _draw(self, rng: Any, along: Real, across: Real) -> tuple[Real, Real]:
         """Wood's rejection from a spherical Cauchy law, in terms that do not cancel."""
         half, kappa = 0.5 * (self.dim - 1), self.kappa
-        if self.dim == 3 and kappa > 0.0:  # The versine is a truncated exponential variable.
+        if self.dim == 3 and kappa > EPS:  # The versine is a truncated exponential variable.
             versines = np.log1p(rng.random(len(along)) * math.expm1(-2.0 * kappa)) / -kappa
             return 1.0 - versines, np.sqrt(versines * abs(2.0 - versines))
         b = half / (kappa + math.hypot(kappa, half))
