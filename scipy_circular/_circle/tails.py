@@ -17,7 +17,6 @@ from .._core.elementwise import (
     PI,
     TAU,
     Real,
-    any_true,
     branch,
     clip,
     copysign,
@@ -33,12 +32,12 @@ from .._core.elementwise import (
 )
 from .._core.numerics.interpolation import WORTH_A_TABLE, Interpolant
 from .._core.numerics.quadrature import gauss, half_rule
+from .._core.numerics.roots import converge
 from .bell import BellLaw
 from .law import UNDERFLOW, Law
 from .seam import Seam
 
 _CELLS_PER_E_FOLD = 80
-_MAX_NEWTON_STEPS = 50
 
 
 def below_peak(peak: Real, half_exponent: Real) -> Real:
@@ -224,16 +223,17 @@ class TailLaw(BellLaw):
         solvable = tail > 0.0
         tail = where(solvable, tail, 0.25)
         target = log(tail + exp(log_floor))
-        # The smaller of the normal law's answer and the uniform law's.
-        angle = minimum(-special(ndtri, tail) * self.spread, PI - TAU * tail)
-        for _ in range(_MAX_NEWTON_STEPS):
+
+        def step(angle: Real) -> tuple[Real, Real]:
             log_height = self.log_height(angle)
             scaled = self._scaled_tail(angle) + exp(log_floor - log_height)
             error = log(scaled) + log_height - target
-            angle = clip(angle + error * scaled / self.scaled_density(angle, log_height), 0.0, PI)
-            if not any_true(abs(error) > 1e-8):
-                break
-        return where(solvable, angle, PI)
+            change = error * scaled / self.scaled_density(angle, log_height)
+            return clip(angle + change, 0.0, PI), error
+
+        # The smaller of the normal law's answer and the uniform law's.
+        guess = minimum(-special(ndtri, tail) * self.spread, PI - TAU * tail)
+        return where(solvable, converge(step, guess, 1e-8), PI)
 
 
 class _TailTable:

@@ -11,6 +11,7 @@ from scipy.stats import FitError
 
 from .._core.elementwise import INF, NAN, Real, remainder
 from .._core.numerics.profile import Profile
+from .._core.numerics.roots import converge
 from .model import Model
 from .poles import pole_intervals
 from .resampling import Workers, resample
@@ -20,7 +21,6 @@ MAX_PROFILED = 12
 # This many standard errors from the uniform law, the boundary no longer tells.
 _FAR_FROM_UNIFORM = 40.0
 _RUNAWAY = 100.0
-_MAX_STEPS = 50
 
 
 def student(model: Model, level: float) -> Real:
@@ -55,17 +55,16 @@ def _rice_factor(level: float, signal: float) -> float:
     """
     if signal > _FAR_FROM_UNIFORM:
         return 1.0
-    normal = -float(ndtri(0.5 * (1.0 - level)))
-    reach = normal
-    for _ in range(_MAX_STEPS):  # Newton's method, with Rice's density for the slope.
+
+    def step(reach: float) -> tuple[float, float]:
         radii = np.array([max(signal - reach, 0.0), signal + reach])
         inner, outer = chndtr(radii * radii, 2, signal * signal).tolist()
-        slope = math.exp(-0.5 * reach * reach) * float(radii @ i0e(radii * signal))
-        step = (level - outer + inner) / slope
-        reach = min(max(reach + step, 0.5 * reach), reach + 1.0)
-        if abs(step) < 1e-4:
-            break
-    return reach / normal
+        slope = math.exp(-0.5 * reach * reach) * float(radii @ i0e(radii * signal))  # Rice's law.
+        change = (level - outer + inner) / slope
+        return min(max(reach + change, 0.5 * reach), reach + 1.0), change
+
+    normal = -float(ndtri(0.5 * (1.0 - level)))
+    return float(converge(step, normal, 1e-4)) / normal
 
 
 def profile(model: Model, level: float) -> Real:

@@ -10,7 +10,7 @@ from .._circle.law import Law
 from .._circle.numerical.levels import fine_angles
 from .._core.elementwise import PI, Real, remainder
 from .._core.hints import LawLike
-from .._core.numerics.brackets import close_in
+from .._core.numerics.roots import close_in
 from .._torus.base import rv_torus_frozen
 from .._torus.circular import arc_from
 from .._torus.numerical.levels import weighted_points

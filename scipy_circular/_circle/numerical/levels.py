@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._core.elementwise import PI, TAU, Real, remainder
-from ..._core.numerics.brackets import close_in
+from ..._core.numerics.roots import close_in
 
 # A rise or a fall smaller than this is rounding, which a numerical density has up to about here.
 _PROMINENCE = 1e-9

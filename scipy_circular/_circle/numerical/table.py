@@ -13,6 +13,7 @@ from ..._core.elementwise import EPS, PI, TAU, Real, remainder
 from ..._core.numerics.interpolation import horner
 from ..._core.numerics.panels import DEGREE, Panels, resolve
 from ..._core.numerics.quadrature import unit_rule
+from ..._core.numerics.roots import converge
 from ..._core.numerics.tangent import cos_sin
 
 MAX_ORDER = 100_000
@@ -174,13 +175,14 @@ class Table:
 
     def _invert_part(self, panel: Real, part: Real) -> Real:
         widths = self.widths[panel]
-        offset = np.nan_to_num(widths * part / self.masses[panel]).clip(0.0, widths)
-        for _ in range(30):
-            step = np.nan_to_num((part - self._part(panel, offset)) / self.density(panel, offset))
-            offset, before = (offset + step).clip(0.0, widths), offset
-            if not (abs(offset - before) > 1e-8 * widths).any():
-                break
-        return offset
+
+        def step(offset: Real) -> tuple[Real, Real]:
+            change = np.nan_to_num((part - self._part(panel, offset)) / self.density(panel, offset))
+            moved = (offset + change).clip(0.0, widths)
+            return moved, (moved - offset) / widths
+
+        guess = np.nan_to_num(widths * part / self.masses[panel]).clip(0.0, widths)
+        return converge(step, guess, 1e-8)
 
     def rule(self, breaks: Real = ()) -> tuple[Real, Real]:
         """Return nodes and weights for the mean of a function that is smooth between `breaks`."""

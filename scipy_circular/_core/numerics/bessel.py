@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 from scipy.special import i0e, i1e, ive
 
-from ..elementwise import EPS, Real, any_true, branch, maximum, special, sqrt, where
+from ..elementwise import EPS, Real, branch, maximum, special, sqrt, where
 from .interpolation import on_half_line
+from .roots import converge
 
 
 def _complement_series(terms: int) -> list[float]:
@@ -82,16 +83,15 @@ def invert_first_ratio(value: Real, complement: Real) -> Real:
 
     def refine(target: Real) -> Real:
         """Apply Newton's method to the rough inverse, which is nearly kappa, in logarithms."""
-        kappa = target
-        for _ in range(20):
+
+        def step(kappa: Real) -> tuple[Real, Real]:
             r, rest = first_ratio(kappa), first_ratio_complement(kappa)
             factor, gap = target / rough_inverse(r, rest), rest * (1.0 + r)
             slope = (kappa * gap - r) * (1.0 / r + 2.0 * r / gap - 2.0 * r / (2.0 - r * r))
             # The true slope is close to 1. It cancels only where `factor` is 1 to rounding.
-            kappa = kappa * factor ** (1.0 / maximum(slope, 0.5))
-            if not any_true(abs(factor - 1.0) > 1e-8):
-                break
-        return kappa
+            return kappa * factor ** (1.0 / maximum(slope, 0.5)), factor - 1.0
+
+        return converge(step, target, 1e-8)
 
     target = rough_inverse(value, complement)
     # Outside this range the rough inverse is already exact.

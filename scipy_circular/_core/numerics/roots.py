@@ -1,14 +1,54 @@
-"""The nearest distance at which a function that starts below zero rises through it."""
+"""Roots: from a good guess, within short brackets, and by walking out to the nearest."""
 
-from ..elementwise import INF
+from collections.abc import Callable
+
+import numpy as np
+
+from ..elementwise import EPS, INF, Real, any_true
 
 type Point = tuple[float, float]
 
+_MAX_NEWTON_STEPS, _MAX_STEPS = 50, 100
 # In units of the distance over which the function is expected to rise by 1.
 _TOLERANCE = 1e-5
 _NO_ROOM = 1e-9
 # Far more than any search needs, unless the function is noise.
 _MAX_VALUES = 400
+
+
+def converge(step: Callable[[Real], tuple[Real, Real]], guess: Real, tolerance: float) -> Real:
+    """Repeat a step of Newton's, which returns the next guess and the error of the last.
+
+    It ends when every error is within `tolerance`, so the result's is about the square of that.
+    """
+    for _ in range(_MAX_NEWTON_STEPS):
+        guess, error = step(guess)
+        if not any_true(abs(error) > tolerance):
+            break
+    return guess
+
+
+@np.errstate(all="ignore")
+def close_in(function: Callable[[Real], Real], level: Real, ends: Real, values: Real) -> Real:
+    """Return where a function meets each level, given pairs of ends and its values there.
+
+    This is Anderson and Björck's false position. It reuses the values at the ends and allows
+    infinite ones, neither of which SciPy's `find_root` does.
+    """
+    (a, b), (u, v) = ends, (value - level for value in values)
+    roots, active = np.array(b), np.arange(len(b))
+    least = 4.0 * EPS * (1.0 + abs(level))
+    for _ in range(_MAX_STEPS):
+        share = np.where(np.isfinite(v - u), v / (v - u), 0.5)
+        roots[active] = c = b + share * (a - b)
+        w = function(c) - level
+        (going,) = ((abs(w) > least) & (abs(c - b) > 4.0 * EPS * abs(c))).nonzero()
+        if not going.size:
+            break
+        same, shrink = (w > 0.0) == (v > 0.0), 1.0 - w / v
+        a, u = np.where(same, a, b), np.where(same, u * np.where(shrink > 0.0, shrink, 0.5), v)
+        a, u, b, v, level, least, active = (x[going] for x in (a, u, c, w, level, least, active))
+    return roots
 
 
 def _interpolated(first: Point, second: Point, third: Point) -> tuple[float, float]:
@@ -22,8 +62,9 @@ def _interpolated(first: Point, second: Point, third: Point) -> tuple[float, flo
 
 
 class Crossing:
-    """Interpolation, in bounded strides until the root is bracketed, and then within the bracket.
+    """The nearest distance at which a function that starts below zero rises through it.
 
+    It interpolates, in bounded strides until the root is bracketed, and then within the bracket.
     The caller evaluates the function at `distance` and passes the value to `tell`, until `found`.
     Then `distance` is the root; failing one, it is `limit` or where the function ceases to exist.
     """

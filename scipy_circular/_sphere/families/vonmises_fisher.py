@@ -10,6 +10,7 @@ from scipy import stats
 
 from ..._circle.from_scipy import stand_for_variable
 from ..._core.elementwise import EPS, NAN, Real
+from ..._core.numerics.roots import converge
 from ..._core.parameters import concentration
 from ..._core.scales import Scale
 from ..colatitude import Colatitudes
@@ -19,7 +20,6 @@ from ..law import SphereLaw
 
 # The least mean versine that a search allows, when a component closes on one row.
 _TIGHTEST = 1e-26
-_MAX_STEPS = 20
 
 
 def _to_radius(kappa: Real) -> Real:
@@ -54,15 +54,15 @@ def _cumulants(dim: int, kappa: Real) -> tuple[Real, Real, Real]:
 
 def _solve(dim: int, versines: Real) -> Real:
     """Return the kappa that has each mean versine, by Newton's method on the reciprocal."""
-    length = np.maximum(1.0 - versines, 0.0)
-    kappa = length * (dim - length**2) / (versines * (2.0 - versines))
-    for _ in range(_MAX_STEPS):
+
+    def step(kappa: Real) -> tuple[Real, Real]:
         _, mean, variance = _cumulants(dim, kappa)
-        step = (mean - versines) * mean / (versines * variance)
-        kappa = np.maximum(kappa + step, 0.0)
-        if not np.any(abs(step) > 1e-7 * (kappa + 1.0)):
-            break
-    return kappa
+        change = (mean - versines) * mean / (versines * variance)
+        kappa = np.maximum(kappa + change, 0.0)
+        return kappa, change / (kappa + 1.0)
+
+    length = np.maximum(1.0 - versines, 0.0)
+    return converge(step, length * (dim - length**2) / (versines * (2.0 - versines)), 1e-7)
 
 
 class VonMisesFisher(SphereLaw):
