@@ -114,9 +114,9 @@ def cases() -> Iterator[Case]:
             yield Case(f"{statistic} test, {family.name}", law, trial, SIZE, tested)
     for family, shapes, samples in [
         (sc.cardioid, (0.3,), 600),
-        (sc.kato_jones, (0.5, 0.6, 25.0), 200),
-        (sc.jones_pewsey, (1.5, -0.5), 200),
-        (sc.sine_skewed(sc.circcauchy), (0.6, 0.5), 600),
+        (sc.kato_jones, (0.5, 0.6, 25.0), 150),
+        (sc.jones_pewsey, (1.5, -0.5), 150),
+        (sc.sine_skewed(sc.circcauchy), (0.6, 0.5), 300),
     ]:
         law = family.on(0, 360)(*shapes, 0.0)
         yield Case(

@@ -216,3 +216,14 @@ def test_short_arcs_under_many_laws_match_each_laws_table(family):
     high = low + rng.uniform(0, 0.9, 30)
     each = [family.prob(*row) for row in zip(low, high, *shapes, strict=True)]
     assert_allclose(family.prob(low, high, *shapes), each, rtol=1e-11)
+
+
+def test_a_narrow_top_on_a_few_angles_does_not_rule_out_the_broad_law():
+    law = sc.kato_jones(0.3, 0.3, 1.0)
+    quantiles = law.ppf((np.arange(27) + 0.5) / 27)
+    sample = np.append(quantiles, [1.0, 1.004, 1.009])
+    fit = sc.estimate(sc.kato_jones, sample, dependence="none")
+    held = sc.estimate(sc.kato_jones, sample, frho=0.3, dependence="none")
+    assert fit.params.rho > 0.97
+    assert 2 * (fit.loglik - held.loglik) > 5
+    assert 0.3 in fit.confidence_interval().rho

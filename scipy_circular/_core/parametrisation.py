@@ -123,7 +123,7 @@ class Coordinates:
         for ball, (*pole, shape) in self.fitted.balls.items():
             values[:, pole] *= ball.radius.working(values[:, [shape]])
         columns = [s.working(values[:, i]) for i, s in zip(self.axes, self.scales, strict=True)]
-        return np.reshape(columns, (-1, len(values))).T
+        return np.reshape(columns, (len(self.axes), len(values))).T
 
     def natural(self, points: Real) -> Real:
         values = np.empty((len(points), len(self.fitted.values)))
