@@ -139,6 +139,10 @@ class Specification(ABC):
 
     # Uncertainty.
 
+    def deviance_factors(self, chart: Chart, data: Data) -> Real:
+        """Return each number's mean deviance over that in a normal linear model of as many."""
+        return 1.0
+
     def unidentified(self, law: Any) -> dict[int, tuple[float, float]]:
         """Return the whole range of each estimated number that the data leave open, by index."""
         return {}

@@ -21,6 +21,8 @@ MAX_PROFILED = 12
 # This many standard errors from the uniform law, the boundary no longer tells.
 _FAR_FROM_UNIFORM = 40.0
 _RUNAWAY = 100.0
+# A walk that went so far found no end.
+_ENDLESS = 1e60
 
 
 def student(model: Model, level: float) -> Real:
@@ -36,6 +38,8 @@ def _cutoffs(model: Model, level: float) -> Real:
     t = student(model, level) * model.widening
     freedom = max(model.size - model.fitted.free_count + 1.0, 1.0)
     deviances = model.size * np.log1p(t * t / freedom)
+    if model.design.is_plain:
+        deviances *= model.specification.deviance_factors(model.chart(), model.data)
     if model.specification.is_rugged(model.data):
         # Both allow for a small sample, so the larger allowance serves.
         normal = (ndtri(0.5 * (1.0 - level)) * model.widening) ** 2
@@ -177,7 +181,8 @@ def _natural(model: Model, ends: Real) -> Real:
     for i, (scale, value) in enumerate(zip(model.fitted.scales, model.fitted.values, strict=True)):
         half = 0.5 * scale.period
         low, high = (value - half, value + half) if half else (scale.low, scale.high)
-        result[i] = np.sort(scale.natural(ends[i].clip(low, high)))
+        own = np.where(abs(ends[i]) > _ENDLESS * scale.reach, np.copysign(INF, ends[i]), ends[i])
+        result[i] = np.sort(scale.natural(own.clip(low, high)))
         if scale.keeps_sign:
             # The walk along a ridge ends at whichever coupling first nears zero or infinity.
             small, large = np.sort(abs(result[i])) / abs(value)

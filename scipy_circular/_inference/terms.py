@@ -8,7 +8,7 @@ from scipy.special import fdtrc
 
 from .._core.elementwise import NAN, Real
 from .._core.records import SignificanceResult
-from .._models.regression.bartlett import MAX_CORRECTED, Bartlett, representative
+from .._models.regression.bartlett import Bartlett
 from .._models.regression.cases import Cases
 from .._models.regression.covariates import block_of, column_names, harmonics
 from .._models.regression.specification import RegressionSpecification
@@ -51,15 +51,8 @@ class _Tests:
         return self._by_wald(tested)
 
     @cached_property
-    @np.errstate(all="ignore")
     def _bartlett(self) -> Bartlett | None:
-        if self.model.fitted.free_count > MAX_CORRECTED:
-            return None
-        rows = representative(self.cases)
-        try:
-            return Bartlett(*self.specification.placed(self.model.chart(), rows))
-        except np.linalg.LinAlgError:  # The fit is on a boundary, where there is no expansion.
-            return None
+        return self.specification.bartlett(self.model.chart(), self.cases)
 
     def _by_likelihood(self, dropped: Real, tested: Real) -> SignificanceResult:
         """Give the F of a normal linear model with these columns and this likelihood ratio.
@@ -70,8 +63,7 @@ class _Tests:
         height = self.specification.height(self.model.law, self.cases)
         gain = 2.0 * max(height - self.specification.height_without(self.cases, dropped), 0.0)
         if self._bartlett is not None:
-            normal = (columns + 1.0 - 0.5 * count) / size
-            gain *= (1.0 + normal) / (1.0 + max(self._bartlett.excess(tested) / count, 0.0))
+            gain /= self._bartlett.over_normal(tested, columns)
         return _f_test(np.expm1(gain) * (size - columns) / count, count, size - columns)
 
     def _by_wald(self, tested: Real) -> SignificanceResult:

@@ -86,3 +86,12 @@ def test_a_series_too_short_for_a_terms_covariance_still_has_a_test():
         y = VM.rvs(4, loc=shift * site, random_state=1)
         (test,) = sc.regress(VM, y, site.astype(str), dependence="serial").test_terms().values()
         assert test.pvalue < 0.01 if is_found else test.pvalue > 0.05
+
+
+def test_an_interval_ends_where_its_test_rejects():
+    rng = np.random.default_rng(3)
+    X, family = rng.normal(size=(30, 2)), sc.circcauchy
+    y = family.rvs(0.8, loc=2 * np.arctan(X @ [0.6, 0.12]), random_state=rng)
+    fit = sc.regress(family, y, X, "fisher-lee")
+    interval = fit.confidence_interval(1 - fit.test_terms()["x1"].pvalue).beta
+    assert interval.low[1] == pytest.approx(0, abs=1e-3)

@@ -57,16 +57,18 @@ class Bartlett:
 
     def __init__(self, link: Link, point: Real) -> None:
         concentration, slopes = link.local(point)
+        moving, self.size = np.broadcast_to(link.free, len(point)), link.cases.size
+        slopes, basis = slopes[..., moving], link.basis[np.ix_(moving, moving)]
         chances, scores, hessians = _at_nodes(link, concentration)
         squares = (scores[..., None] * scores[..., None, :]).reshape(hessians.shape)
 
         def means(f: Real, g: Real) -> Real:
             return link.cases.counts[:, None, None] * ((f * chances[..., None]).mT @ g)
 
-        flat = slopes.reshape(-1, len(point))
+        flat = slopes.reshape(-1, len(basis))
         information = flat.T @ (means(scores, scores) @ slopes).reshape(flat.shape)
         whitening = np.linalg.inv(np.linalg.cholesky(information)).T
-        self.slopes, self.basis = slopes @ whitening, link.basis @ whitening
+        self.slopes, self.basis = slopes @ whitening, basis @ whitening
         self.skews, self.bends = (self._summed(means(x, scores)) for x in (squares, hessians))
         # Each row's fourth moments, as a quadratic form in the covariance of its two variables.
         crossed = means(hessians, hessians).reshape(-1, 2, 2, 2, 2).swapaxes(2, 3).reshape(-1, 4, 4)
@@ -98,3 +100,9 @@ class Bartlett:
         """Return the excess for the hypothesis that the marked coefficients are 0."""
         fixed = np.linalg.qr(self.basis[tested].T)[0]
         return self._excess(fixed[:, :0]) - self._excess(fixed)
+
+    def over_normal(self, tested: Real, columns: int) -> float:
+        """Return the ratio's mean over that in a normal linear model with so many columns."""
+        count = int(tested.sum())
+        normal = (columns + 1.0 - 0.5 * count) / self.size
+        return (1.0 + max(self.excess(tested) / count, 0.0)) / (1.0 + normal)

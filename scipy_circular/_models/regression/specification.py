@@ -18,6 +18,7 @@ from ..._core.parameters import Parameter
 from ..._core.parametrisation import Chart, Parametrisation
 from ..._core.specification import Specification
 from . import covariates
+from .bartlett import MAX_CORRECTED, Bartlett, representative
 from .cases import Cases
 from .law import Regression
 from .links import LINKS, SHAPE_OF_LENGTH, FisherLee, Link
@@ -245,6 +246,22 @@ class RegressionSpecification(Specification):
         link = LINKS[self.link](self.family, cases)
         point = np.append(chart.top / _units(chart), list(chart.fitted.choices.values()))
         return link, np.linalg.solve(link.basis, point)
+
+    @np.errstate(all="ignore")
+    def bartlett(self, chart: Chart, cases: Cases) -> Bartlett | None:
+        if len(chart.top) > MAX_CORRECTED:
+            return None
+        try:
+            return Bartlett(*self.placed(chart, representative(cases)))
+        except np.linalg.LinAlgError:  # The fit is on a boundary, where there is no expansion.
+            return None
+
+    def deviance_factors(self, chart: Chart, data: Data) -> Real:
+        assert isinstance(data, Cases)
+        if (bartlett := self.bartlett(chart, data)) is None:
+            return 1.0
+        each = np.eye(len(chart.top), dtype=bool)
+        return np.array([bartlett.over_normal(tested, len(each) - 1) for tested in each])
 
     @np.errstate(all="ignore")
     def covariance(self, chart: Chart, data: Data) -> Real:
