@@ -1,6 +1,7 @@
 """What holds for every law on the torus, in every window."""
 
 import pickle
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -27,35 +28,31 @@ def for_every_law(test):
     return pytest.mark.parametrize("name", LAWS)(few(given(data=st.data())(run)))
 
 
-def quadrature(law, low, high):
-    points, cell = grid(low, high, NODES[law.dim], law.dim)
-    points = points.reshape(-1, law.dim)
-    return points * (2 * np.pi / (high - low)), law.pdf(points) * cell, cell
-
-
 def density(law, x):
     return law.pdf(x[..., 0] if x.shape[-1] == 1 else x)
 
 
 @for_every_law
-def test_mass_entropy_moments_and_mode_match_quadrature(law, low, high, rng):
-    radians, mass, cell = quadrature(law, low, high)
-    tolerance = TOLERANCE[law.dim]
+def test_mass_entropy_moments_mode_and_correlations_match_quadrature(law, low, high, rng):
+    points, cell = grid(low, high, NODES[law.dim], law.dim)
+    mass, tolerance = law.pdf(points) * cell, TOLERANCE[law.dim]
     assert_allclose(mass.sum(), 1, tolerance)
     assert_allclose(law.entropy(), -(mass * np.log(mass / cell)).sum(), atol=30 * tolerance)
+    radians = grid(low, high, len(mass), 1)[0].ravel() * (2 * np.pi / (high - low))
     orders = rng.integers(-2, 3, (4, law.dim))
     orders[:2, 0] -= orders[:2].sum(axis=1)
-    expected = [(mass * np.exp(1j * (radians * p).sum(axis=1))).sum() for p in orders]
+    expected = [reduce(np.matmul, np.exp(1j * np.outer(p[::-1], radians)), mass) for p in orders]
     assert_allclose(law.trig_moment(orders), expected, atol=300 * tolerance)
     mode = law.mode()
     assert ((low <= mode) & (mode < high)).all()
     assert law.pdf(mode) >= mass.max() / cell * (1 - 1e-12)
+    assert_correlations(law, radians, mass.sum(axis=tuple(range(1, law.dim - 1))).ravel())
 
 
-@for_every_law
-def test_correlations_match_their_definitions(law, low, high, rng):
-    radians, mass, _ = quadrature(law, low, high)
-    a, b = (np.array([np.cos(x), np.sin(x)]) for x in radians.T[[0, -1]])
+def assert_correlations(law, radians, mass):
+    """`mass` is that of the first and the last angle, on the square grid of these angles."""
+    pairs = np.meshgrid(radians, radians, indexing="ij")
+    a, b = (np.array([np.cos(x.ravel()), np.sin(x.ravel())]) for x in pairs)
     det = [np.linalg.det(np.einsum("in,jn", x * mass, y)) for x, y in [(a, b), (a, a), (b, b)]]
     cov = np.cov(np.vstack([a, b]), aweights=mass)
     product = np.linalg.solve(cov[:2, :2], cov[:2, 2:]) @ np.linalg.solve(cov[2:, 2:], cov[2:, :2])

@@ -115,14 +115,29 @@ def _convolved(link: Link, grid: Real, belief: Real) -> Real:
     return np.log(sums[:, link.pair.q * np.arange(grid.size)]) + top
 
 
+def _distinct(observations: Real) -> tuple[Real, Real]:
+    values, rows = np.unique(observations.ravel(), return_inverse=True)
+    return values[:, None], rows
+
+
+def _log_kernel(link: Link, parents: Real, children: Real) -> Real:
+    """Return the binding's log density, by row, by the parent's point and by the child's."""
+    rows: Any = slice(None)
+    # Rounded angles repeat, and each would cost a whole turn of densities.
+    if len(parents) == 1 < len(children):
+        children, rows = _distinct(children)
+    elif len(children) == 1 < len(parents):
+        parents, rows = _distinct(parents)
+    return link.pair._lag.logpdf(children[:, None] - link.pair.q * parents[..., None])[rows]
+
+
 def _message(link: Link, parent: Site, child: Site, belief: Real) -> Real:
     if parent.is_whole and child.is_whole:
         return _convolved(link, child.points[0], belief)
     pieces = min(1 + parent.points.size * child.points.size // _AT_ONCE, parent.points.shape[1])
     found = []
     for points in np.array_split(parent.points, pieces, axis=1):
-        lags = child.points[:, None] - link.pair.q * points[..., None]
-        logs = link.pair._lag.logpdf(lags) + belief[:, None]
+        logs = _log_kernel(link, points, child.points) + belief[:, None]
         found.append(_log_sum(logs) if logs.shape[-1] > 1 else logs[..., 0])
     return np.hstack(found)
 
