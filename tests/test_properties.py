@@ -51,6 +51,15 @@ def test_a_mixture_obeys_every_law(extreme, data, window, share):
         check(law)
 
 
+@pytest.mark.parametrize("law", [sc.kato_jones(0.5, 0, 0), sc.circcauchy(0.3)], ids=repr)
+def test_the_top_of_a_window_whose_ends_round_apart(law):
+    low, high = 0.006081053474399481, 1.0060810534743996
+    law = law.on(low, high) + low
+    assert (law.cdf(high), law.sf(high)) == (1, 0)
+    near = high + np.spacing(high) * np.array([-2, -1, 1, 2])
+    assert_allclose(law.cdf(near), 1, 1e-14)
+
+
 def test_quantiles_of_a_peak_on_a_flat_floor():
     """From the floor, Newton's step returns exactly to the first guess."""
     parts = [sc.circuniform.on(0, 1)(), sc.vonmises.on(0, 1)(27.0, 0.375)]

@@ -121,7 +121,8 @@ class Rotated(Elementwise):
         width = modulo(abs(excess), window.period)
         turns = rint((abs(excess) - width) / window.period)
         arc = self._arc(where(above, window.seam, x), where(above, x, window.seam), width)
-        integral = copysign(where(abs(x) == INF, INF, turns + self.law.arc(*arc)), excess)
+        rest = self.law.arc(*arc) * (width != 0.0)  # An empty arc's ends may round apart.
+        integral = copysign(where(abs(x) == INF, INF, turns + rest), excess)
         return (1.0 - above) - integral if upper else above + integral
 
     def sf(self, x: Real, strays: Strays = None) -> Real:

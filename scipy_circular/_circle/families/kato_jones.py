@@ -128,6 +128,8 @@ class KatoJones(Law):
         mass = flat + even - odd
         # These cancel only on an arc that is short beside its distance from the density's poles.
         lost = 32.0 * mass < abs(flat) + abs(even) + abs(odd)
+        # A large ratio would magnify the ends' rounding, and means that the poles are far away.
+        lost |= ratio > 32.0
         mass = patch(mass, lost, KatoJones._integral, self, start, width + 0.0 * mass)
         return minimum(mass, 1.0)
 
