@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize, special, stats
 
 import scipy_circular as sc
+from scipy_circular._core.components import Components
 from scipy_circular._core.data.dataset import read
 from scipy_circular._core.window import CENTRED
 from scipy_circular._inference.candidates import default_candidates
@@ -245,3 +246,18 @@ def test_components_on_a_joint_constraint_reach_the_top():
     x = sc.mixture([vm(8, 50), vm(4, 230)], weights=[0.4, 0.6]).rvs(1500, random_state=1)[:500]
     fit = sc.estimate(sc.mixture(sc.kato_jones, 2), np.radians(x))
     assert_allclose(fit.loglik, -686.879884, rtol=0, atol=1e-4)
+
+
+@pytest.mark.parametrize("model", ["sine", "cosine", "full"])
+def test_mardias_exact_derivatives_match_differences(model):
+    family = sc.mixture((sc.bivariate_vonmises.on(0, 360), {"model": model}), 2)
+    (part, _), rng = family._specify(2).parts, np.random.default_rng(0)
+    data = read(np.degrees(PAIRS.rvs(50, random_state=0)), part.windows)
+    kind = part.components(part.fit(data), data)
+    points = kind.origin + kind.reach * rng.normal(size=(4, kind.size))
+    expected = [kind.law(point).logpdf(data.values) for point in points]
+    assert_allclose(kind.log_terms(points), expected, 1e-11)
+    weights = rng.random((4, 50))
+    differences = Components.derivatives(kind, points, weights)
+    for exact, rough in zip(kind.derivatives(points, weights), differences, strict=True):
+        assert_allclose(exact, rough, 1e-4, 1e-3)
