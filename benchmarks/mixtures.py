@@ -67,10 +67,11 @@ def protein_row(x: Any) -> Row:
     top = family(*family.fit(x)).logpdf(x).sum()
 
     def peer() -> None:
+        # The second maximum, 1.42 lower, will do: EM finds that one in a few starts.
         rng = np.random.default_rng(0)
-        next(start for start in itertools.count() if plain_em(x, 4, rng) > top - 0.01)
+        next(start for start in itertools.count() if plain_em(x, 4, rng) > top - 1.43)
 
-    return Row(HEADLINES[3], partial(family.fit, x), peer, "EM, until it finds the top", 10)
+    return Row(HEADLINES[3], partial(family.fit, x), peer, "EM, until it finds either of the two best maxima", 10)
 
 
 def rows(rng: np.random.Generator) -> Iterator[Row]:

@@ -153,6 +153,21 @@ def test_a_heap_on_one_value_is_not_a_component(resolution):
     assert max(part.prob(35, 45) for part in law.components) < 0.6
 
 
+def test_a_long_table_is_searched_in_brief_and_finished_on_every_row():
+    x = WIND.rvs(4000, random_state=3)
+    family = sc.mixture(sc.product(vm, stats.gamma), 2)
+    fit = sc.estimate(family, x)
+    assert 0 <= fit.loglik - WIND.logpdf(x).sum() < 15
+    assert gain_of_an_independent_climb(fit) < 1e-3
+
+
+def test_a_heap_in_a_long_table_is_not_a_component():
+    x = sc.product(vm(3, 0), vm(2, 60)).rvs(3000, random_state=0)
+    x[:30, 0] = 300.0
+    components, _ = sc.mixture(sc.product(vm, vm), 2).fit(x)
+    assert min(law.marginal(0).std() for law in components) > 5
+
+
 def test_too_few_distinct_rows():
     with pytest.raises(stats.FitError, match="4 distinct row"):
         sc.mixture(vm, 2).fit([10, 20, 200, 210] * 50)
@@ -211,7 +226,7 @@ def test_the_buoy(real_data):
     assert_allclose(found, [-33096.421543, -32843.096209], atol=1e-5)
 
 
-@pytest.mark.parametrize(("k", "best"), [(3, -851.99506), (4, -800.63056), (5, -771.97624)])
+@pytest.mark.parametrize(("k", "best"), [(3, -851.99506), (4, -799.21198), (5, -771.23531)])
 def test_protein_angles(real_data, k, best):
     fit = sc.estimate(sc.mixture(sc.bivariate_vonmises, k), real_data("tim8"))
     assert fit.loglik > best - 1e-4

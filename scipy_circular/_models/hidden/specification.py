@@ -15,8 +15,9 @@ from ..._core.parametrisation import Chart
 from ..._core.scales import PROBABILITY
 from ..._core.specification import Specification
 from ..combined import supports_of
+from ..mixture.reduction import reduced
 from ..mixture.search import ROUGH
-from ..mixture.specification import reduced, remainder_of_one
+from ..mixture.specification import remainder_of_one
 from ..series import Series
 from .law import HiddenMarkov
 from .passes import long_run

@@ -1,8 +1,8 @@
 """The search for a mixture's best maximum, one component at a time.
 
 Each size starts from the best fits of the size before: a component is split, or gives way to a new
-one about some row. Seeded partitions of the rows add other starts. A few steps of EM rank them
-all, and Newton's method takes the best to their tops.
+one about some row. Seeded partitions of the rows add other starts. Short rounds of EM thin them
+out, and Newton's method takes the best to their tops.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,7 +21,9 @@ from .surface import MixtureSurface, Posterior, mix
 ROUGH, EXACT = 1e-3, 1e-8
 _HOPELESS, _RIVALS = 15.0, 20.0
 _SAME = 0.02
-_LOCAL_STEPS, _FULL_STEPS = 4, 6
+_EM_STEPS = 4
+# For each unit of effort, the starts that outlast each round of EM.
+_HEATS = (8, 5, 3)
 # With more components, a partition drawn at random hardly ever beats a split.
 _MOST_PARTITIONED = 6
 # The shares of the rows that a new component starts on.
@@ -80,10 +82,9 @@ class Search:
         self.spiked = Spikes(data, size)
         self.surface = MixtureSurface([first], self.shares, pull)
         self.tops = np.append(first.origin, 0.0)[None]
-        self.height = -INF
         self.rng = np.random.default_rng(0)
         # Small samples, and those of several columns, have far more maxima.
-        self.effort = (3, 1)[size > 2000] if data.dim == 1 else (6, 3)[len(data.values) > 600]
+        self.effort = (3, 1)[size > 2000] if data.dim == 1 else (6, 3)[size > 600]
 
     @cached_property
     def _embedding(self) -> Real:
@@ -140,15 +141,16 @@ class Search:
             seeds = top[axes] if new is kind else np.tile(new.origin, (len(own), 1))
             points = np.hstack([top[axes], seeds, np.zeros((len(own), 2))])
             held = posterior.responsibilities[0, own]
-            given = 0.02 + 0.9 * handed[chosen]
+            # A trace of every row keeps the new component off a spike, yet lets it be narrow.
+            given = 0.9 * handed[chosen] + 0.04 * (handed[chosen] @ self.shares)[:, None]
             points = pair.maximised(points, np.stack([held * (1 - given), held * given], 1), True)
             # The other components act as one, whose weight alone is free.
             rest_weight = np.maximum(-np.expm1(log_weights[0, own]), 1e-300)
             rest = np.log(np.maximum(1.0 - held, 0.0) / rest_weight[:, None]) + posterior.mixed
-            for step in range(_LOCAL_STEPS + 1):
+            for step in range(_EM_STEPS + 1):
                 weights = np.c_[points[:, -2:], np.log(rest_weight)]
                 found = mix(np.hstack([pair.terms(points), rest[:, None]]), weights)
-                if step < _LOCAL_STEPS:
+                if step < _EM_STEPS:
                     points = pair.maximised(points, found.responsibilities[:, :2])
                     rest_weight = found.responsibilities[:, 2] @ self.shares + 1e-300
             heights[chosen] = found.mixed @ self.shares
@@ -159,55 +161,62 @@ class Search:
             starts[chosen, larger.weight_axes[own]], starts[chosen, -1] = points[:, -2:].T
         return starts.clip(larger.low, larger.high), heights
 
-    def _partitions(self, surface: MixtureSurface) -> Real:
+    def _partitions(self, surface: MixtureSurface, count: int) -> Real:
         """Return starts that give each row to the nearest of some rows drawn at random."""
-        count = 2 * self.effort**2
         distances = self._distances(count * surface.count).reshape(count, surface.count, -1)
         nearest = 0.01 + (distances == distances.min(axis=1, keepdims=True))
         origin = np.concatenate([*(kind.origin for kind in surface.kinds), np.zeros(surface.count)])
         points = np.tile(origin, (count, 1))
         return surface.maximised(points, nearest / nearest.sum(axis=1, keepdims=True), True)
 
-    def _best(self, points: Real, heights: Real, count: int, margin: float = INF) -> Real:
-        """Return the highest points, leaving out any that is level with a higher one."""
+    def _breadth(self, surface: MixtureSurface, most: int) -> int:
+        """Two or three components have few maxima, and need fewer starts."""
+        return max(most * min(surface.count - 1, 3) // 3, 2)
+
+    def _best(self, heights: Real, count: int, margin: float = INF) -> Real:
+        """Return the places of the highest, leaving out any that is level with a higher one."""
         order = np.argsort(-np.nan_to_num(heights, nan=-INF))
         heights = self.size * heights[order]
         distinct = np.append(True, np.diff(heights) < -_SAME) & (heights > heights[0] - margin)
-        return points[order[distinct][:count]]
+        return order[distinct][:count]
 
-    def _by_em(self, surface: MixtureSurface, points: Real, count: int) -> Real:
-        """Take some steps of EM, and return the best points that have no spike."""
-        posterior = surface.posterior(points)
-        for _ in range(_FULL_STEPS):
-            points = surface.maximised(points, posterior.responsibilities)
-            posterior = surface.posterior(points)
-        heights = np.where(
-            self.spiked(surface, posterior), -INF, surface.heights(points, posterior)
-        )
-        return self._best(points, heights, count)
+    def _raced(self, surface: MixtureSurface, points: Real) -> Real:
+        """Take rounds of EM, and after each keep the best points that have no spike."""
+        is_wide = surface.count <= _MOST_PARTITIONED and self.effort > 1
+        heats = [self._breadth(surface, n * self.effort) for n in _HEATS] if is_wide else (6, 3)
+        responsibilities = surface.posterior(points).responsibilities
+        for count in heats:
+            for _ in range(_EM_STEPS):
+                points = surface.maximised(points, responsibilities)
+                _, responsibilities, _ = posterior = surface.posterior(points)
+            spiked = self.spiked(surface, posterior)
+            kept = self._best(np.where(spiked, -INF, surface.heights(points, posterior)), count)
+            points, responsibilities = points[kept], responsibilities[kept]
+            if not kept.size:
+                break
+        return points
 
-    def _finished(self, surface: MixtureSurface, starts: Real) -> tuple[Real, float]:
-        """Return the best tops that are no spikes, of which there may be none, and their height."""
-        small = surface.count <= _MOST_PARTITIONED
-        for count in (8 * self.effort, 5 * self.effort) if small and self.effort > 1 else (3,):
-            if not len(starts := self._by_em(surface, starts, count)):
-                return starts, -INF
+    def _finished(self, surface: MixtureSurface, starts: Real) -> Real:
+        """Return the best tops that are no spikes, of which there may be none."""
+        if not len(starts := self._raced(surface, starts)):
+            return starts
         tops, heights = climb([surface], starts, self.size, ROUGH, self.spiked)
         heights[self.spiked(surface, surface.posterior(tops), final=True)] = -INF
-        return self._best(tops, heights, 4, _RIVALS), heights.max()
+        return tops[self._best(heights, 4, _RIVALS)]
 
     @np.errstate(all="ignore")
     def grow(self, kind: Components) -> None:
         """Add a component."""
         larger = MixtureSurface([*self.surface.kinds, kind], self.shares, self.surface.pull)
         small = larger.count <= _MOST_PARTITIONED
-        splits = [self._splits(top, larger) for top in self.tops[: 1 + self.effort if small else 1]]
+        splits = [self._splits(top, larger) for top in self.tops[: 1 + self.effort if small else 2]]
         starts, heights = (np.concatenate(parts) for parts in zip(*splits, strict=True))
-        starts = self._best(starts, heights, 4 + 2 * self.effort)
+        starts = starts[self._best(heights, 4 + 2 * self.effort)]
         if small:
-            starts = np.vstack([starts, self._partitions(larger)])
-        tops, self.height = self._finished(larger, starts)
-        if len(tops):
+            starts = np.vstack(
+                [starts, self._partitions(larger, self._breadth(larger, 2 * self.effort**2))]
+            )
+        if len(tops := self._finished(larger, starts)):
             self.surface, self.tops = larger, tops
         else:
             self._halve(larger)
@@ -215,10 +224,11 @@ class Search:
     @np.errstate(all="ignore")
     def try_again(self) -> None:
         """Climb from more partitions, for a size that is wanted for its own sake."""
-        for _ in range(min(self.effort - 1, 2) * (self.surface.count > 1)):
-            tops, height = self._finished(self.surface, self._partitions(self.surface))
-            if self.size * (height - self.height) > _SAME:
-                self.tops, self.height = np.vstack([tops[:1], self.tops]), height
+        surface = self.surface
+        if self.effort > 1 and surface.count > 1:
+            starts = self._partitions(surface, self._breadth(surface, 4 * self.effort**2))
+            tops = np.vstack([self.tops, self._finished(surface, starts)])
+            self.tops = tops[self._best(surface.heights(tops, surface.posterior(tops)), 4, _RIVALS)]
 
     @np.errstate(all="ignore")
     def finish(self, surfaces: Sequence[MixtureSurface], starts: Real, tolerance: float) -> Real:

@@ -20,14 +20,13 @@ from ..._core.scales import PROBABILITY
 from ..._core.specification import Specification
 from ..combined import same_units
 from .frozen import mixed
+from .reduction import condensed, reduced
 from .search import EXACT, ROUGH, Search, climb
+from .spikes import Spikes
 from .surface import MixtureSurface
 from .walls import along_walls
 
 MAX_COMPONENTS = 100
-# The most rows that a search works on, for one column and for more.
-_SEARCH_ROWS = (400, 3000)
-_BINS = 96
 _VALUES_A_PARAMETER = 6
 # Rows in a block, so that the scores of all parameters stay within a few megabytes.
 _BLOCK = 8192
@@ -38,24 +37,6 @@ _PATIENCE = (2, 3)
 
 def remainder_of_one(others: Real) -> Real:
     return 1.0 - others.sum(axis=-1)
-
-
-def reduced(data: Data) -> Data:
-    """Return a few rows that stand for merged data: bins of one column, or else a sample."""
-    if len(data.values) <= _SEARCH_ROWS[data.dim > 1]:
-        return data
-    counts, totals = data.counts, np.cumsum(data.counts)
-    if data.dim > 1:
-        # The rows are in order, so evenly spaced ranks make a stratified sample.
-        levels = (np.arange(_SEARCH_ROWS[1]) + 0.5) * (data.size / _SEARCH_ROWS[1])
-        rows, repeats = np.unique(totals.searchsorted(levels), return_counts=True)
-        return replace(data.rows(rows), weights=repeats * (data.size / _SEARCH_ROWS[1]))
-    # Bins of equal weight follow a peak, and those of equal width a tail.
-    x, levels = data.values[:, 0], np.arange(_BINS) / _BINS
-    cuts = totals.searchsorted(levels * data.size), x.searchsorted(x[0] + levels * (x[-1] - x[0]))
-    firsts = np.union1d(*cuts)
-    weights = np.add.reduceat(counts, firsts)
-    return data.exact((np.add.reduceat(x * counts, firsts) / weights)[:, None], weights)
 
 
 class _Families:
@@ -124,7 +105,18 @@ class MixtureSpecification(Specification):
     @np.errstate(all="ignore")
     def fit(self, data: Data) -> Any:
         data = self._merged(data)
-        few, pull = reduced(data), self.shrinkage / data.size
+        few = reduced(data)
+        if (fewer := condensed(data, None if self.chosen else len(self.parts))) is not None:
+            law = self._searched(data, fewer)
+            # Only real rows show a heap on one value for what it is.
+            (surface,), point = self._about(law, few)
+            if not Spikes(few, data.size)(surface, surface.posterior(point[None]), final=True):
+                return law
+        return self._searched(data, few)
+
+    def _searched(self, data: Data, few: Data) -> Any:
+        """Search on a few rows, and finish on all."""
+        pull = self.shrinkage / data.size
         examples = {part: part.fit(few) for part in dict.fromkeys(self.parts)}
         rough = _Families(examples, few, pull)
         exact = rough if few is data else _Families(examples, data, pull)
@@ -149,7 +141,9 @@ class MixtureSpecification(Specification):
             if k == most and not self.chosen:
                 search.try_again()
             if k == most or self.chosen:
-                starts = search.tops[: 1 if len(data.values) > _BLOCK else None]
+                # Rivals cost a climb each on all the rows, which a path cannot afford so often.
+                is_long = len(data.values) > _BLOCK * (1 if self.chosen else 4)
+                starts = search.tops[: 1 if is_long else None]
                 tolerance = ROUGH if self.chosen else EXACT
                 surfaces = exact.surfaces(queue[:k])
                 tops[k] = search.finish(surfaces, starts, tolerance)
@@ -177,19 +171,19 @@ class MixtureSpecification(Specification):
         return law
 
     def _about(self, law: Any, data: Data) -> tuple[list[MixtureSurface], Real]:
-        """Return the surfaces of the data, and the point that stands for a law."""
+        """Return the surfaces of merged data, and the point that stands for a law."""
         parts = self._parts_of(law)
         pairs = list(zip(parts, law.components, strict=True))
         tops = [Coordinates(part.parametrise(own)).top for part, own in pairs]
         pull = self.shrinkage / data.size
-        surfaces = _Families(dict(pairs), self._merged(data), pull).surfaces(parts)
+        surfaces = _Families(dict(pairs), data, pull).surfaces(parts)
         point = np.concatenate([*tops, np.log(law.weights + 1e-300)])
         return surfaces, point.clip(surfaces[0].low, surfaces[0].high)
 
     @np.errstate(all="ignore")
     def refit(self, law: Any, sample: Data) -> Any:
         """Climb from the law that the sample came from, and give each component its old place."""
-        surfaces, start = self._about(law, sample)
+        surfaces, start = self._about(law, self._merged(sample))
         (top,), _ = climb(surfaces, start[None], sample.size, ROUGH)
         first = surfaces[0]
         before, after = first.posterior(np.array([start, top])).responsibilities
@@ -209,7 +203,7 @@ class MixtureSpecification(Specification):
 
     @np.errstate(all="ignore")
     def covariance(self, chart: Chart, data: Data) -> Real:
-        surfaces, point = self._about(chart.fitted.law, data)
+        surfaces, point = self._about(chart.fitted.law, self._merged(data))
         first, weights = surfaces[0], chart.fitted.law.weights
         information: Real = -data.size * sum(
             s.derivatives(point[None], s.posterior(point[None]).responsibilities)[1][0]
