@@ -1,8 +1,12 @@
 """Results as tables, in a terminal and in a notebook."""
 
 import math
+import textwrap
 from html import escape
 from typing import NamedTuple
+
+# Text in the last column wraps to keep a line this short, if that leaves it so much room.
+_WIDTH, _NARROWEST = 120, 36
 
 
 class Table(NamedTuple):
@@ -21,6 +25,10 @@ class Tabular:
     def __repr__(self) -> str:
         title, rows, notes, text_columns = self._table()
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        indent = sum(widths[:-1]) + 2 * (len(widths) - 1)
+        if len(widths) - 1 in text_columns:
+            room, gap = max(_WIDTH - indent, _NARROWEST), "\n" + " " * indent
+            rows = [[*cells, gap.join(textwrap.wrap(last, room))] for *cells, last in rows]
         lines = [
             "  ".join(
                 cell.ljust(widths[i]) if i in text_columns else cell.rjust(widths[i])

@@ -12,6 +12,7 @@ from scipy.stats import FitError
 
 from .._core.components import Components
 from .._core.data.dataset import Data
+from .._core.data.unit_vectors import spheres_in
 from .._core.elementwise import Real
 from .._core.hints import AnyLaw, Entry, LawLike
 from .._core.layout import arguments, flat_arguments
@@ -34,6 +35,7 @@ from .combined import (
     supports_of,
     windows_of,
 )
+from .reordered import Reordered
 
 
 def _slices(lengths: Sequence[int]) -> list[slice]:
@@ -114,10 +116,16 @@ class Product(CombinedLaw):
 
     def _marginal(self, kept: tuple[int, ...]) -> Any:
         runs = [(i, list(run)) for i, run in itertools.groupby(kept, self._owner)]
-        if len({i for i, _ in runs}) < len(runs):
-            raise ValueError(
-                f"the components {list(kept)} split a part of the product; keep each together"
-            )
+        owners = [i for i, _ in runs]
+        if len(set(owners)) < len(owners):
+            split = {i for i in owners if owners.count(i) > 1}
+            if any(spheres_in(windows_of(self._parts[i])) for i in split):
+                raise ValueError(
+                    f"the components {list(kept)} split a part that has a unit vector; keep its "
+                    "columns together"
+                )
+            together = sorted(kept, key=lambda j: owners.index(self._owner(j)))
+            return Reordered(self._marginal(tuple(together)), list(map(together.index, kept)))
         laws = []
         for i, run in runs:
             part, start = self._parts[i], self._slices[i].start

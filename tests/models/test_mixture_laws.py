@@ -1,5 +1,7 @@
 """Frozen mixtures and products, against their components and against quadrature."""
 
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -115,3 +117,40 @@ def test_classification():
 def test_mistakes_are_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    "narrow", [sc.vonmises(1e18, 2), sc.circcauchy(1 - 1e-9, 2), sc.wrapnorm(1e-12, 2)]
+)
+def test_the_entropy_with_a_very_narrow_component(narrow):
+    wide = sc.vonmises(2)
+    apart = 0.5 * (wide.entropy() + narrow.entropy()) + np.log(2)
+    assert -1e-4 < sc.mixture([wide, narrow]).entropy() - apart < 1e-8
+
+
+@pytest.mark.parametrize(
+    ("law", "order"),
+    [
+        (sc.abe_ley(1, 0.8, 0.3, 2, 5), [1, 0]),
+        (sc.mixture([sc.abe_ley(mu, 0.8, 0.3, 2, 5) for mu in (0, 2)]), [1, 0]),
+        (sc.product(sc.kato_pewsey((1, 2), (0.3, 0.6), 0.5), stats.gamma(3)), [1, 2, 0]),
+    ],
+)
+def test_a_marginal_takes_any_order(law, order):
+    law = law.named(list("abc"[: law.dim]))
+    other = pickle.loads(pickle.dumps(law.marginal(order)))
+    assert other.names == tuple("abc"[j] for j in order)
+    x = law.rvs(5, random_state=0)
+    assert_allclose(other.pdf(x[:, order]), law.pdf(x))
+    assert_allclose(other.cdf(x[:, order]), law.cdf(x))
+    assert_allclose(other.prob(x[:, order], x[:, order] + 1), law.prob(x, x + 1))
+    assert_allclose(other.mode(), law.mode()[order], atol=1e-5)
+    assert_allclose(other.marginal(np.argsort(order).tolist()).pdf(x), law.pdf(x))
+    draws = other.rvs(500, random_state=1)
+    assert stats.kstest(draws[:, 0], law.marginal(order[0]).cdf).pvalue > 0.01
+    first, *rest = row = x[0, order]
+    expected = other.pdf(row) / other.marginal(0).pdf(first)
+    assert_allclose(other.conditional({0: first}).pdf(rest), expected)
+    *rest, last = row
+    expected = other.pdf(row) / other.marginal(law.dim - 1).pdf(last)
+    assert_allclose(other.conditional({law.dim - 1: last}).pdf(rest), expected)

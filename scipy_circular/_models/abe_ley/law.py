@@ -23,6 +23,7 @@ from ..._core.parameters import between, direction, positive
 from ..._core.storage import exported
 from ..._core.window import Window
 from ..combined import CombinedLaw
+from ..reordered import Reordered
 from .length import least_rate, length
 
 # There the direction's spread is 5e-5 radians. Beyond, SciPy's series for the length's cdf fails.
@@ -202,7 +203,7 @@ class AbeLey(CombinedLaw):
             return family(math.tanh(0.5 * self._kappa), self._skew, loc=self._mu)
         if kept == (1,):
             return length(self._kappa, self._shape, scale=self._scale)
-        raise ValueError("abe_ley has its direction first; swap the columns of the points instead")
+        return Reordered(self, kept)
 
     def _conditional(self, given: dict[int, Real]) -> Any:
         if 0 in given:

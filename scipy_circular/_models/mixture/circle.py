@@ -14,7 +14,7 @@ import numpy as np
 
 from ..._circle.base import rv_circular
 from ..._circle.frozen import rv_circular_frozen
-from ..._circle.law import UNDERFLOW, Law, LawFactory
+from ..._circle.law import UNDERFLOW, Law, LawFactory, one_law_at_a_time
 from ..._core.elementwise import Elementwise, Real, log, minimum, patch, remainder, select
 from ..._core.hints import AnyLaw, Array
 from ..._core.numerics.tangent import cos_sin
@@ -106,6 +106,25 @@ class _Mixture(Law):
             cosine, sine = cos_sin(order * term.loc)
             total = total + term.weight * term.law.trig_moment(order) * (cosine + 1j * sine)
         return total
+
+    @one_law_at_a_time
+    def entropy(self) -> Real:
+        """Average over each component in its own angles, where a narrow one keeps its digits."""
+        terms = [term for term in self.terms if term.weight]
+        marks = [term.law.landmarks() for term in terms]
+
+        def mean_under(own: _Term) -> float:
+            shifts = [term.loc - own.loc for term in terms]
+
+            def surprise(x: Real) -> Real:
+                pairs = zip(terms, shifts, strict=True)
+                density = sum(t.weight * t.law.pdf(x - shift) for t, shift in pairs)
+                return -np.nan_to_num(np.log(density), posinf=0.0, neginf=0.0)
+
+            breaks = remainder(np.concatenate(list(map(np.add, marks, shifts, strict=True))))
+            return own.law.table.mean_of(surprise, breaks)
+
+        return sum(term.weight * mean_under(term) for term in terms)
 
 
 class CircularMixture(MixtureLaw, rv_circular_frozen):
