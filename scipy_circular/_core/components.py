@@ -110,7 +110,11 @@ class Components:
         if not self.size:
             return points
         around = self._around(points, np.eye(self.size + 1, self.size, -1))
-        scores = self.expand(_finite(around[:, 1:] - around[:, :1]) / _STEP)
+        scores, totals = _finite(around[:, 1:] - around[:, :1]) / _STEP, self.collect(weights)
+        if self.features is None:
+            weights = totals
+        else:
+            scores = self.expand(scores)
         weighted = scores * weights[:, None]
         gradient, information = weighted.sum(axis=2), weighted @ scores.mT
         ridge = 1e-3 * information.diagonal(axis1=1, axis2=2) + 1e-12
@@ -118,7 +122,6 @@ class Components:
         information += np.eye(self.size) * (ridge + 1e30 * pinned)[:, None]
         step = np.linalg.solve(information, gradient[..., None])[..., 0]
         step *= self.reach / np.maximum(abs(step).max(axis=1, keepdims=True), 1.0)
-        totals = self.collect(weights)
         before, better = np.vecdot(_finite(around[:, 0]), totals), points.copy()
         waiting = np.arange(len(points))
         for length in 1.0, 0.25:
@@ -150,14 +153,29 @@ def _finite(values: Real) -> Real:
     return values if np.isfinite(values.sum()) else np.where(np.isfinite(values), values, 0.0)
 
 
-class GroupedComponents(Components):
+class TiedComponents(Components):
+    """Its `coefficients` are the terms of the distinct rows alone."""
+
+    def _tie(self, rows: Real) -> Real:
+        """Find which rows are equal, and return the index of one of each kind."""
+        _, distinct, places = np.unique(rows, True, True, axis=0)
+        self._places = places.ravel()
+        self._order = self._places.argsort()
+        self._firsts = self._places[self._order].searchsorted(range(len(distinct)))
+        return distinct
+
+    def expand(self, coefficients: Real) -> Real:
+        return coefficients.take(self._places, axis=-1)
+
+    def collect(self, weights: Real) -> Real:
+        return np.add.reduceat(weights.take(self._order, axis=1), self._firsts, axis=1)
+
+
+class GroupedComponents(TiedComponents):
     """Laws on rounded rows. `build` makes them for exact ones, the nodes of Gauss's rule."""
 
     def __init__(self, build: Any, data: Data) -> None:
-        cells, self._places = np.unique(data.values, axis=0, return_inverse=True)
-        self._places = self._places.ravel()
-        self._order = self._places.argsort()
-        self._firsts = self._places[self._order].searchsorted(range(len(cells)))
+        cells = data.values[self._tie(data.values)]
         heaviest = np.bincount(self._places, data.counts).max() / data.size
         # The heavier a cell, the more the density changes across it.
         most = 12 if np.count_nonzero(data.steps) == 1 else 4
@@ -181,12 +199,6 @@ class GroupedComponents(Components):
     def coefficients(self, points: Real) -> Real:
         masses, peaks = self._masses(points)
         return peaks + np.log(masses.sum(axis=1))
-
-    def expand(self, coefficients: Real) -> Real:
-        return coefficients.take(self._places, axis=-1)
-
-    def collect(self, weights: Real) -> Real:
-        return np.add.reduceat(weights.take(self._order, axis=1), self._firsts, axis=1)
 
     def _at_nodes(self, masses: Real, weights: Real) -> Real:
         shares = self.collect(weights) / (masses.sum(axis=-2) + 1e-300)

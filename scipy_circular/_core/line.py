@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import fmin
 from scipy.stats import FitError, rv_continuous
 
-from .components import Components
+from .components import Components, TiedComponents
 from .data.dataset import Data
 from .elementwise import INF, Real
 from .layout import arguments
@@ -85,10 +85,16 @@ class LineLikelihood(Likelihood):
         return False
 
 
-class _LineComponents(Components):
+class _LineComponents(TiedComponents):
+    """SciPy's densities are slow, and a column of a table has many ties."""
+
+    def __init__(self, coordinates: Coordinates, data: Data) -> None:
+        super().__init__(coordinates, data)
+        self._distinct = data.rows(self._tie(data.values))
+
     def coefficients(self, points: Real) -> Real:
         terms = _log_terms(
-            self.coordinates.fitted.law.dist, self.data, self.numbers(points)[..., None]
+            self.coordinates.fitted.law.dist, self._distinct, self.numbers(points)[..., None]
         )
         return np.where(terms < INF, terms, -INF)
 

@@ -14,7 +14,8 @@ import numpy as np
 
 from ..._circle.base import rv_circular
 from ..._circle.frozen import rv_circular_frozen
-from ..._circle.law import UNDERFLOW, Law, LawFactory, one_law_at_a_time
+from ..._circle.law import UNDERFLOW, Law, LawFactory
+from ..._circle.numerical.elements import one_law_at_a_time
 from ..._core.elementwise import Elementwise, Real, log, minimum, patch, remainder, select
 from ..._core.hints import AnyLaw, Array
 from ..._core.numerics.tangent import cos_sin
