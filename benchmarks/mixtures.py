@@ -71,7 +71,13 @@ def protein_row(x: Any) -> Row:
         rng = np.random.default_rng(0)
         next(start for start in itertools.count() if plain_em(x, 4, rng) > top - 1.43)
 
-    return Row(HEADLINES[3], partial(family.fit, x), peer, "EM, until it finds either of the two best maxima", 10)
+    return Row(
+        HEADLINES[3],
+        partial(family.fit, x),
+        peer,
+        "EM, until it finds either of the two best maxima",
+        10,
+    )
 
 
 def rows(rng: np.random.Generator) -> Iterator[Row]:

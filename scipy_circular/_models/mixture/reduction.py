@@ -60,6 +60,9 @@ def _triangles(data: Data, halvings: int) -> Data:
     points = (means[:, None] + [x, y]).reshape(2, -1).T
     points = points.clip(columns.min(axis=1), columns.max(axis=1))
     points[:, lengths] **= 3
+    for j in lengths:  # Keep the column's ties, which spare a law on the line most of its work.
+        seen = np.unique(data.values[:, j])
+        points[:, j] = seen[(0.5 * (seen[1:] + seen[:-1])).searchsorted(points[:, j])]
     return data.exact(points, np.tile(np.bincount(cells, counts) / 3.0, 3))
 
 

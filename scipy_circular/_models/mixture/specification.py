@@ -141,11 +141,12 @@ class MixtureSpecification(Specification):
             if k == most and not self.chosen:
                 search.try_again()
             if k == most or self.chosen:
+                surfaces, starts = exact.surfaces(queue[:k]), search.tops
                 # Rivals cost a climb each on all the rows, which a path cannot afford so often.
-                is_long = len(data.values) > _BLOCK * (1 if self.chosen else 4)
-                starts = search.tops[: 1 if is_long else None]
+                if len(data.values) > _BLOCK * (1 if self.chosen else 4):
+                    heights = sum(s.heights(starts, s.posterior(starts)) for s in surfaces)
+                    starts = starts[[np.argmax(heights)]]
                 tolerance = ROUGH if self.chosen else EXACT
-                surfaces = exact.surfaces(queue[:k])
                 tops[k] = search.finish(surfaces, starts, tolerance)
                 mean = sum(s.posterior(tops[k][None]).mixed[0] @ s.shares for s in surfaces)
                 loglik = float(data.size * mean)
