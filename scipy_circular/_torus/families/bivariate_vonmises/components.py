@@ -66,7 +66,7 @@ def _moments(exponents: Real) -> _Moments:
 
 
 class _Laws(NamedTuple):
-    """Exponents in the nine features about each law's own directions, and the rotations to those."""
+    """Exponents in the nine features about each law's directions, and the rotations to those."""
 
     exponents: Real
     first: Real
