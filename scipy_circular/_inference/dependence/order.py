@@ -1,11 +1,11 @@
 """Whether the order of rows means anything: sorted samples look dependent, and are not."""
 
-import cmath
 import math
 
 import numpy as np
 from scipy.special import stdtr
 
+from ..._core.blocks import BLOCK
 from ..._core.data.dataset import Data
 from ..._core.elementwise import TAU, Real
 from ..._core.numerics.tangent import cos_sin
@@ -23,20 +23,26 @@ _LONGEST_WRITTEN_OUT = 36
 
 def features(rows: Data) -> Real:
     """Return bounded functions of each column that show where its values lie and how widely."""
-    found = []
-    for x, period in zip(rows.values.T, rows.periods, strict=True):
+    found = np.empty((rows.dim, 4, len(rows.values)))
+    for x, period, own in zip(rows.values.T, rows.periods, found, strict=True):
         if period:
             turned = (x - x[0]) * (TAU / period)
         else:
             low, middle, high = np.quantile(x, [0.1, 0.5, 0.9])
             turned = 2.0 * np.arctan((x - middle) / (high - low or 1.0))
-        cosine, sine = cos_sin(turned)
-        first = cosine + 1j * sine
+        for part in _stretches(len(x)):
+            own[2:, part] = cos_sin(turned[part])
         # From the mean direction, so that nothing depends on where zero is.
-        first *= cmath.rect(1.0, -cmath.phase(first.sum()))
-        second = first * first
-        found += [first.real, first.imag, second.real, second.imag]
-    return np.array(found)
+        cosine, sine = cos_sin(math.atan2(own[3].sum(), own[2].sum()))
+        np.matmul([[cosine, sine], [-sine, cosine]], own[2:], out=own[:2])
+        np.multiply(own[0], own[:2], out=own[2:])
+        own[2:] *= 2.0
+        own[2] -= 1.0
+    return found.reshape(-1, len(rows.values))
+
+
+def _stretches(count: int) -> list[slice]:
+    return [slice(start, start + BLOCK // 2) for start in range(0, count, BLOCK // 2)]
 
 
 def lag_one(terms: Real, linked: Real) -> tuple[Real, bool]:
@@ -49,13 +55,18 @@ def lag_one(terms: Real, linked: Real) -> tuple[Real, bool]:
     if not pairs:
         return np.zeros(len(terms)), False
     rows = terms.shape[1]
-    centred = terms - terms.sum(axis=1, keepdims=True) / rows
-    products = centred[:, 1:] * centred[:, :-1]
-    if pairs < len(linked):
-        products *= linked
-    sums = np.vecdot(centred, centred), products.sum(axis=1), np.vecdot(products, products)
+    means = terms.sum(axis=1, keepdims=True) / rows
+    sums = np.zeros((3, len(terms)))
+    sums[0] = (terms[:, 0] - means[:, 0]) ** 2
+    for part in _stretches(rows - 1):
+        centred = terms[:, part.start : part.stop + 1] - means
+        later = centred[:, 1:]
+        products = later * centred[:, :-1]
+        if pairs < len(linked):
+            products *= linked[part]
+        sums += np.vecdot(later, later), products.sum(axis=1), np.vecdot(products, products)
     correlations, largest = [], 0.0
-    for squares, total, product_squares in np.transpose(sums).tolist():
+    for squares, total, product_squares in sums.T.tolist():
         variance, mean = squares / rows, total / pairs
         correlations.append(mean / variance if variance > 0.0 else 0.0)
         if variance > 0.0 and pairs >= _FEWEST_PAIRS:
