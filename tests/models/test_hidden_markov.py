@@ -283,10 +283,7 @@ def test_a_fitted_law_reads_a_table_by_its_names():
     assert law.forecast(table).names == law.stationary.names == ("bay", "hill")
 
 
-def test_a_fit_follows_the_constraint_of_kato_and_jones(monkeypatch):
-    # Newton's method only creeps along the constraint, and takes seconds to give up.
-    monkeypatch.setattr("scipy_circular._core.numerics.newton._MAX_STEPS", 30)
-
+def test_a_fit_follows_the_constraint_of_kato_and_jones():
     def state(share, rho, lam, loc):
         return sc.kato_jones(share * (1 - rho**2) / (2 - 2 * rho * np.cos(lam)), rho, lam, loc=loc)
 

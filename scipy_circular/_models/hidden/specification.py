@@ -123,7 +123,7 @@ class HiddenSpecification(Specification):
                 "give the data's resolution"
             )
         top = found[0]
-        if any(map(search.surface.kind.is_at_wall, surface.states(top[None]))):
+        if search.surface.is_at_wall(top):
             top = along_walls(self.part, surface, top)
         shares = long_run(surface.chain(top[None])[0])[0, 0]
         return _law_at(surface, top, np.argsort(-shares, kind="stable"))

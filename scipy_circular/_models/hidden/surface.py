@@ -5,6 +5,7 @@ in each row of the transition matrix, and in the initial law if that is free, up
 each row. On that scale a probability of 0 is a regular maximum, which Newton's method soon reaches.
 """
 
+import itertools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -18,6 +19,8 @@ from ..._core.specification import Specification
 from .gaps import gapped_components
 from .passes import Forward, backward, forward, long_run, scan
 
+# Newton's method only creeps along a joint constraint, so there it gives way to `along_walls`.
+_CREEPING_STEPS = 30
 # The least root. Its square is as good as 0, and keeps every pass clear of underflow.
 LEAST = 1e-7
 # The times in a block of the states' terms, and the entries of running scores held at once.
@@ -193,11 +196,15 @@ class ChainSurface:
             [np.ones((len(points), self.split), bool), moving.reshape(len(points), -1)]
         )
 
+    def is_at_wall(self, point: Real) -> bool:
+        """Tell whether a state lies on a joint constraint of its family."""
+        return any(map(self.kind.is_at_wall, self.states(point[None])))
+
     def climb(
         self, starts: Real, tolerance: float, spiked: Any = None, holds_states: bool = False
     ) -> tuple[Real, Real]:
         """Return the tops and their log-likelihoods. A climb ends where it is `spiked`."""
-        count = len(self.firsts)
+        count, steps = len(self.firsts), itertools.count()
 
         def local(points: Real, _: Real) -> tuple[Real, Real, Real]:
             found = self.smoothed(points)
@@ -206,6 +213,8 @@ class ChainSurface:
             stuck = ~np.isfinite(hessian.sum(axis=(1, 2)))
             if spiked is not None:
                 stuck |= spiked(found)
+            if next(steps) >= _CREEPING_STEPS and not holds_states:
+                stuck |= [self.is_at_wall(point) for point in points]
             gradient[stuck] = hessian[stuck] = 0.0
             return found.heights / count, gradient / count, hessian / count
 
