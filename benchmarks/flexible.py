@@ -19,7 +19,7 @@ FAMILIES = [
     (sc.kato_jones, pycircstat2.katojones, (0.67, 0.74, 0.23), {300: 2, SIZE: 5}),
     (sc.jones_pewsey, pycircstat2.jonespewsey, (1.65, -1.47), {300: 20}),
 ]
-HEADLINES = ["kato_jones.fit, n = 300", "kato_jones.fit, n = 100,000", "jones_pewsey.fit, n = 300"]
+HEADLINES = ["kato_jones.fit, n = 300", "jones_pewsey.fit, n = 300"]
 
 
 def family_rows(family: Any, peer: Any, shapes: tuple, goals: dict, rng: Any) -> Iterator[Row]:

@@ -15,12 +15,9 @@ MILLION = 1_000_000
 NUMPY = "plain NumPy"
 HEADLINES = [
     "circmean, n = 1,000,000",
-    "circcorr, fisher-lee, n = 1,000,000",
     "estimate, vonmises, n = 100,000",
-    "confidence_interval, vonmises, n = 100,000",
     "compare, vonmises and wrapcauchy, n = 100,000",
     "goodness_of_fit, vonmises, 999 resamples of 300",
-    "independence_test, 999 shuffles of 3,000",
 ]
 
 

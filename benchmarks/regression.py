@@ -12,6 +12,8 @@ import scipy_circular as sc
 
 from .timing import Row, main
 
+HEADLINES = ["regress, vector, 100,000 rows"]
+
 
 def plain_mobius(y: Any, x: Any, starts: int) -> float:
     z, w = np.exp(1j * x), np.exp(-1j * y)

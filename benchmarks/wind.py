@@ -15,7 +15,7 @@ import scipy_circular as sc
 from .timing import Row, main
 
 SIZE, TRUTH, COMPONENTS = 1_000_000, (1.0, 1.2, 0.5, 2.2, 6.0), 4
-HEADLINES = ["abe_ley.pdf, 1,000,000 rows"]
+HEADLINES = ["4 Abe-Ley components, buoy record"]
 
 
 def plain_pdf(x: Any, mu: float, kappa: float, skew: float, shape: float, scale: float) -> Any:
