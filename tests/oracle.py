@@ -36,11 +36,13 @@ class WrappedNormal:
     def pdf(self, angle):
         return mp.fsum(mp.npdf(angle + 2 * mp.pi * j, 0, self.sigma) for j in self.turns)
 
-    def piece(self, a, b):
-        def tail(x):
-            return mp.erfc(abs(x) / (mp.sqrt(2) * self.sigma)) / 2
+    @cache  # noqa: B019
+    def _tails(self, angle):
+        turn, width = 2 * mp.pi, mp.sqrt(2) * self.sigma
+        return [mp.erfc(abs(angle + turn * j) / width) for j in self.turns]
 
-        return mp.fsum(abs(tail(a + 2 * mp.pi * j) - tail(b + 2 * mp.pi * j)) for j in self.turns)
+    def piece(self, a, b):
+        return mp.fsum(abs(x - y) for x, y in zip(self._tails(a), self._tails(b), strict=True)) / 2
 
 
 @cache

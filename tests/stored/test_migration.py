@@ -57,9 +57,11 @@ def test_variables_that_scipy_itself_no_longer_reads(scipy_release):
     old = sc.load_pickle(io.BytesIO(TRANSFORMED[scipy_release]))
     stored = pickle.dumps(old)
     assert b"scipy.stats._" not in pickle.dumps([wrapped for wrapped, _ in old])
-    x = [0.3, 1.2, 2.5]
-    for laws in zip(transformed_variables(), old, pickle.loads(stored), strict=True):
-        expected, *found = ([law.pdf(x) for law in pair] for pair in laws)
+    for pairs in zip(transformed_variables(), old, pickle.loads(stored), strict=True):
+        expected, *found = (
+            [wrapped.rvs(3, random_state=1), marginal.pdf([0.3, 1.2, 2.5])]
+            for wrapped, marginal in pairs
+        )
         assert_allclose(found, [expected] * 2, rtol=1e-12)
 
 
