@@ -347,11 +347,14 @@ class _Unpickler(pickle._Unpickler):
                 return getattr(sc.results, name)
             is_function = name in sc.__all__ and inspect.isfunction(getattr(sc, name))
             return getattr(sc, name) if is_function else _stand_in(name)
-        if module in _VARIABLE_MODULES and (
-            name in _VARIABLES or not hasattr(import_module(module), name)
-        ):
+        if module in _VARIABLE_MODULES and name in _VARIABLES:
             return _stand_in(name)
-        found = super().find_class(module, name)
+        try:
+            found = super().find_class(module, name)
+        except ImportError, AttributeError:
+            if module not in _VARIABLE_MODULES:
+                raise
+            return _stand_in(name)  # A part of a variable, which its recipe does not need.
         if found is getattr:  # This is how a bound method is stored.
             return lambda owner, key: None if isinstance(owner, Old) else getattr(owner, key)
         if name == "_reconstructor":  # And this an instance, before protocol 2.
