@@ -60,6 +60,16 @@ def test_the_top_of_a_window_whose_ends_round_apart(law):
     assert_allclose(law.cdf(near), 1, 1e-14)
 
 
+@pytest.mark.parametrize(
+    "window", [(15.655308586717949, 21.013275161851364), (-1.6913900892564555, -0.689084851178556)]
+)
+@pytest.mark.parametrize("rho", [0.0, 0.875])
+def test_a_mode_on_the_seam_of_a_window_far_from_zero(window, rho):
+    law = sc.kato_jones.on(*window)(0.5, rho, 0.0, loc=window[0])
+    testing.check_quantiles(law)
+    testing.check_cdf(law)
+
+
 def test_quantiles_of_a_peak_on_a_flat_floor():
     """From the floor, Newton's step returns exactly to the first guess."""
     parts = [sc.circuniform.on(0, 1)(), sc.vonmises.on(0, 1)(27.0, 0.375)]

@@ -23,7 +23,8 @@ class Seam(Elementwise):
         self.window = window
         loc = remainder(loc, window.period)
         self.start = window.centred(window.seam - loc)
-        self.mean = window.centred(loc - window.origin)
+        # Where the origin is the seam, both must round alike, or an empty arc would have mass.
+        self.mean = window.centred(loc - remainder(window.origin, window.period))
 
     def angle(self, position: Real) -> Real:
         """Measure a position from `loc`, in [-pi, pi]."""

@@ -184,14 +184,18 @@ def _values(parameter: Parameter, extreme: bool) -> st.SearchStrategy[float]:
 
 @lru_cache
 def _shapes(law: LawFactory, extreme: bool) -> st.SearchStrategy[list[float]]:
-    """Draw shapes that meet the joint constraints, and do not together make too high a peak."""
+    """Draw shapes that meet the joint constraints, and do not together make too sharp a peak."""
 
     @np.errstate(all="ignore")
     def usable(shapes: list[float]) -> bool:
         if not law.valid(*shapes):
             return False
         one = law(*shapes)
-        return bool(one.pdf(one.landmarks()).max() <= (1e13 if extreme else 6.5))
+        marks = one.landmarks()
+        heights = one.pdf(marks)
+        # A peak that is a few floats wide cannot be checked, though heavy tails keep it low.
+        is_resolved = one.pdf(marks[heights.argmax()] + 1e-14) > 0.5 * heights.max()
+        return bool(is_resolved and heights.max() <= (1e13 if extreme else 6.5))
 
     def drawn_in(shapes: list[float]) -> list[float] | None:
         for share in 0.8 ** np.arange(60):
@@ -222,7 +226,7 @@ def circular_laws(
     extreme : bool, optional
         Moderate laws have xi <= 0.95, kappa <= 50 and sigma from 0.1 to 4 radians. Extreme ones
         reach xi = 1 - 1e-13, kappa = 1e10 and sigma = 1e-8. Shapes that together break a
-        constraint, or make a peak higher than those, are drawn in towards zero.
+        constraint, or make a peak sharper than those, are drawn in towards zero.
     window : (float, float), optional
         The default draws from `windows`; for another callable it is (-pi, pi).
     shapes : list of strategies, optional
