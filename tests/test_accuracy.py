@@ -2,6 +2,7 @@
 
 import math
 import os
+from functools import cache
 
 import numpy as np
 import pytest
@@ -151,9 +152,11 @@ def test_summaries(name, shape):
     points = [0, *frozen.interval(0.5)[1] * 4.0 ** np.arange(25)]
     points = [x for x in points if x < PI] + [mp.pi]
 
+    pdf = cache(law.pdf)  # Every integral has the same nodes.
+
     def mean_of(function):
         with mp.workdps(35):
-            return 2 * mp.quad(lambda x: function(x) * law.pdf(x), points, method="gauss-legendre")
+            return 2 * mp.quad(lambda x: function(x) * pdf(x), points, method="gauss-legendre")
 
     variance = mean_of(lambda x: 2 * mp.sin(x / 2) ** 2)
     second, fourth = (mean_of(lambda x, n=n: (x / points[1]) ** n) * points[1] ** n for n in (2, 4))
@@ -170,9 +173,7 @@ def test_summaries(name, shape):
     assert frozen.trig_moment(3) == pytest.approx(
         float(mean_of(lambda x: mp.cos(3 * x))), rel=1e-13, abs=1e-25
     )
-    assert frozen.entropy() == pytest.approx(
-        float(mean_of(lambda x: -mp.log(law.pdf(x)))), rel=1e-13
-    )
+    assert frozen.entropy() == pytest.approx(float(mean_of(lambda x: -mp.log(pdf(x)))), rel=1e-13)
 
 
 @pytest.mark.parametrize("order", [1, 2, 3, 4, 5])
