@@ -128,22 +128,32 @@ class AbeLey(CombinedLaw):
         t *= t * half_cosine_squared
         return factor, self._least_rate + 2.0 * math.tanh(self._kappa) * t
 
-    def _log_density(self, *columns: Real) -> Real:
-        angle, x = columns
+    def _factor_and_logs(self, angle: Real, x: Real) -> tuple[Real, Real]:
+        """Return the skewing factor, and the log of the rest of the density."""
         if type(x) is float:
             with np.errstate(all="ignore"):
-                return self._log_density(np.array([angle]), np.array([x]))[0]
+                (factor,), (logs,) = self._factor_and_logs(np.array([angle]), np.array([x]))
+            return factor, logs
         factor, rate = self._factor_and_rate(self._offset(angle))
         x = x / self._scale
         log_x = np.log(x)
         rate *= np.exp(self._shape * log_x)
-        logs = np.log(factor, out=factor)
-        logs += math.log(self._shape / (self._scale * self._turn.period * math.cosh(self._kappa)))
-        logs -= rate
+        level = math.log(self._shape / (self._scale * self._turn.period * math.cosh(self._kappa)))
+        logs = np.subtract(level, rate, out=rate)
         if np.isfinite(log_x.sum()):
             log_x *= self._shape - 1.0
-            return np.add(logs, log_x, out=logs)
-        return np.where((x < 0.0) | (x == INF), -INF, logs + xlogy(self._shape - 1.0, x))
+            return factor, np.add(logs, log_x, out=logs)
+        return factor, np.where((x < 0.0) | (x == INF), -INF, logs + xlogy(self._shape - 1.0, x))
+
+    @np.errstate(all="ignore")
+    def _density(self, *columns: Real) -> Real:
+        factor, logs = self._factor_and_logs(*columns)
+        return factor * np.exp(logs)
+
+    @np.errstate(all="ignore")
+    def _log_density(self, *columns: Real) -> Real:
+        factor, logs = self._factor_and_logs(*columns)
+        return np.log(factor) + logs
 
     def _draw(self, rng: Any, count: int | None) -> Sequence[Real]:
         size = count or 1
